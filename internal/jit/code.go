@@ -1,0 +1,105 @@
+// Package jit loads machine code and runs it, without cgo.
+//
+// Generated code receives its two arguments in RDI and RSI, or X0 and X1, on
+// every system, and returns a result in RAX or X0. It may change every register
+// but the stack pointer and, on arm64, X18 and X28. It runs on a Stack of its
+// own, which is 64-byte aligned before the call instruction, in the default
+// floating-point environment of IEEE 754.
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"unsafe"
+)
+
+// ErrUnsupported is the error of Load and NewStack where Supported is false.
+var ErrUnsupported = errors.New("generated code cannot run on this system")
+
+// Supported reports whether generated code can run on this system.
+const Supported = hasMemory && hasEntry
+
+// Code is machine code in executable memory. Any number of goroutines may call it at once.
+type Code struct {
+	memory []byte
+}
+
+// Load copies position-independent code, whose entry is its first byte, to the
+// start of a page. The memory is never writable and executable at once.
+func Load(machineCode []byte) (*Code, error) {
+	if !Supported {
+		return nil, ErrUnsupported
+	}
+	if len(machineCode) == 0 {
+		return nil, errors.New("there is no machine code to load")
+	}
+	page := os.Getpagesize()
+	memory, err := reserve((len(machineCode) + page - 1) / page * page)
+	if err == nil {
+		if err = fill(memory, machineCode); err != nil {
+			release(memory)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("loading %d bytes of machine code: %w", len(machineCode), err)
+	}
+	return &Code{memory}, nil
+}
+
+func fill(memory, machineCode []byte) error {
+	if err := commit(memory); err != nil {
+		return err
+	}
+	copy(memory, machineCode)
+	if err := makeExecutable(memory); err != nil {
+		return err
+	}
+	flushInstructions(address(memory), address(memory)+uintptr(len(machineCode)))
+	return nil
+}
+
+// Free releases the code, which must not be running. Freeing it again does nothing.
+func (c *Code) Free() {
+	if c.memory != nil {
+		release(c.memory)
+		c.memory = nil
+	}
+}
+
+// Call runs the code on a stack that no other call is using. To the Go runtime
+// it is a system call, so it delays neither the collector nor other goroutines.
+// The caller keeps alive whatever a and b point to, which must not be on a
+// goroutine's stack.
+func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
+	return enterAsSystemCall(c.entry(), s.control, a, b), nil
+}
+
+// CallBrief is a cheaper Call for code that is known to return within
+// microseconds. A collection that starts meanwhile stalls the whole program.
+func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
+	return enter(c.entry(), s.control, a, b), nil
+}
+
+func (c *Code) entry() uintptr { return uintptr(unsafe.Pointer(&c.memory[0])) }
+
+func address(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
+
+// The goroutine's stack must not grow, nor the race detector run, between the
+// runtime's two calls.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func enterAsSystemCall(entry uintptr, c *control, a, b uintptr) uint64 {
+	entersyscall()
+	result := enter(entry, c, a, b)
+	exitsyscall()
+	return result
+}
+
+//go:linkname entersyscall runtime.entersyscall
+func entersyscall()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()

@@ -1,0 +1,95 @@
+package jit
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"unsafe"
+)
+
+// All stacks lie in one reserved arena, so that the stack pointer alone tells
+// whether a thread is in generated code. The arena is a row of aligned cells:
+// a guard, then the stack, then its control record.
+const (
+	cellSize    = 2 << 20
+	guardSize   = cellSize / 2
+	controlSize = 128
+	arenaSize   = MaxStacks * cellSize
+
+	// MaxStacks is the number of stacks that can exist at once.
+	MaxStacks = 1024
+	// StackSize is the room for the frames of one call. The guard is larger, so
+	// a frame of up to this size needs no probes.
+	StackSize = cellSize - guardSize - controlSize
+)
+
+// ErrTooManyStacks is the error of NewStack when MaxStacks exist.
+var ErrTooManyStacks = errors.New("too many kernels are running at once")
+
+// control is what the assembly knows of a stack. Its address is the stack's top.
+type control struct {
+	hostSP    uintptr // the goroutine's stack pointer
+	hostFloat uint64  // its MXCSR or FPCR
+}
+
+// Stack is the stack of one call at a time, on any thread.
+type Stack struct {
+	control *control
+	memory  []byte
+}
+
+var arena struct {
+	sync.Mutex
+	unused []byte   // cells that no stack has had
+	freed  [][]byte // the accessible parts of cells
+}
+
+// NewStack returns a stack. Only the pages that calls touch use memory.
+func NewStack() (*Stack, error) {
+	if !Supported {
+		return nil, ErrUnsupported
+	}
+	memory, err := takeCell()
+	if err != nil {
+		return nil, fmt.Errorf("making a stack for generated code: %w", err)
+	}
+	c := (*control)(unsafe.Pointer(&memory[StackSize]))
+	*c = control{}
+	return &Stack{control: c, memory: memory}, nil
+}
+
+func takeCell() ([]byte, error) {
+	arena.Lock()
+	defer arena.Unlock()
+	if n := len(arena.freed); n > 0 {
+		memory := arena.freed[n-1]
+		arena.freed = arena.freed[:n-1]
+		return memory, nil
+	}
+	if arena.unused == nil {
+		all, err := reserve(arenaSize + cellSize)
+		if err != nil {
+			return nil, err
+		}
+		arena.unused = all[-address(all)%cellSize:][:arenaSize]
+	}
+	if len(arena.unused) == 0 {
+		return nil, ErrTooManyStacks
+	}
+	memory := arena.unused[guardSize:cellSize]
+	if err := commit(memory); err != nil {
+		return nil, err
+	}
+	arena.unused = arena.unused[cellSize:]
+	return memory, nil
+}
+
+// Free gives up a stack that is not in use. Freeing it again does nothing.
+func (s *Stack) Free() {
+	arena.Lock()
+	defer arena.Unlock()
+	if s.memory != nil {
+		arena.freed = append(arena.freed, s.memory)
+		s.control, s.memory = nil, nil
+	}
+}
