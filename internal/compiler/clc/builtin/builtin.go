@@ -1,0 +1,105 @@
+// Package builtin is OpenCL C's built-in library, kept as source text. It picks
+// the overload that a call means and hands the front end that one function.
+//
+// # Templates
+//
+// In the .cl files a definition starts in the first column, with its whole
+// signature on that line. A line that starts with @ sets the variables and flags
+// for the definitions below it:
+//
+//	@ T=floats N=any
+//	$T$N fabs($T$N x) { return __op_fabs(x); }
+//
+// A variable is one capital letter, and takes each word of its list in turn; a
+// word may be empty, or name one of wordSets. $X stands for the word, in the
+// function's name too. From T follow $I and $U, the signed and unsigned integers
+// of its size, and $B, the element type that comparing two $T$N gives.
+//
+// ${a|b} is b where T is double and a otherwise. ${name} is a predefined macro
+// or one of the library's own constants. Library text is never preprocessed.
+//
+// The flags are since=VERSION, noinline, and each, which adds to a scalar
+// function its vector forms, as one call for each component.
+package builtin
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+)
+
+// Instance is one concrete function. It is shared, and must not be changed.
+type Instance struct {
+	Name   string // unique to this overload; the name that Source defines
+	Params []Type // the caller converts its arguments to these
+	Result Type
+	Source string // one function definition, with no macros or directives
+}
+
+// maxParams is the most that any built-in function takes.
+const maxParams = 8
+
+type call struct {
+	name  string
+	args  [maxParams]Type
+	count int
+}
+
+var cache struct {
+	sync.Mutex
+	byCall map[call]*Instance
+	byName map[string]*Instance
+}
+
+// Has reports whether a program in the given version of OpenCL C (100, 110, 120,
+// 200 or 300) sees a built-in function of this name. Helpers, whose names begin
+// with two underscores, are hidden from it, but Resolve finds them.
+func Has(name string, version int) bool {
+	if strings.HasPrefix(name, "__") {
+		return false
+	}
+	found := false
+	index().visit(name, func(d *definition, _ *binding) {
+		found = found || d.header.parsed().since <= version
+	})
+	return found
+}
+
+// Resolve picks the overload of name for arguments of these types. Calls that
+// pick the same overload get the same pointer. The error is a sentence for the user.
+func Resolve(name string, args []Type) (*Instance, error) {
+	if len(args) > maxParams {
+		return nil, fmt.Errorf("too many arguments in call to '%s'", name)
+	}
+	key := call{name: name, count: len(args)}
+	copy(key.args[:], args)
+
+	cache.Lock()
+	defer cache.Unlock()
+	if in := cache.byCall[key]; in != nil {
+		return in, nil
+	}
+	c, err := choose(name, args)
+	if err != nil {
+		return nil, err
+	}
+	if cache.byCall == nil {
+		cache.byCall, cache.byName = map[call]*Instance{}, map[string]*Instance{}
+	}
+	in := c.instantiate(name)
+	if same := cache.byName[in.Name]; same != nil {
+		in = same
+	}
+	cache.byCall[key], cache.byName[in.Name] = in, in
+	return in, nil
+}
+
+// Table returns the declaration of a __constant array that library text uses.
+func Table(name string) (source string, ok bool) {
+	x := index()
+	at, ok := x.byName[name]
+	if !ok || !x.definitions[at].isTable() {
+		return "", false
+	}
+	return x.definitions[at].text, true
+}

@@ -1,0 +1,111 @@
+package builtin
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+func (c *candidate) instantiate(name string) *Instance {
+	in := &Instance{Result: c.result.in(&c.binding), Params: make([]Type, len(c.params))}
+	for i := range c.params {
+		in.Params[i] = c.params[i].in(&c.binding)
+	}
+	in.Name = mangle(name, in.Params)
+	if c.header.each && in.Result.Lanes > 0 {
+		in.Source = perComponent(name, in)
+		return in
+	}
+	var s strings.Builder
+	s.Grow(len(c.text) + len(c.text)/2 + len(in.Name))
+	if c.header.noinline {
+		s.WriteString("__attribute__((noinline)) ")
+	}
+	open := strings.IndexByte(c.text, '(')
+	c.binding.expand(&s, c.text[:open-len(c.name)])
+	s.WriteString(in.Name)
+	c.binding.expand(&s, c.text[open:])
+	in.Source = s.String()
+	return in
+}
+
+// mangle gives names such as __sincos_float4_pfloat4.
+func mangle(name string, params []Type) string {
+	s := append(append(make([]byte, 0, 64), "__"...), name...)
+	for _, p := range params {
+		s = append(s, '_')
+		if p.Space != NotPointer {
+			s = append(s, spaceNames[p.Space][2])
+		}
+		if p.Access != NotImage {
+			s = append(s, " rwx"[p.Access])
+		}
+		s = append(s, p.Base.String()...)
+		if p.Lanes > 0 {
+			s = strconv.AppendUint(s, uint64(p.Lanes), 10)
+		}
+	}
+	return string(s)
+}
+
+// expand writes text with its variables, choices and constants filled in.
+func (b *binding) expand(s *strings.Builder, text string) {
+	for {
+		before, after, found := strings.Cut(text, "$")
+		s.WriteString(before)
+		switch {
+		case !found:
+			return
+		case after[0] != '{':
+			s.WriteString(b.word(after[0]).text)
+			text = after[1:]
+			continue
+		}
+		var inner string
+		inner, text, _ = strings.Cut(after[1:], "}")
+		if single, double, isChoice := strings.Cut(inner, "|"); !isChoice {
+			var name strings.Builder
+			b.expand(&name, inner)
+			s.WriteString(constant(name.String()))
+		} else if Base(b.word('T').code) == Double {
+			b.expand(s, double)
+		} else {
+			b.expand(s, single)
+		}
+	}
+}
+
+// perComponent writes a vector function as calls of its scalar form. A pointer
+// parameter receives a second result, which is gathered in plain variables.
+func perComponent(name string, in *Instance) string {
+	var head, locals, calls, store strings.Builder
+	const digits = "0123456789abcdef"
+	lanes := digits[:in.Result.Lanes]
+	for i, p := range in.Params {
+		fmt.Fprintf(&head, ", %s a%d", p, i)
+		if p.Space != NotPointer {
+			names := "t" + strings.Join(strings.Split(lanes, ""), ", t")
+			fmt.Fprintf(&locals, "%s %s; ", p.Base, names)
+			fmt.Fprintf(&store, "*a%d = (%s%d)(%s); ", i, p.Base, p.Lanes, names)
+		}
+	}
+	for _, lane := range []byte(lanes) {
+		calls.WriteString(", " + name)
+		for i, p := range in.Params {
+			calls.WriteByte("(,"[min(i, 1)])
+			if p.Space != NotPointer {
+				calls.Write([]byte{'&', 't', lane})
+			} else {
+				calls.Write([]byte{'a', digits[i], '.', 's', lane})
+			}
+		}
+		calls.WriteByte(')')
+	}
+	result := in.Result.String()
+	start := result + " " + in.Name + "(" + head.String()[2:] + ") { "
+	vector := "(" + result + ")(" + calls.String()[2:] + "); "
+	if store.Len() == 0 {
+		return start + "return " + vector + "}"
+	}
+	return start + locals.String() + result + " r = " + vector + store.String() + "return r; }"
+}

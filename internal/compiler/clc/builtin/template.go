@@ -1,0 +1,192 @@
+package builtin
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// wordSets are the abbreviations that a header may use.
+var wordSets = map[string]string{
+	"floats":    "float,double",
+	"signeds":   "char,short,int,long",
+	"unsigneds": "uchar,ushort,uint,ulong",
+	"integers":  "signeds,unsigneds",
+	"numbers":   "integers,floats",
+	"vectors":   "2,3,4,8,16",
+	"any":       ",vectors",
+	"writable":  "__global,__local,__private",
+	"readable":  "writable,__constant",
+	"roundings": ",_rte,_rtz,_rtp,_rtn",
+}
+
+// word is a value of a variable. Its code is the Base, Space, Access or number
+// of lanes that it names, if any.
+type word struct {
+	text string
+	code uint8
+}
+
+func newWord(text string) word {
+	w := word{text: text}
+	if text != "" && text[0] <= '9' {
+		lanes, _ := strconv.Atoi(text)
+		w.code = uint8(lanes)
+		return w
+	}
+	for _, names := range [][]string{baseNames[:], spaceNames[:], accessNames[:]} {
+		if at := slices.Index(names, text); at >= 0 {
+			w.code = uint8(at)
+			break
+		}
+	}
+	return w
+}
+
+func appendWords(words []word, list string) []word {
+	for text := range strings.SplitSeq(list, ",") {
+		if set, ok := wordSets[text]; ok {
+			words = appendWords(words, set)
+		} else {
+			words = append(words, newWord(text))
+		}
+	}
+	return words
+}
+
+type variable struct {
+	letter byte
+	words  []word
+}
+
+// header is a line that starts with @.
+type header struct {
+	text           string
+	once           sync.Once
+	variables      []variable
+	since          int
+	each, noinline bool
+}
+
+func (h *header) parsed() *header {
+	h.once.Do(func() {
+		for field := range strings.FieldsSeq(h.text) {
+			switch key, list, _ := strings.Cut(field, "="); key {
+			case "since":
+				h.since, _ = strconv.Atoi(list)
+			case "noinline":
+				h.noinline = true
+			case "each":
+				h.each = true
+				key, list = "N", "any"
+				fallthrough
+			default:
+				h.variables = append(h.variables, variable{key[0], appendWords(make([]word, 0, 10), list)})
+			}
+		}
+	})
+	return h
+}
+
+func (h *header) variable(letter byte) *variable {
+	return &h.variables[slices.IndexFunc(h.variables, func(v variable) bool { return v.letter == letter })]
+}
+
+// binding holds the word of each variable, by letter.
+type binding [26]*word
+
+func (b *binding) set(letter byte, w *word) { b[letter-'A'] = w }
+
+// word returns the value of a variable, or of one that follows from T.
+func (b *binding) word(letter byte) word {
+	if w := b[letter-'A']; w != nil {
+		return *w
+	}
+	base := Base(b.word('T').code).signed()
+	switch {
+	case letter == 'U':
+		base++
+	case letter == 'B' && b.word('N').code == 0:
+		base = Int
+	}
+	return word{base.String(), uint8(base)}
+}
+
+// part is a field of a Type in a signature: a variable, or else a fixed code.
+type part struct{ letter, code uint8 }
+
+func newPart(text string) part {
+	if text != "" && text[0] == '$' {
+		return part{letter: text[1]}
+	}
+	return part{code: newWord(text).code}
+}
+
+func (p part) in(b *binding) uint8 {
+	if p.letter == 0 {
+		return p.code
+	}
+	return b.word(p.letter).code
+}
+
+// pattern is a type in a signature.
+type pattern struct {
+	base, lanes part
+	qualifier   part // the Space of a pointer, or the Access of an image
+	pointer     bool
+}
+
+// newPattern parses "[const] [volatile] [qualifier] type [*]name".
+func newPattern(text string, each bool) pattern {
+	rest, name := cutLastWord(text)
+	rest, typ := cutLastWord(rest)
+	_, qualifier := cutLastWord(rest)
+	split := 2
+	if typ[0] != '$' {
+		split = len(strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(typ, "$N"), "$M"), "0123456789"))
+	}
+	p := pattern{newPart(typ[:split]), newPart(typ[split:]), newPart(qualifier), name[0] == '*'}
+	if each {
+		p.lanes = part{letter: 'N'}
+	}
+	return p
+}
+
+func cutLastWord(text string) (rest, last string) {
+	at := strings.LastIndexByte(text, ' ')
+	return text[:max(at, 0)], text[at+1:]
+}
+
+func (p *pattern) in(b *binding) Type {
+	t := Type{Base: Base(p.base.in(b)), Lanes: p.lanes.in(b)}
+	if p.pointer {
+		t.Space = Space(p.qualifier.in(b))
+	} else {
+		t.Access = Access(p.qualifier.in(b))
+	}
+	return t
+}
+
+// parseSignature fills in params and result. The caller holds the cache's lock.
+func (d *definition) parseSignature() {
+	if d.parsed {
+		return
+	}
+	each := d.header.parsed().each
+	head, rest, _ := strings.Cut(d.text, "(")
+	d.result, d.parsed = newPattern(head, each), true
+	if list, _, _ := strings.Cut(rest, ")"); list != "void" {
+		for param := range strings.SplitSeq(list, ", ") {
+			d.params = append(d.params, newPattern(param, each))
+		}
+	}
+}
+
+// uses reports whether the parameters depend on a variable.
+func (d *definition) uses(letter byte) bool {
+	return slices.ContainsFunc(d.params, func(p pattern) bool {
+		derived := letter == 'T' && (p.base.letter == 'I' || p.base.letter == 'U')
+		return derived || p.base.letter == letter || p.lanes.letter == letter || p.qualifier.letter == letter
+	})
+}

@@ -1,0 +1,4 @@
+// Work-item functions.
+
+@
+uint get_work_dim(void) { return (uint)__env(0); }
