@@ -6,6 +6,9 @@ type Builder struct {
 	*Func
 	At  BlockID
 	Pos Pos
+	// Expand lets folding turn a division by a constant into several operations.
+	// It is off in item form, where spmd needs to see what an index is divided by.
+	Expand bool
 }
 
 // Emit appends an instruction, or returns a simpler value that equals it.
