@@ -89,7 +89,7 @@ func (n Numbers[T]) set(i int, v float64) {
 }
 
 // Initial returns what argument i holds before a run. The random numbers are
-// those of bench/workload.c, so that both report the same sums.
+// those of bench/yardstick, so that both report the same sums.
 func (w *Workload) Initial(i int) Data {
 	a := &w.Args[i]
 	if a.Role == Scalar {
