@@ -98,7 +98,7 @@ func hasMem(op Op) bool { return op >= OpLoad && op <= OpScatter && op != OpFenc
 func (f *Func) impliedType(m *Module, v Value, i int) Type {
 	in, args := f.Inst(v), f.Args(v)
 	typeOf := func(j int) Type {
-		if j >= len(args) || args[j] == None || f.Op(args[j]).Is(Floating) && f.Op(args[j]) != OpParam {
+		if j >= len(args) || args[j] == None || f.Op(args[j]) >= OpConst && f.Op(args[j]) <= OpUndef {
 			return TVoid
 		}
 		return f.Type(args[j])

@@ -1,0 +1,194 @@
+package interp
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// maxWorkerBytes bounds what the waiting items of one work-group may hold,
+// because Go cannot recover from an allocation that fails.
+const maxWorkerBytes = 8 << 30
+
+// worker is the state of one goroutine's run.
+type worker struct {
+	*routine
+	stop          *atomic.Bool
+	template      []uint64 // the registers of a new item
+	local         arena
+	idle, waiting []*item
+	held          int64 // the bytes of all items
+	current       *item
+}
+
+// item is a work-item in progress. No instruction changes a register that holds
+// a constant or an argument, so a finished item can start again with only new ids.
+type item struct {
+	regs    []uint64
+	private arena
+	pc      int // of the next instruction, or of the one that is accessing memory
+	done    bool
+}
+
+func (w *worker) newItem() (*item, error) {
+	if w.held += w.privateBytes + int64(8*len(w.template)); w.held > maxWorkerBytes {
+		return nil, fmt.Errorf("a work-group needs over %d GiB of private memory", maxWorkerBytes>>30)
+	}
+	it := &item{regs: slices.Clone(w.template), private: newArena(w.privateBytes, w.align)}
+	for _, s := range w.slots {
+		it.regs[s.reg] = it.private.start + uint64(s.at)
+	}
+	it.regs[privateReg], it.regs[privateReg+1] = it.private.start, uint64(w.privateBytes)
+	return it, nil
+}
+
+// guard runs body, and turns a fault of the current item into an error.
+func (w *worker) guard(body func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		if _, ok := r.(runtime.Error); !ok || w.current == nil || w.code[w.current.pc].code < firstAccess {
+			panic(r)
+		}
+		in := &w.code[w.current.pc]
+		address := w.current.regs[in.a]
+		if in.code <= store64 {
+			address += in.imm
+		}
+		if exact, ok := r.(interface{ Addr() uintptr }); ok && exact.Addr() != 0 {
+			address = uint64(exact.Addr())
+		}
+		err = w.fault(w.current, address)
+	}()
+	return body()
+}
+
+// fault describes the item's current access. Library code has no lines, so it is blamed on its caller.
+func (w *worker) fault(it *item, address uint64) error {
+	at := w.origins[it.pc]
+	for at.pos == 0 && at.link != zeroReg {
+		at = w.origins[it.regs[at.link]-1]
+	}
+	f := &Fault{Pos: at.pos, Address: address}
+	if at.pos != 0 && at.pos.File() < len(w.files) {
+		f.File = w.files[at.pos.File()]
+	}
+	return f
+}
+
+func (w *worker) runLaunch(s *abi.Signature, l *abi.Launch, globals []uint64) error {
+	w.bind(s, l, globals)
+	for chunk := max(l.Chunk, 1); ; {
+		first := l.Next.Add(chunk) - chunk
+		if first >= l.Total {
+			return nil
+		}
+		for n := first; n < min(first+chunk, l.Total); n++ {
+			row := n / l.Groups[0]
+			if err := w.runGroup(l, [3]uint64{n % l.Groups[0], row % l.Groups[1], row / l.Groups[1]}); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// bind fills the template with all that is the same for every item.
+func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
+	// The local variables come first, and then the local arguments.
+	argsAt := roundUp(w.localBytes, abi.Alignment)
+	w.local = newArena(argsAt+int64(l.LocalBytes), w.align)
+	regs := slices.Clone(w.initial)
+	regs[localReg], regs[localReg+1] = w.local.start, uint64(argsAt)+l.LocalBytes
+	for _, v := range w.locals {
+		regs[v.reg] = w.local.start + uint64(v.at)
+	}
+	for _, v := range w.globals {
+		regs[v.reg] = globals[v.at]
+	}
+	for _, v := range w.env {
+		regs[v.reg] = launchWord(l, v.at)
+	}
+	for _, p := range w.params {
+		arg := &s.Args[p.number]
+		address := l.Args + uint64(arg.Offset)
+		switch {
+		case arg.Kind == abi.ArgLocal:
+			regs[p.reg] = w.local.start + uint64(argsAt) + read(address, 8)
+		case arg.Kind == abi.ArgImage || arg.Kind == abi.ArgValue && p.kind == ir.Ptr:
+			regs[p.reg] = address
+		default:
+			regs[p.reg] = read(address+uint64(p.lane*p.kind.Size()), p.kind.Size())
+		}
+	}
+	w.template = regs
+}
+
+// runGroup takes each item to its first barrier, and then all that wait to
+// their next, until none is left. An item that has returned holds up nobody.
+func (w *worker) runGroup(l *abi.Launch, group [3]uint64) error {
+	var ids [idRegs]uint64
+	var size, first [3]uint64
+	for d := range 3 {
+		ids[int(ir.GroupID)+d] = group[d]
+		size[d] = min(l.Local[d], l.Global[d]-group[d]*l.Local[d])
+		first[d] = l.Offset[d] + group[d]*l.Local[d]
+	}
+	for z := range size[2] {
+		for y := range size[1] {
+			ids[ir.LocalID+1], ids[ir.GlobalID+1] = y, first[1]+y
+			ids[ir.LocalID+2], ids[ir.GlobalID+2] = z, first[2]+z
+			for x := range size[0] {
+				ids[ir.LocalID], ids[ir.GlobalID] = x, first[0]+x
+				if err := w.start(&ids); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	for len(w.waiting) > 0 {
+		round := w.waiting
+		w.waiting = w.waiting[:0]
+		for _, it := range round {
+			if err := w.advance(it); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) start(ids *[idRegs]uint64) error {
+	if len(w.idle) == 0 {
+		it, err := w.newItem()
+		if err != nil {
+			return err
+		}
+		w.idle = append(w.idle, it)
+	}
+	it := w.idle[len(w.idle)-1]
+	w.idle = w.idle[:len(w.idle)-1]
+	*(*[idRegs]uint64)(it.regs) = *ids
+	it.pc, it.done = 0, false
+	return w.advance(it)
+}
+
+func (w *worker) advance(it *item) error {
+	if w.stop.Load() {
+		return ErrStopped
+	}
+	err := w.resume(it)
+	if it.done {
+		w.idle = append(w.idle, it)
+	} else {
+		w.waiting = append(w.waiting, it)
+	}
+	return err
+}
