@@ -1,0 +1,167 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// funnel leads the chosen predecessors of b through one new block, which it returns.
+func funnel(f *ir.Func, b ir.BlockID, chosen func(ir.BlockID) bool) ir.BlockID {
+	mid := f.NewBlock()
+	cold := true
+	for _, p := range f.Blocks[b].Preds {
+		if chosen(p) {
+			retarget(f, p, b, mid)
+			cold = cold && f.Blocks[p].Cold
+		}
+	}
+	f.Blocks[mid].Cold = cold || f.Blocks[b].Cold
+	build := ir.Builder{Func: f, At: mid, Pos: f.Inst(f.Terminator(b)).Pos}
+	var merged, args []ir.Value
+	for _, phi := range f.Phis(b) {
+		args = args[:0]
+		for i, p := range f.Blocks[b].Preds {
+			if chosen(p) {
+				args = append(args, f.Arg(phi, i))
+			}
+		}
+		merged = append(merged, merge(&build, args))
+	}
+	f.RemovePreds(b, chosen)
+	build.Jump(b)
+	for i, phi := range f.Phis(b) {
+		f.AppendArg(phi, merged[i])
+	}
+	return mid
+}
+
+// merge returns the value that all of args are, or else a new phi of them.
+func merge(b *ir.Builder, args []ir.Value) ir.Value {
+	for _, a := range args[1:] {
+		if a != args[0] {
+			return b.Raw(ir.OpPhi, b.Type(a), 0, 0, args...)
+		}
+	}
+	return args[0]
+}
+
+// retarget points the edge from p to old at another block. The caller updates
+// the predecessors of old, and the phis of both.
+func retarget(f *ir.Func, p, old, to ir.BlockID) {
+	succs := f.Blocks[p].Succs
+	succs[slices.Index(succs, old)] = to
+	f.Blocks[to].Preds = append(f.Blocks[to].Preds, p)
+}
+
+// repeatPhiOperands gives the phis of b one more operand: the one they take from like.
+func repeatPhiOperands(f *ir.Func, b, like ir.BlockID) {
+	if phis := f.Phis(b); len(phis) > 0 {
+		i := f.PredIndex(b, like)
+		for _, phi := range phis {
+			f.AppendArg(phi, f.Arg(phi, i))
+		}
+	}
+}
+
+// reopen removes the terminator of a block, but not its edges, and returns a builder at its end.
+func reopen(f *ir.Func, b ir.BlockID) ir.Builder {
+	end := f.Terminator(b)
+	f.Blocks[b].Code = f.Blocks[b].Code[:len(f.Blocks[b].Code)-1]
+	return ir.Builder{Func: f, At: b, Pos: f.Inst(end).Pos}
+}
+
+// beforeEnd lets emit add code to a finished block.
+func beforeEnd(f *ir.Func, b ir.BlockID, emit func(*ir.Builder)) {
+	end := f.Terminator(b)
+	build := reopen(f, b)
+	emit(&build)
+	f.Append(b, end)
+}
+
+// useBlock is where operand i of v must be available: for a phi, the end of a predecessor.
+func useBlock(f *ir.Func, v ir.Value, i int) ir.BlockID {
+	in := f.Inst(v)
+	if in.Op == ir.OpPhi {
+		return f.Blocks[in.Block].Preds[i]
+	}
+	return in.Block
+}
+
+// use is operand number index of user.
+type use struct {
+	user  ir.Value
+	index int
+}
+
+// findUses lists the uses of placed values in other blocks for which chosen is true.
+func findUses(f *ir.Func, chosen func(v ir.Value, def, at ir.BlockID) bool) []use {
+	var uses []use
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Code {
+			for i, a := range f.Args(v) {
+				if def, at := f.Inst(a).Block, useBlock(f, v, i); def != ir.NoBlock && def != at && chosen(a, def, at) {
+					uses = append(uses, use{v, i})
+				}
+			}
+		}
+	}
+	return uses
+}
+
+// reconnect makes each use read the latest execution of its value, or of that
+// value's twin if it has one, through whatever phis that takes.
+func reconnect(f *ir.Func, uses []use, twins []ir.Value) {
+	vars := ir.NewVars(f)
+	for b := range f.Blocks {
+		vars.Seal(ir.BlockID(b))
+	}
+	names := make([]ir.Var, len(f.Insts)) // one more than the variable
+	for _, u := range uses {
+		v := f.Arg(u.user, u.index)
+		if names[v] == 0 {
+			name := vars.New(f.Type(v))
+			names[v] = name + 1
+			vars.Set(f.Inst(v).Block, name, v)
+			if twins != nil {
+				vars.Set(f.Inst(twins[v]).Block, name, twins[v])
+			}
+		}
+		latest := vars.Get(useBlock(f, u.user, u.index), names[v]-1)
+		f.Args(u.user)[u.index] = latest
+	}
+	vars.Finish()
+}
+
+// countUses returns how many operands name each value.
+func countUses(f *ir.Func) []int32 {
+	uses := make([]int32, len(f.Insts))
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Code {
+			for _, a := range f.Args(v) {
+				uses[a]++
+			}
+		}
+	}
+	return uses
+}
+
+// condition is what a block branches on, or None.
+func condition(f *ir.Func, b ir.BlockID) ir.Value {
+	if len(f.Blocks[b].Succs) < 2 {
+		return ir.None
+	}
+	return f.Arg(f.Terminator(b), 0)
+}
+
+// contains reports whether any instruction of f is chosen.
+func contains(f *ir.Func, chosen func(*ir.Inst) bool) bool {
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Code {
+			if chosen(f.Inst(v)) {
+				return true
+			}
+		}
+	}
+	return false
+}
