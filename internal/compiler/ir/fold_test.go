@@ -1,0 +1,84 @@
+package ir
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+const foldParams = "%x i32, %y i32, %l i64, %b i8, %f f32, %g f32, %c bool, %d bool, %p ptr, %v i32x4, %w i32x4, %u i8x16, %big f32x32"
+
+// rebuild parses instructions, folds them, and prints those that the last one needs.
+func rebuild(t *testing.T, body string, fold bool) string {
+	t.Helper()
+	m, err := Parse("func @f(" + foldParams + ") {\n" + strings.ReplaceAll(body, ";", "\n") + "\n}")
+	if err != nil {
+		t.Fatalf("%s: %v", body, err)
+	}
+	f := m.Funcs[0]
+	b := Builder{Func: f, Expand: strings.Contains(body, "%expand")}
+	code := f.Blocks[Entry].Code
+	f.Blocks[Entry].Code = nil
+	for _, v := range code {
+		if in := *f.Inst(v); fold {
+			f.Replace(v, b.Emit(in.Op, in.Type, in.Aux, in.Flags, f.Args(v)...))
+		} else {
+			f.Append(Entry, v)
+		}
+	}
+	f.Resolve()
+	needed := map[Value]bool{f.Terminator(Entry): true}
+	code = f.Blocks[Entry].Code
+	for i := len(code) - 1; i >= 0; i-- {
+		if !needed[code[i]] {
+			f.Delete(code[i])
+		}
+		for _, a := range f.Args(code[i]) {
+			needed[a] = true
+		}
+	}
+	f.Resolve()
+	return f.String()
+}
+
+func TestFolds(t *testing.T) {
+	text, err := os.ReadFile("testdata/folds.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		before, after, ok := strings.Cut(line, "=>")
+		if !ok || strings.HasPrefix(line, "//") {
+			continue
+		}
+		if strings.TrimSpace(after) == "same" {
+			after = before
+		}
+		returned := func(body string) string {
+			if !strings.Contains(body, " = ") {
+				return "return " + body
+			}
+			return body + "; return %r"
+		}
+		if got := rebuild(t, returned(before), true); got != rebuild(t, returned(after), false) {
+			t.Errorf("%sgave %s", line, got)
+		}
+	}
+}
+
+func TestFoldingAllocatesNothingUnlessItMatches(t *testing.T) {
+	b := Builder{Func: NewFunc("f", TVoid, TI32, F32.Vector(8), TPtr, TI64)}
+	b.NewBlock()
+	x, v, p, l := b.Params[0], b.Params[1], b.Params[2], b.Params[3]
+	seven, product, pattern := b.Int(TI32, 7), b.Binary(OpMul, x, x), b.InternWords([]uint64{0, 2, 4, 6, 8, 10, 12, 14})
+	if n := testing.AllocsPerRun(10, func() {
+		b.fold(OpAnd, TI32, 0, 0, []Value{product, seven})
+		b.fold(OpLtS, TBool, 0, 0, []Value{product, seven})
+		b.fold(OpFMul, b.Type(v), 0, 0, []Value{v, v})
+		b.fold(OpShuffle, b.Type(v), pattern, 0, []Value{v, v})
+		b.fold(OpVector, I32.Vector(2), 0, 0, []Value{x, product})
+		b.fold(OpIndex, TPtr, 4, 0, []Value{p, l})
+	}); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
