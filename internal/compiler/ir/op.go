@@ -33,7 +33,9 @@ const (
 	OpMul
 	OpMulHiS
 	OpMulHiU
-	OpDivS // a zero divisor acts as 1, and the most negative number over -1 wraps
+	OpMulLowS // legal: I64 lanes; the product of the operands' low 32 bits, sign-extended
+	OpMulLowU // legal: likewise, zero-extended
+	OpDivS    // a zero divisor acts as 1, and the most negative number over -1 wraps
 	OpDivU
 	OpRemS
 	OpRemU
@@ -202,6 +204,8 @@ var opTable = [NumOps]struct {
 	OpMul:         {"mul", 2, symmetric},
 	OpMulHiS:      {"mulhis", 2, symmetric},
 	OpMulHiU:      {"mulhiu", 2, symmetric},
+	OpMulLowS:     {"mullows", 2, symmetric},
+	OpMulLowU:     {"mullowu", 2, symmetric},
 	OpDivS:        {"divs", 2, arithmetic},
 	OpDivU:        {"divu", 2, arithmetic},
 	OpRemS:        {"rems", 2, arithmetic},

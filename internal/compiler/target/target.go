@@ -34,6 +34,14 @@ func (t Target) String() string { return table[t].name }
 // VectorBytes is the size of a vector register.
 func (t Target) VectorBytes() int { return table[t].vectorBytes }
 
+// ShuffleBytes is the size of the blocks within which shuffles are cheapest.
+func (t Target) ShuffleBytes() int {
+	if t == AVX2 {
+		return 16
+	}
+	return t.VectorBytes()
+}
+
 // Registers is the number of vector registers.
 func (t Target) Registers() int { return table[t].registers }
 
