@@ -12,14 +12,23 @@
 //
 // A variable is one capital letter, and takes each word of its list in turn; a
 // word may be empty, or name one of wordSets. $X stands for the word, in the
-// function's name too. From T follow $I and $U, the signed and unsigned integers
-// of its size, and $B, the element type that comparing two $T$N gives.
+// function's name too. Some variables follow from others:
 //
-// ${a|b} is b where T is double and a otherwise. ${name} is a predefined macro
-// or one of the library's own constants. Library text is never preprocessed.
+//	$I, $U  the signed and unsigned integers of T's size
+//	$W      the integer twice as wide as T
+//	$S      s if T is signed, else u
+//	$B      the element type that comparing two $T$N gives
+//	$L      N, but 1 for a scalar
+//	$P      N, but 4 for 3
+//	$C      the lanes of a coordinate in the image type G
 //
-// The flags are since=VERSION, noinline, and each, which adds to a scalar
-// function its vector forms, as one call for each component.
+// ${a|b} is b where T is double and a otherwise. ${name} is a predefined macro,
+// an offset in package abi, or the text of a line "=name text". Library text is
+// never preprocessed, and its floating-point operations are never contracted.
+//
+// The flags are since=VERSION; noinline; hints=n, which accepts and ignores up to
+// n more integer arguments; and each, which adds to a scalar function its vector
+// forms, as one call for each component.
 package builtin
 
 import (
@@ -86,7 +95,7 @@ func Resolve(name string, args []Type) (*Instance, error) {
 	if cache.byCall == nil {
 		cache.byCall, cache.byName = map[call]*Instance{}, map[string]*Instance{}
 	}
-	in := c.instantiate(name)
+	in := c.instantiate(name, len(args))
 	if same := cache.byName[in.Name]; same != nil {
 		in = same
 	}

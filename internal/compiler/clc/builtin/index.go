@@ -28,11 +28,12 @@ func (d *definition) isTable() bool { return strings.HasPrefix(d.text, "__consta
 type library struct {
 	definitions []definition
 	byName      map[string]int32
+	constants   map[string]string
 	families    []int32 // the definitions whose names hold variables
 }
 
 var index = sync.OnceValue(func() *library {
-	x := &library{definitions: make([]definition, 0, 512), byName: make(map[string]int32, 400)}
+	x := &library{definitions: make([]definition, 0, 512), byName: make(map[string]int32, 400), constants: make(map[string]string, 48)}
 	entries, _ := files.ReadDir(".") // embedded files are always readable
 	for _, e := range entries {
 		text, _ := files.ReadFile(e.Name())
@@ -50,6 +51,9 @@ func (x *library) scan(text string) {
 		case '\n', '/':
 		case '@':
 			h = &header{text: text[at+1 : end]}
+		case '=':
+			name, value, _ := strings.Cut(text[at+1:end], " ")
+			x.constants[name] = value
 		case '\t', '}':
 			x.definitions[len(x.definitions)-1].text = text[start:end]
 		default:

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-func (c *candidate) instantiate(name string) *Instance {
-	in := &Instance{Result: c.result.in(&c.binding), Params: make([]Type, len(c.params))}
-	for i := range c.params {
-		in.Params[i] = c.params[i].in(&c.binding)
+func (c *candidate) instantiate(name string, params int) *Instance {
+	in := &Instance{Result: c.result.in(&c.binding), Params: make([]Type, params)}
+	for i := range params {
+		in.Params[i] = c.param(i, &c.binding)
 	}
 	in.Name = mangle(name, in.Params)
 	if c.header.each && in.Result.Lanes > 0 {
@@ -21,10 +21,14 @@ func (c *candidate) instantiate(name string) *Instance {
 	if c.header.noinline {
 		s.WriteString("__attribute__((noinline)) ")
 	}
-	open := strings.IndexByte(c.text, '(')
+	open, shut := strings.IndexByte(c.text, '('), strings.IndexByte(c.text, ')')
 	c.binding.expand(&s, c.text[:open-len(c.name)])
 	s.WriteString(in.Name)
-	c.binding.expand(&s, c.text[open:])
+	c.binding.expand(&s, c.text[open:shut])
+	for i := len(c.params); i < params; i++ {
+		s.WriteString(", int hint" + strconv.Itoa(i))
+	}
+	c.binding.expand(&s, c.text[shut:])
 	in.Source = s.String()
 	return in
 }
@@ -61,16 +65,30 @@ func (b *binding) expand(s *strings.Builder, text string) {
 			text = after[1:]
 			continue
 		}
-		var inner string
-		inner, text, _ = strings.Cut(after[1:], "}")
+		end := closingBrace(after)
+		inner := after[1:end]
+		text = after[end+1:]
 		if single, double, isChoice := strings.Cut(inner, "|"); !isChoice {
 			var name strings.Builder
 			b.expand(&name, inner)
-			s.WriteString(constant(name.String()))
+			b.expand(s, b.constant(name.String()))
 		} else if Base(b.word('T').code) == Double {
 			b.expand(s, double)
 		} else {
 			b.expand(s, single)
+		}
+	}
+}
+
+func closingBrace(text string) int {
+	for i, depth := 0, 0; ; i++ {
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
 		}
 	}
 }

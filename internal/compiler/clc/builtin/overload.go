@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -99,7 +100,7 @@ func choose(name string, args []Type) (*candidate, error) {
 		counts []int
 	)
 	index().visit(name, func(d *definition, b *binding) {
-		if d.parseSignature(); len(d.params) != len(args) {
+		if d.parseSignature(); len(args) < len(d.params) || len(args) > len(d.params)+d.header.hints {
 			counts = append(counts, len(d.params))
 			return
 		}
@@ -109,8 +110,14 @@ func choose(name string, args []Type) (*candidate, error) {
 		d.forms(b, func() bool {
 			var ranks [maxParams]rank
 			for i, arg := range args {
-				if ranks[i] = rankOf(arg, d.params[i].in(b)); ranks[i] == impossible {
+				if ranks[i] = rankOf(arg, d.param(i, b)); ranks[i] == impossible {
 					return true
+				}
+			}
+			// A pointer to the wrong type is a last resort, however well the rest fits.
+			if slices.Contains(ranks[:], otherPointee) {
+				for i := range args {
+					ranks[i] += impossible
 				}
 			}
 			switch {

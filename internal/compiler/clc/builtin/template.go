@@ -18,6 +18,8 @@ var wordSets = map[string]string{
 	"any":       ",vectors",
 	"writable":  "__global,__local,__private",
 	"readable":  "writable,__constant",
+	"shared":    "__global,__local",
+	"images":    "image1d_t,image1d_buffer_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t",
 	"roundings": ",_rte,_rtz,_rtp,_rtn",
 }
 
@@ -65,7 +67,7 @@ type header struct {
 	text           string
 	once           sync.Once
 	variables      []variable
-	since          int
+	since, hints   int
 	each, noinline bool
 }
 
@@ -75,6 +77,8 @@ func (h *header) parsed() *header {
 			switch key, list, _ := strings.Cut(field, "="); key {
 			case "since":
 				h.since, _ = strconv.Atoi(list)
+			case "hints":
+				h.hints, _ = strconv.Atoi(list)
 			case "noinline":
 				h.noinline = true
 			case "each":
@@ -98,20 +102,40 @@ type binding [26]*word
 
 func (b *binding) set(letter byte, w *word) { b[letter-'A'] = w }
 
-// word returns the value of a variable, or of one that follows from T.
+// word returns the value of a variable, or of one that follows from T, N or G.
 func (b *binding) word(letter byte) word {
 	if w := b[letter-'A']; w != nil {
 		return *w
 	}
-	base := Base(b.word('T').code).signed()
+	switch letter {
+	case 'L':
+		return laneWords[max(b.word('N').code, 1)]
+	case 'P':
+		if lanes := b.word('N'); lanes.code != 3 {
+			return lanes
+		}
+		return laneWords[4]
+	case 'C':
+		return laneWords[[...]int{0, 0, 2, 2, 4, 4}[Base(b.word('G').code)-Image1D]]
+	}
+	t := Base(b.word('T').code)
+	base := t.signed()
 	switch {
+	case letter == 'S' && base == t:
+		return word{text: "s"}
+	case letter == 'S':
+		return word{text: "u"}
 	case letter == 'U':
 		base++
+	case letter == 'W':
+		base = t + 2
 	case letter == 'B' && b.word('N').code == 0:
 		base = Int
 	}
 	return word{base.String(), uint8(base)}
 }
+
+var laneWords = [...]word{1: {"1", 1}, 2: {"2", 2}, 3: {"3", 3}, 4: {"4", 4}, 8: {"8", 8}, 16: {"16", 16}}
 
 // part is a field of a Type in a signature: a variable, or else a fixed code.
 type part struct{ letter, code uint8 }
@@ -144,7 +168,8 @@ func newPattern(text string, each bool) pattern {
 	_, qualifier := cutLastWord(rest)
 	split := 2
 	if typ[0] != '$' {
-		split = len(strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(typ, "$N"), "$M"), "0123456789"))
+		base, _, _ := strings.Cut(typ, "$")
+		split = len(strings.TrimRight(base, "0123456789"))
 	}
 	p := pattern{newPart(typ[:split]), newPart(typ[split:]), newPart(qualifier), name[0] == '*'}
 	if each {
@@ -181,6 +206,14 @@ func (d *definition) parseSignature() {
 			d.params = append(d.params, newPattern(param, each))
 		}
 	}
+}
+
+// param is the type of a parameter, or of a hint after them.
+func (d *definition) param(i int, b *binding) Type {
+	if i >= len(d.params) {
+		return Type{Base: Int}
+	}
+	return d.params[i].in(b)
 }
 
 // uses reports whether the parameters depend on a variable.
