@@ -52,6 +52,10 @@ func evalInt(op Op, k Kind, a, b uint64) uint64 {
 	case OpMulHiU:
 		hi, _ := bits.Mul64(a<<(64-width), b)
 		return hi
+	case OpMulLowS:
+		return uint64(I32.Signed(a) * I32.Signed(b))
+	case OpMulLowU:
+		return (a & I32.Ones()) * (b & I32.Ones())
 	case OpDivS:
 		if y == 0 {
 			return a

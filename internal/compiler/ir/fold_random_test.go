@@ -31,6 +31,12 @@ type grower struct {
 	actual  map[Value]*[trials][]uint64 // what the instructions that were really built give
 }
 
+func newGrower(seed uint64) *grower {
+	f := NewFunc("f", TVoid)
+	return &grower{Rand: rand.New(rand.NewPCG(seed, 0)), b: Builder{Func: f, At: f.NewBlock(), Expand: seed%3 > 0},
+		check: verifier{Func: f, stage: Gang}, actual: map[Value]*[trials][]uint64{}}
+}
+
 func pick[T any](r *rand.Rand, list ...T) T { return list[r.IntN(len(list))] }
 
 func (g *grower) pattern(k Kind) uint64 {
@@ -221,16 +227,15 @@ func (g *grower) run(v Value, trial int) []uint64 {
 	return g.actual[v][trial]
 }
 
-func (g *grower) grow(ops []Op) error {
-	in, args := g.propose(ops)
+// try emits an instruction, unless it is ill-typed, and checks what was built for it.
+func (g *grower) try(in Inst, args ...sample) (want sample, err error) {
 	var values []Value
 	for _, a := range args {
 		values = append(values, a.v)
 	}
 	if !g.check.wellTyped(&in, values) {
-		return nil
+		return want, nil
 	}
-	var want sample
 	for trial := range trials {
 		var lanes [][]uint64
 		for _, a := range args {
@@ -245,7 +250,7 @@ func (g *grower) grow(ops []Op) error {
 	want.v = g.b.Emit(in.Op, in.Type, in.Aux, in.Flags, values...)
 	for _, v := range g.b.Blocks[Entry].Code[built:] {
 		if !g.check.wellTyped(g.b.Inst(v), g.b.Args(v)) {
-			return fmt.Errorf("%s became an ill-typed %s", in.Op, g.b.Op(v))
+			return want, fmt.Errorf("%s became an ill-typed %s", in.Op, g.b.Op(v))
 		}
 		g.actual[v] = new([trials][]uint64)
 		for trial := range trials {
@@ -255,7 +260,7 @@ func (g *grower) grow(ops []Op) error {
 			}
 			g.actual[v][trial] = g.compute(g.b.Inst(v), g.b.Type(g.b.Arg(v, 0)).Kind(), lanes)
 			if breaksPromise(g.b.Inst(v), lanes, g.actual[v][trial]) {
-				return fmt.Errorf("%s became %s with untrue flags", in.Op, g.b.Op(v))
+				return want, fmt.Errorf("%s became %s with untrue flags", in.Op, g.b.Op(v))
 			}
 		}
 	}
@@ -267,12 +272,12 @@ func (g *grower) grow(ops []Op) error {
 		got := g.run(want.v, trial)
 		if g.b.Type(want.v) != in.Type || !slices.EqualFunc(got, want.lanes[trial], equal) {
 			g.b.Raw(OpYield, TVoid, 0, 0, append(values, want.v)...)
-			return fmt.Errorf("%s %s gave %x, want %x; its operands and result are yielded", in.Op, in.Type, got, want.lanes[trial])
+			return want, fmt.Errorf("%s %s gave %x, want %x; its operands and result are yielded", in.Op, in.Type, got, want.lanes[trial])
 		}
 		want.lanes[trial] = got // keeps the payload of a NaN
 	}
 	g.samples = append(g.samples, want)
-	return nil
+	return want, nil
 }
 
 // opFamilies are the operations that rules relate to one another.
@@ -290,10 +295,8 @@ var opFamilies = [][]Op{
 
 func TestFoldingKeepsValues(t *testing.T) {
 	for seed := range uint64(*foldSeeds) {
-		r := rand.New(rand.NewPCG(seed, 0))
-		f := NewFunc("f", TVoid)
-		g := &grower{Rand: r, b: Builder{Func: f, At: f.NewBlock(), Expand: seed%3 > 0},
-			check: verifier{Func: f, stage: Gang}, actual: map[Value]*[trials][]uint64{}}
+		g := newGrower(seed)
+		r := g.Rand
 		ops := slices.Concat(pick(r, opFamilies...), pick(r, opFamilies...))
 		for range 3 {
 			ops = append(ops, OpAdd+Op(r.IntN(int(OpLoad-OpAdd))))
@@ -307,8 +310,9 @@ func TestFoldingKeepsValues(t *testing.T) {
 			g.types = append(g.types, g.types[0].Kind().Vector(2*lanes))
 		}
 		for range 40 {
-			if err := g.grow(ops); err != nil {
-				t.Fatalf("seed %d: %v\n%s", seed, err, f)
+			in, args := g.propose(ops)
+			if _, err := g.try(in, args...); err != nil {
+				t.Fatalf("seed %d: %v\n%s", seed, err, g.b.Func)
 			}
 		}
 	}

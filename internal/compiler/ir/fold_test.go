@@ -82,3 +82,26 @@ func TestFoldingAllocatesNothingUnlessItMatches(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+// TestDivisionByConstants tries the dividends that a wrong multiplier fails on first: the largest, next to a multiple.
+func TestDivisionByConstants(t *testing.T) {
+	g := newGrower(0)
+	g.b.Expand = true
+	for i := range 3000 {
+		k := pick(g.Rand, I8, I16, I32, I64)
+		d, mask := pick(g.Rand, uint64(i/8), -uint64(i/8), g.pattern(k), g.pattern(k)+1)&k.Ones(), k.Ones()>>pick(g.Rand, 0, 0, g.IntN(k.Bits()))
+		magnitude := max(min(d, -d&k.Ones()), 1)
+		unsigned, signed := mask-mask%max(d, 1), k.signBit()-k.signBit()%magnitude
+		x := g.leaf(k.Vector(2), false)
+		for trial, n := range []uint64{unsigned, mask, signed, -signed + 1, k.signBit(), g.Uint64()} {
+			x.lanes[trial][0], x.lanes[trial][1] = n&k.Ones(), (n-1)&k.Ones()
+		}
+		masked, err := g.try(Inst{Op: OpAnd, Type: k.Vector(2)}, x, g.constant(k, mask, mask))
+		for op := OpDivS; op <= OpRemU && err == nil; op++ {
+			_, err = g.try(Inst{Op: op, Type: k.Vector(2)}, masked, g.constant(k, d, d))
+		}
+		if err != nil {
+			t.Fatalf("%s under mask %#x by %#x: %v", k, mask, d, err)
+		}
+	}
+}

@@ -123,6 +123,8 @@ func accepts(op Op, k Kind) bool {
 		return k.IsInt() || k == Bool || k == Ptr
 	case OpLtU, OpLeU:
 		return k.IsInt() || k == Ptr
+	case OpMulLowS, OpMulLowU:
+		return k == I64
 	case OpRcpApprox, OpRsqrtApprox:
 		return k == F32
 	}
