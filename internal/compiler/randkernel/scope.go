@@ -1,0 +1,186 @@
+package randkernel
+
+import (
+	"fmt"
+	"slices"
+)
+
+// place is a scalar or an array that can be read and assigned.
+type place struct {
+	t       scalar
+	text    string
+	length  int  // of an array
+	uniform bool // it is the same throughout a work-group
+	aliased bool // it has no address to give: a vector's lane, or a union's member
+}
+
+func (p place) element(index string) string {
+	if p.length == 0 {
+		return p.text
+	}
+	return p.text + "[" + index + "]"
+}
+
+func (p place) declaration() string { return p.t.name + " " + p.element(fmt.Sprint(p.length)) }
+
+// counter is a read-only integer from zero to below limit.
+type counter struct {
+	text    string
+	limit   int
+	uniform bool
+}
+
+type vectorVariable struct {
+	vector
+	name string
+}
+
+// tile is local memory with an element for each item. Barriers separate its phases.
+type tile struct {
+	buffer
+	shared bool   // all may read it, and nobody writes
+	atomic string // all may apply this function, and nobody reads
+}
+
+// function is what is visible throughout one function.
+type function struct {
+	kernel   bool
+	result   *scalar // nil for the kernel
+	places   []place
+	counters []counter
+	wide     []vectorVariable
+	structs  []string
+	pointers []place  // each is a private pointer to a t
+	windows  []buffer // each points at windowLength elements of an input
+	inputs   []buffer
+	outputs  []output
+	tiles    []tile
+}
+
+const (
+	windowLength = 4
+	maxTrips     = 200 // bounds the product of the trip counts of nested loops
+)
+
+// scope is a point in a function. It is passed by value, so a change lasts to the end of a block.
+type scope struct {
+	*generator
+	*function
+	loops []counter
+	trips int // how many more times over the code here may be repeated
+	depth int
+
+	converged   bool // every item of the group that has not returned comes here together
+	onlyUniform bool // expressions must be uniform
+
+	// A jump must not split up the items of a loop that has barriers.
+	mayBreak, mayContinue, mayReturn bool
+	labels                           []string // ahead, and in an enclosing block
+	convergedExit                    bool     // break and continue lead to converged code
+}
+
+// uniform is the scope for making uniform expressions.
+func (s scope) uniform() scope {
+	s.onlyUniform = true
+	return s
+}
+
+// mixed sometimes is the uniform scope.
+func (s scope) mixed() scope {
+	s.onlyUniform = s.onlyUniform || s.oneIn(3)
+	return s
+}
+
+func filter[T any](list []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(list), func(x T) bool { return !keep(x) })
+}
+
+// declareVariables declares all that a function has before its first statement, so that no goto passes a declaration.
+func (s scope) declareVariables(n int) {
+	for range n {
+		s.declare(place{t: s.scalar(), text: s.name("v")})
+	}
+	for range s.IntN(3) {
+		if s.has(Arrays) {
+			s.declare(place{t: s.scalar(), text: s.name("array"), length: pick(s.generator, 2, 3, 4, 8, 11)})
+		}
+	}
+	for _, t := range s.vectors {
+		if s.kernel || s.oneIn(3) {
+			v := vectorVariable{t, s.name("w")}
+			s.line("%s %s = %s;", t, v.name, s.vectorExpression(t, 1))
+			s.addVector(v)
+		}
+	}
+	if s.has(Structs) {
+		s.declareRecords()
+	}
+	if s.has(Pointers) {
+		p, in := place{t: pick(s.generator, filter(s.places, addressable)...).t, text: s.name("p")}, pick(s.generator, s.function.inputs...)
+		s.line("%s *%s = %s;", p.t, p.text, s.address(p.t))
+		s.pointers, s.places = append(s.pointers, p), append(s.places, place{t: p.t, text: "(*" + p.text + ")"})
+		window := buffer{s.name("q"), in.space, in.elem}
+		s.line("%s%s = %s + %s;", in.pointer(), window.name, in.name, s.inputIndex(1))
+		s.windows = append(s.windows, window)
+	}
+	if s.has(Gotos) {
+		s.line("int fuel = %d;", s.between(1, 6))
+	}
+}
+
+func addressable(p place) bool { return !p.uniform && !p.aliased }
+
+// address is that of a private variable of type t, of which there must be one.
+func (s scope) address(t scalar) string {
+	return "&" + s.access(pick(s.generator, filter(s.places, func(p place) bool { return p.t == t && addressable(p) })...), 1)
+}
+
+// access names a place, or an element of it.
+func (s scope) access(p place, depth int) string {
+	if p.length == 0 {
+		return p.text
+	}
+	return p.element(s.mixed().below(p.length, depth))
+}
+
+func (s scope) initialiser(p place) string {
+	if p.length == 0 {
+		return s.mixed().expression(p.t, 1)
+	}
+	return "{" + list(s.between(1, p.length), func(int) string { return s.expression(p.t, 0) }) + "}"
+}
+
+func (s scope) declare(p place) {
+	s.line("%s = %s;", p.declaration(), s.initialiser(p))
+	s.places = append(s.places, p)
+}
+
+func (s scope) addVector(v vectorVariable) {
+	s.wide = append(s.wide, v)
+	for _, lane := range s.Perm(v.lanes)[:min(v.lanes, 4)] {
+		s.places = append(s.places, place{t: v.elem, text: fmt.Sprintf("%s.s%x", v.name, lane), aliased: true})
+	}
+}
+
+func (s scope) addStruct(name string) {
+	s.structs = append(s.structs, name)
+	for _, m := range s.members {
+		m.text = name + "." + m.text
+		s.places = append(s.places, m)
+	}
+}
+
+func (s scope) declareRecords() {
+	for range s.between(1, 2) {
+		name := s.name("s")
+		s.line("S %s = {%s};", name, list(len(s.members), func(i int) string { return s.initialiser(s.members[i]) }))
+		s.addStruct(name)
+	}
+	if s.oneIn(2) {
+		return
+	}
+	name, part := s.name("pun"), s.integer()
+	s.line("union { uint words[4]; %s parts[%d]; } %s = {%s};", part, 16/part.size, name, s.initialiser(place{t: tUint, length: 4}))
+	s.places = append(s.places, place{t: tUint, text: name + ".words", length: 4, aliased: true},
+		place{t: part, text: name + ".parts", length: 16 / part.size, aliased: true})
+}
