@@ -24,6 +24,7 @@ type Image struct {
 	RowPitch, SlicePitch uint64
 	Width, Height, Depth uint32
 	Order, ChannelType   uint16 // cl_channel_order and cl_channel_type
+	Size                 uint64 // the bytes from Address to the end of the last pixel
 }
 
 // The size of an Image, and the offset of its Order and ChannelType, which a
