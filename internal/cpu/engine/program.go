@@ -3,12 +3,18 @@
 package engine
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
-	"time"
+	"fmt"
+	"runtime"
+	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
-	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 // The errors of Prepare and Run wrap one of these.
@@ -26,59 +32,91 @@ const MaxGroupSize = 4096
 type Options struct {
 	Target target.Target
 	Bounds bool // check every access, unless the program was built not to
+	// Emulate interprets the vectorised form that Target would run, so that tests
+	// can try it on any processor. Verify checks the IR after every pass.
+	Emulate, Verify bool
 }
 
 // Program is an executable program with its variables in memory. The collector reclaims it.
-type Program struct{}
+type Program struct {
+	source  *compiler.Program
+	module  *ir.Module
+	options Options
+	kernels []func() *Kernel
+
+	data      []byte
+	base      uint64
+	offsets   []int64  // of each variable in data
+	addresses []uint64 // of each variable
+
+	interpreter func() *interp.Program
+}
 
 // Load prepares an executable program. It compiles nothing yet.
-func Load(p *compiler.Program, o Options) (*Program, error) { return nil, ErrCompiler }
+func Load(source *compiler.Program, o Options) (*Program, error) {
+	o.Bounds = o.Bounds && !source.Settings().NoBoundsChecks
+	if o.Target == target.Interp && o.Bounds {
+		// Checks are made while vectorising, for any one instruction set.
+		o.Target, o.Emulate = target.AVX2, true
+	}
+	if !o.Emulate || !o.Verify {
+		o.Target, o.Emulate = target.Interp, false // until there is a back end
+	}
+	p := &Program{source: source, module: source.Module(), options: o}
+	if err := p.placeVariables(); err != nil {
+		return nil, err
+	}
+	p.interpreter = sync.OnceValue(func() *interp.Program { return interp.Load(p.module) })
+	for i := range p.module.Kernels {
+		p.kernels = append(p.kernels, sync.OnceValue(func() *Kernel { return p.newKernel(i) }))
+	}
+	return p, nil
+}
+
+func (p *Program) placeVariables() error {
+	variables := p.module.Globals
+	p.offsets, p.addresses = make([]int64, len(variables)), make([]uint64, len(variables))
+	var size int64
+	for i := range variables {
+		if v := &variables[i]; v.Space != ir.Local {
+			p.offsets[i] = roundUp(size, int64(max(v.Align, 16)))
+			size = p.offsets[i] + v.Size
+		}
+	}
+	if size == 0 {
+		return nil
+	}
+	region, err := pages.Allocate(int(size))
+	if err != nil {
+		return fmt.Errorf("%w: the program's variables need %d bytes: %w", ErrResources, size, err)
+	}
+	runtime.AddCleanup(p, func(r pages.Region) { r.Free() }, region)
+	p.data, p.base = region.Bytes, uint64(pages.Address(region.Bytes))
+	for i := range variables {
+		if v := &variables[i]; v.Space != ir.Local {
+			p.addresses[i] = p.base + uint64(p.offsets[i])
+			copy(p.data[p.offsets[i]:], v.Init)
+			for _, pointer := range v.Pointers {
+				address := p.base + uint64(p.offsets[pointer.Global]+pointer.Addend)
+				binary.LittleEndian.PutUint64(p.data[p.offsets[i]+pointer.At:], address)
+			}
+		}
+	}
+	return nil
+}
 
 // Kernel returns a kernel by its place in compiler.Program.Kernels.
-func (p *Program) Kernel(i int) *Kernel { return nil }
+func (p *Program) Kernel(i int) *Kernel { return p.kernels[i]() }
 
 // String returns the C string at an address within the program's variables, for printf.
-func (p *Program) String(address uint64) (string, bool) { return "", false }
-
-// Kernel is safe for concurrent use.
-type Kernel struct {
-	*abi.Signature
-	LocalBytes   int64 // of its local variables, without its local arguments
-	PrivateBytes int64 // for each work-item
-	Prints       bool  // so that a launch needs Launch.Print
-	Lanes        int   // the preferred multiple of the work-group size
+func (p *Program) String(address uint64) (string, bool) {
+	defer runtime.KeepAlive(p)
+	offset := address - p.base
+	if offset >= uint64(len(p.data)) {
+		return "", false
+	}
+	text, _, ended := bytes.Cut(p.data[offset:], []byte{0})
+	return string(text), ended
 }
 
-// Prepare completes a launch and returns the code to run it, which it may have
-// to compile. The caller has set Dims, Offset, Global (no zeros), Args (the
-// address of args), LocalBytes and Print, and Local either to a valid size or to
-// zeros. Up to workers threads may then call Variant.Run. Preparing again resets the launch.
-func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, error) {
-	return nil, ErrCompiler
-}
-
-// Estimate bounds the time that one thread needs for a launch of so many work-items, if
-// the kernel has been compiled and has no loops. It is cheap enough to call at every enqueue.
-func (k *Kernel) Estimate(items uint64) (d time.Duration, bounded bool) { return 0, false }
-
-// Listing returns the kernel's optimised IR ("ir"), its vectorised IR ("gang") or its
-// machine code ("asm"), for a large launch with this local size, or zeros for none.
-func (k *Kernel) Listing(form string, dims int, local [3]int) (string, error) { return "", ErrCompiler }
-
-// Variant is a kernel compiled for some launches.
-type Variant struct{}
-
-// Run claims and runs blocks of a prepared launch until none is left; others may
-// still be running theirs. After an error no further block starts on any thread.
-// The launch and the memory it names must be on the heap or outside Go.
-func (v *Variant) Run(l *abi.Launch, w *Worker) error { return ErrCompiler }
-
-// Worker is what one thread needs to run launches, one at a time: a stack and
-// scratch memory, both made at first use. The zero value is ready.
-type Worker struct{}
-
-// Cancel makes the Run in progress, if any, return ErrCancelled soon. Any goroutine may call it.
-func (w *Worker) Cancel() {}
-
-// Free releases the worker's memory. It may be used again.
-func (w *Worker) Free() {}
+func roundUp[T int64 | uint64](n, multiple T) T { return (n + multiple - 1) / multiple * multiple }

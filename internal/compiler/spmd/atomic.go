@@ -1,0 +1,136 @@
+package spmd
+
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+
+// Atomics run one lane after another. A work-group stays on one thread, so those
+// on local memory are plain loads and stores.
+
+var atomicOps = [...]ir.Op{
+	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
+	ir.AtomicMinS: ir.OpMinS, ir.AtomicMinU: ir.OpMinU, ir.AtomicMaxS: ir.OpMaxS, ir.AtomicMaxU: ir.OpMaxU,
+}
+
+// combine is what an atomic operation stores in the place of old.
+func (o *output) combine(op ir.AtomicOp, old ir.Value, operands []ir.Value) ir.Value {
+	switch op {
+	case ir.AtomicXchg:
+		return operands[0]
+	case ir.AtomicCmpXchg:
+		return o.Select(o.Binary(ir.OpEq, old, operands[1]), operands[0], old)
+	}
+	return o.Binary(atomicOps[op], old, operands[0])
+}
+
+func (o *output) scalarAtomic(m ir.Mem, address ir.Value, operands ...ir.Value) ir.Value {
+	t := o.Type(operands[0])
+	if m.Space == ir.Global {
+		return o.Raw(ir.OpAtomic, t, m.Aux(), 0, append([]ir.Value{address}, operands...)...)
+	}
+	plain := ir.Mem{Space: m.Space, Align: m.Align}
+	old := o.Load(t, address, plain)
+	o.Store(address, o.combine(m.Atomic, old, operands), plain)
+	return old
+}
+
+func (w *widener) atomic(v ir.Value, row int) ir.Value {
+	in, args := w.src.Inst(v), w.src.Args(v)
+	a, s := w.accessOf(v, row), w.src.shapes[args[0]]
+	m := a.mem
+	operands := make([]ir.Value, len(args)-1)
+	for i := range operands {
+		operands[i] = w.held(args[i+1], row, w.src.shapes[v])
+	}
+	switch {
+	case w.lanes == 1:
+		return w.scalarAtomic(m, w.scalarAddress(a), operands...)
+	case s.level() && m.Atomic < ir.AtomicXchg:
+		return w.atomicOnce(m, w.scalarAddress(a), operands[0])
+	case s.scalar() && s.stride == int64(in.Type.Size()) && m.Space == ir.Local:
+		old := w.move(a)
+		a.data, a.site = w.combine(m.Atomic, old, operands), 0
+		w.move(a)
+		return old
+	}
+	return w.atomicByLane(v, row)
+}
+
+// atomicOnce combines the operands of all lanes, and makes one atomic operation of them.
+func (w *widener) atomicOnce(m ir.Mem, address, x ir.Value) ir.Value {
+	op, t := atomicOps[m.Atomic], w.Type(x)
+	ones := t.Kind().Ones()
+	neutral := w.Const(t, map[ir.Op]uint64{ir.OpAnd: ones, ir.OpMinU: ones, ir.OpMinS: ones >> 1, ir.OpMaxS: ^(ones >> 1)}[op])
+	shifted := func(x ir.Value, by int) ir.Value {
+		return w.pick(neutral, x, w.lanes, func(i int) int { return w.lanes + i - by })
+	}
+	running := w.Select(w.mask, x, neutral)
+	for by := 1; by < w.lanes; by *= 2 {
+		running = w.Binary(op, running, shifted(running, by))
+	}
+	old := w.scalarAtomic(m, address, w.Extract(running, w.lanes-1))
+	return w.Binary(op, w.Splat(old, w.lanes), shifted(running, 1))
+}
+
+func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
+	in, args := w.src.Inst(v), w.src.Args(v)
+	stack := ir.Mem{Space: ir.Private}
+	// byLane returns a function that reads one lane of x. Going through the stack
+	// is cheaper than taking a vector apart.
+	byLane := func(x ir.Value) func(lane ir.Value) ir.Value {
+		t := w.Type(x)
+		if !t.IsVector() {
+			return func(ir.Value) ir.Value { return x }
+		}
+		slot := w.NewSlot(ir.Slot{Size: int64(t.Size()), Align: t.Kind().Size()})
+		w.Raw(ir.OpStore, ir.TVoid, stack.Aux(), ir.Volatile, slot, x)
+		return func(lane ir.Value) ir.Value {
+			return w.Raw(ir.OpLoad, t.Elem(), stack.Aux(), ir.Volatile, w.Index(slot, lane, int64(t.Kind().Size())))
+		}
+	}
+	base, index, scale := w.splitAddress(args[0], row)
+	a := w.accessOf(v, row)
+	w.checkScattered(a, base, index, scale)
+	readers := []func(ir.Value) ir.Value{byLane(index)}
+	for _, x := range args[1:] {
+		if w.src.shapes[x].level() {
+			readers = append(readers, byLane(w.value(x, row)))
+		} else {
+			readers = append(readers, byLane(w.vector(x, row)))
+		}
+	}
+	t, results := w.wide(in.Type), ir.None
+	if w.src.used[v] {
+		results = w.NewSlot(ir.Slot{Size: int64(t.Size()), Align: t.Kind().Size()})
+	}
+	one := func(lane ir.Value) {
+		operands := make([]ir.Value, len(readers))
+		for i, read := range readers {
+			operands[i] = read(lane)
+		}
+		old := w.scalarAtomic(a.mem, w.Index(base, w.resize(operands[0], ir.I64), scale), operands[1:]...)
+		if results != ir.None {
+			w.Store(w.Index(results, lane, int64(in.Type.Size())), old, stack)
+		}
+	}
+	each := func() ir.Value {
+		w.repeat(w.maskBits(w.mask), func(left ir.Value) (ir.Value, ir.Value) {
+			one(w.Unary(ir.OpCtz, left))
+			left = w.Binary(ir.OpAnd, left, w.BinaryInt(ir.OpAdd, left, -1))
+			return left, w.BinaryInt(ir.OpNe, left, 0)
+		})
+		return ir.None
+	}
+	if in.Mem().Space == ir.Global {
+		each()
+	} else {
+		w.choose(w.Emit(ir.OpAll, ir.TBool, 0, 0, w.mask), func() ir.Value {
+			for lane := range w.lanes {
+				one(w.Int(ir.TI64, int64(lane)))
+			}
+			return ir.None
+		}, each)
+	}
+	if results == ir.None {
+		return w.Undef(t)
+	}
+	return w.Load(t, results, stack)
+}

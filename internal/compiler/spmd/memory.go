@@ -1,0 +1,165 @@
+package spmd
+
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// access is a load or a store by each active item of one row.
+type access struct {
+	address ir.Value // in the source
+	row     int
+	t       ir.Type // of what one item moves
+	mem     ir.Mem
+	flags   ir.Flags
+	writes  bool
+	site    int64    // its number from 1, if it is checked
+	data    ir.Value // the vector to store, or None for a load
+}
+
+func (w *widener) accessOf(v ir.Value, row int) access {
+	in := w.src.Inst(v)
+	a := access{address: w.src.Arg(v, 0), row: row, t: in.Type, mem: in.Mem(), flags: in.Flags, writes: in.Op != ir.OpLoad}
+	a.site, a.mem.Size = a.mem.Size, 0
+	if in.Op == ir.OpStore {
+		a.t = w.src.Type(w.src.Arg(v, 1))
+	}
+	return a
+}
+
+// alone reports whether an access is one scalar operation for a whole row.
+func (w *widener) alone(a access) bool {
+	return w.src.shapes[a.address].level() && (a.mem.Space != ir.Private || w.lanes == 1)
+}
+
+// scalarAddress checks an access that is made alone, and returns its address.
+func (w *widener) scalarAddress(a access) ir.Value {
+	w.checkStepped(a, w.value(a.address, a.row), 0, int64(a.t.Size()))
+	if a.mem.Space == ir.Private {
+		return w.privateAddress(a.address, a.row, 0)
+	}
+	return w.value(a.address, a.row)
+}
+
+func (w *widener) emitLoad(v ir.Value) {
+	if w.emitGrouped(v) {
+		return
+	}
+	for row := range w.rowsOf(v) {
+		if a := w.accessOf(v, row); w.alone(a) {
+			w.set(v, row, w.Raw(ir.OpLoad, a.t, a.mem.Aux(), a.flags, w.scalarAddress(a)))
+		} else {
+			w.set(v, row, w.move(a))
+		}
+	}
+}
+
+func (w *widener) emitStore(v ir.Value) {
+	if w.emitGrouped(v) {
+		return
+	}
+	x := w.src.Arg(v, 1)
+	for row := range w.storedRows(v) {
+		a := w.accessOf(v, row)
+		if w.alone(a) && w.src.shapes[x].level() {
+			w.Raw(ir.OpStore, ir.TVoid, a.mem.Aux(), a.flags, w.scalarAddress(a), w.value(x, row))
+			continue
+		}
+		a.data = w.vector(x, row)
+		w.move(a)
+	}
+}
+
+func (w *widener) storedRows(store ir.Value) int {
+	if w.src.Inst(store).Mem().Space == ir.Private {
+		return w.rows
+	}
+	return max(w.rowsOf(w.src.Arg(store, 0)), w.rowsOf(w.src.Arg(store, 1)))
+}
+
+// move makes an access in the cheapest way that its address allows, and returns what it loaded.
+func (w *widener) move(a access) ir.Value {
+	if a.mem.Space == ir.Private {
+		return w.movePrivate(a)
+	}
+	if s := w.src.shapes[a.address]; s.scalar() {
+		return w.moveStepped(a, w.value(a.address, a.row), s.stride)
+	}
+	scattered := func() ir.Value {
+		base, index, scale := w.splitAddress(a.address, a.row)
+		return w.moveScattered(a, base, index, scale)
+	}
+	s := w.src.likelyShape(a.address)
+	if !s.scalar() || !adjacent(a.t, s.stride) || w.Blocks[w.At].Cold {
+		return scattered()
+	}
+	first, holds := w.speculate(a.address, a.row)
+	return w.choose(holds, func() ir.Value { return w.moveStepped(a, first, s.stride) }, scattered)
+}
+
+// adjacent reports whether items at this stride share one place or fill a run of memory.
+func adjacent(t ir.Type, stride int64) bool {
+	size := int64(t.Size())
+	return stride == 0 || stride == size || stride == -size && !t.IsVector()
+}
+
+func (w *widener) moveStepped(a access, first ir.Value, stride int64) ir.Value {
+	if magnitude(stride) >= 1<<31 {
+		return w.moveScattered(a, first, w.steps(ir.I64, w.lanes, stride), 1)
+	}
+	w.checkStepped(a, first, stride, int64(a.t.Size()))
+	switch a.site = 0; {
+	case !adjacent(a.t, stride):
+		return w.moveScattered(a, first, w.steps(ir.I32, w.lanes, max(-1, min(stride, 1))), int64(magnitude(stride)))
+	case stride > 0:
+		return w.moveRun(a, first, w.repeatLanes(w.mask, a.t.Lanes()))
+	case stride < 0:
+		first = w.Offset(first, stride*int64(w.lanes-1))
+		if a.data == ir.None {
+			return w.reverse(w.moveRun(a, first, w.reverse(w.mask)))
+		}
+		a.data = w.reverse(a.data)
+		return w.moveRun(a, first, w.reverse(w.mask))
+	case a.data == ir.None:
+		return w.spread(w.Raw(ir.OpLoad, a.t, a.mem.Aux(), a.flags, first), 0)
+	}
+	// Of the items that store to one place, the last stands for all.
+	last := w.highestBit(w.maskBits(w.mask))
+	for i, part := range w.deinterleave(a.data, a.t.Lanes()) {
+		size := a.t.Kind().Size()
+		m := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, size)}
+		w.Raw(ir.OpStore, ir.TVoid, m.Aux(), a.flags, w.Offset(first, int64(i*size)), w.lane(part, last))
+	}
+	return ir.None
+}
+
+// moveRun accesses adjacent elements, one for each lane of mask.
+func (w *widener) moveRun(a access, first, mask ir.Value) ir.Value {
+	t := w.wide(a.t).Kind().Vector(w.Type(mask).Lanes())
+	aux := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, t.Kind().Size())}.Aux()
+	// Local and private memory belong to this thread and have slack around
+	// them, so an access may pass over the elements of inactive lanes.
+	owned := a.mem.Space == ir.Local || a.mem.Space == ir.Private
+	switch {
+	case a.data == ir.None && (w.allOn(mask) || owned):
+		return w.Raw(ir.OpLoad, t, aux, a.flags, first)
+	case a.data == ir.None:
+		return w.Raw(ir.OpLoadMasked, t, aux, a.flags, first, mask)
+	case w.allOn(mask):
+		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, a.data)
+	case owned && !w.facts.Target.HasMaskRegisters():
+		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, w.Select(mask, a.data, w.Raw(ir.OpLoad, t, aux, 0, first)))
+	default:
+		w.Raw(ir.OpStoreMasked, ir.TVoid, aux, a.flags, first, a.data, mask)
+	}
+	return ir.None
+}
+
+func (w *widener) moveScattered(a access, base, index ir.Value, scale int64) ir.Value {
+	w.checkScattered(a, base, index, scale)
+	aux := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, a.t.Kind().Size()), Size: scale}.Aux()
+	if a.data == ir.None {
+		return w.Raw(ir.OpGather, w.wide(a.t), aux, a.flags, base, index, w.mask)
+	}
+	w.Raw(ir.OpScatter, ir.TVoid, aux, a.flags, base, index, a.data, w.mask)
+	return ir.None
+}

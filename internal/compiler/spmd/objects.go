@@ -1,0 +1,224 @@
+package spmd
+
+import (
+	"math/bits"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// To check an access, the objects that it may be meant for are found by following
+// pointers through the whole kernel and its callees. Mostly there is one. Where
+// the trail is lost, as for a pointer kept in memory, any object of the right
+// address space will do, so an access still never leaves the launch's memory.
+
+type objectKind uint8
+
+const (
+	bufferArgument objectKind = iota
+	valueArgument             // a struct, or the description of an image
+	pixels
+	variable
+	privateVariable
+	allPrivate
+)
+
+type object struct {
+	kind         objectKind
+	space        ir.Space
+	name         string
+	index        int   // of the argument or variable
+	offset, size int64 // where they are constant
+	element      int64
+}
+
+// objectSet has a bit for each of the first objects, and two more.
+type objectSet uint64
+
+const (
+	trusted objectSet = 1 << 62 // the runtime's own memory
+	lost    objectSet = 1 << 63
+)
+
+// site lists the objects that an access must lie in one of.
+type site []object
+
+// addSite notes what an access is meant for, in the otherwise unused Size of its Mem.
+func (k *kernel) addSite(in *ir.Inst, s site) {
+	k.sites = append(k.sites, s)
+	m := in.Mem()
+	m.Size = int64(len(k.sites))
+	in.Aux = m.Aux()
+}
+
+func isAccess(op ir.Op) bool { return op == ir.OpLoad || op == ir.OpStore || op == ir.OpAtomic }
+
+type tracker struct {
+	module  *ir.Module
+	objects []object
+	sets    [][]objectSet // by function and value
+	results []objectSet   // by function
+	images  objectSet     // descriptions; the next object is the pixels
+	changed bool
+}
+
+func (t *tracker) add(o object) objectSet {
+	if t.objects = append(t.objects, o); len(t.objects) > 61 {
+		return lost
+	}
+	return 1 << (len(t.objects) - 1)
+}
+
+// findSites gives a site to every access that is not private.
+func (k *kernel) findSites() {
+	m := k.module
+	t := tracker{module: m, results: make([]objectSet, len(m.Funcs)), changed: true}
+	for _, f := range m.Funcs {
+		t.sets = append(t.sets, make([]objectSet, len(f.Insts)))
+	}
+	t.seedArguments()
+	t.seedLeaves()
+	for t.changed {
+		t.changed = false
+		for fn := range m.Funcs {
+			t.propagate(fn)
+		}
+	}
+	for fn, f := range m.Funcs {
+		for _, block := range f.Blocks {
+			for _, v := range block.Code {
+				if in := f.Inst(v); isAccess(in.Op) && in.Mem().Space != ir.Private {
+					if set := t.sets[fn][f.Arg(v, 0)]; set != trusted {
+						k.addSite(in, t.site(set, in.Mem().Space))
+					}
+				}
+			}
+		}
+	}
+}
+
+func (t *tracker) site(set objectSet, space ir.Space) site {
+	var s site
+	if set == 0 || set&lost != 0 {
+		for _, o := range t.objects {
+			if o.space == space {
+				s = append(s, o)
+			}
+		}
+		return s
+	}
+	for set &^= trusted; set != 0; set &= set - 1 {
+		s = append(s, t.objects[bits.TrailingZeros64(uint64(set))])
+	}
+	return s
+}
+
+func (t *tracker) seedArguments() {
+	f := t.module.Funcs[0]
+	for i, arg := range t.module.Kernels[0].Args {
+		if f.Type(f.Params[i]) != ir.TPtr {
+			continue
+		}
+		o := object{kind: bufferArgument, space: ir.Constant, name: arg.Name, index: i, offset: int64(arg.Offset)}
+		switch arg.Kind {
+		case abi.ArgGlobal:
+			o.space = ir.Global
+		case abi.ArgLocal:
+			o.space = ir.Local
+		case abi.ArgValue, abi.ArgImage:
+			o.kind, o.size = valueArgument, int64(arg.Size)
+		}
+		if arg.Layout != nil && o.kind == bufferArgument {
+			o.element = int64(arg.Layout.Size)
+		}
+		set := t.add(o)
+		if t.sets[0][f.Params[i]] = set; arg.Kind == abi.ArgImage {
+			o.kind, o.space = pixels, ir.Global
+			if t.add(o) != lost {
+				t.images |= set
+			}
+		}
+	}
+}
+
+func (t *tracker) seedLeaves() {
+	variables := map[int64]objectSet{}
+	for fn, f := range t.module.Funcs {
+		for v := range f.Insts {
+			switch in := &f.Insts[v]; {
+			case in.Op == ir.OpEnv && in.Aux == abi.LaunchPrint:
+				t.sets[fn][v] = trusted
+			case in.Op == ir.OpGlobal:
+				if variables[in.Aux] == 0 {
+					g := &t.module.Globals[in.Aux]
+					variables[in.Aux] = t.add(object{kind: variable, space: g.Space, name: g.Name, index: int(in.Aux), size: g.Size})
+				}
+				t.sets[fn][v] = variables[in.Aux]
+			}
+		}
+	}
+}
+
+func (t *tracker) grow(set *objectSet, more objectSet) {
+	if more&^*set != 0 {
+		*set, t.changed = *set|more, true
+	}
+}
+
+func (t *tracker) propagate(fn int) {
+	f, sets := t.module.Funcs[fn], t.sets[fn]
+	for _, b := range ir.Dominators(f).Order {
+		for _, v := range f.Blocks[b].Code {
+			in, args := f.Inst(v), f.Args(v)
+			var set objectSet
+			switch in.Op {
+			case ir.OpIndex, ir.OpSub:
+				set = sets[args[0]]
+			case ir.OpPhi, ir.OpSelect, ir.OpBitcast, ir.OpAdd, ir.OpAnd, ir.OpOr:
+				for _, x := range args {
+					set |= sets[x]
+				}
+			case ir.OpLoad:
+				if from := sets[args[0]]; from != 0 && from&^t.images == 0 {
+					if f.Op(args[0]) != ir.OpIndex && in.Type.Size() == 8 {
+						set = from << 1
+					}
+				} else if in.Type == ir.TPtr {
+					set = lost
+				}
+			case ir.OpCall:
+				for i, x := range args {
+					t.grow(&t.sets[in.Aux][t.module.Funcs[in.Aux].Params[i]], sets[x])
+				}
+				set = t.results[in.Aux]
+			case ir.OpReturn:
+				if len(args) > 0 {
+					t.grow(&t.results[fn], sets[args[0]])
+				}
+			}
+			if in.Op == ir.OpBitcast && in.Type == ir.TPtr && set == 0 {
+				// Operands come first in this order, so only a loop can add to this later.
+				set = lost
+			}
+			t.grow(&sets[v], set)
+		}
+	}
+}
+
+// findPrivateSites gives a site to every private access, given where the slots have been placed.
+func (k *kernel) findPrivateSites(f *ir.Func, offsets []int64) {
+	for _, block := range f.Blocks {
+		for _, v := range block.Code {
+			if in := f.Inst(v); isAccess(in.Op) && in.Mem().Space == ir.Private {
+				o := object{kind: allPrivate, space: ir.Private}
+				if i := slotOf(f, f.Arg(v, 0)); i >= 0 {
+					o.kind, o.name, o.offset, o.size = privateVariable, f.Slots[i].Name, offsets[i], f.Slots[i].Size
+					if movedType(f, v).Size() == wordSize {
+						o.size = roundUp(o.size, wordSize)
+					}
+				}
+				k.addSite(in, site{o})
+			}
+		}
+	}
+}

@@ -1,0 +1,214 @@
+// Package spmd turns a kernel for one work-item into a sequential program that
+// runs gangs of items in vector lanes.
+//
+// Barriers cut the kernel into regions (regions.go). For each region an analysis
+// finds how every value differs between neighbouring items (shapes.go) and where
+// control flow splits them (divergence.go), and a cost model picks the size of a
+// gang (tile.go). The region is then emitted (widen.go, flow.go) inside loops
+// over a block's items (loops.go), at most twice: for whole gangs that bear out
+// its assumptions (speculate.go), and narrow and masked for all the others.
+//
+// Nothing here depends on an instruction set, beyond the size and number of its registers.
+package spmd
+
+import (
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+)
+
+const (
+	maxLanes = 64
+	maxRows  = 8
+
+	// Slack is how far an access may pass either end of the memory it is meant
+	// for, in a worker's scratch memory.
+	Slack = maxLanes * abi.Alignment
+)
+
+// Facts holds for every launch that the result will serve.
+type Facts struct {
+	Target target.Target
+	// Local is the work-group size. It is zero if the kernel cannot observe
+	// work-groups, and blocks of any size are run in their place.
+	Local [3]int
+	// Long marks, where Local is zero, the dimensions worth running in lanes.
+	// With none, items run one at a time.
+	Long         [3]bool
+	Dims         int
+	SmallIDs     bool    // see SmallLimit
+	SmallBuffers bool    // likewise
+	Bounds       bool    // check every access
+	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
+}
+
+// Layout says how to launch a kernel in gang form. Its entry takes the launch and a worker's
+// scratch memory: Scratch bytes, with the launch's local arguments just before
+// them, and Slack on both sides of that.
+type Layout struct {
+	Scratch int64
+	// Gang is the size of the largest gang along each dimension, and LaneDim
+	// and RowDim the dimensions along which its lanes and rows lie.
+	Gang            [3]int
+	LaneDim, RowDim int
+	Checks          []Check
+}
+
+type facts struct {
+	Facts
+	baseLanes int // of the narrowest gang
+}
+
+// kernel is the state of one Run.
+type kernel struct {
+	facts
+	module, out *ir.Module
+	graphs      map[*ir.Func]*graph
+
+	laneDim, rowDim int // -1 for none
+	barriers        bool
+
+	// Scratch memory holds a Violation, private memory, and then local variables and cells.
+	scratchBytes  int64
+	privateStart  int64
+	privateBytes  int64 // for each item
+	variableBytes int64 // the part of that which holds the kernel's own variables
+	privateItems  int64
+	localOffsets  map[int]int64
+	positionCells int64
+
+	callees       map[int][]*callee
+	calleesUseIDs bool
+
+	sites  []site
+	checks []Check
+}
+
+// Run widens the kernel in Funcs[0], which has been optimised and, unless
+// KeepsVectors, scalarised. It uses m up.
+func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
+	k := &kernel{
+		facts: facts{Facts: given}, module: m, out: &ir.Module{Files: m.Files}, laneDim: -1, rowDim: -1,
+		graphs: map[*ir.Func]*graph{}, localOffsets: map[int]int64{}, callees: map[int][]*callee{},
+	}
+	k.baseLanes = given.Target.VectorBytes() / 4
+	if given.runsAlone() {
+		k.baseLanes = 1
+	}
+	k.prepare()
+	k.chooseDimensions()
+	cells := int64(0)
+	regions := k.splitRegions(&cells)
+	result := Layout{Gang: [3]int{1, 1, 1}}
+	result.LaneDim, result.RowDim, _ = k.axes()
+	for _, r := range regions {
+		k.plan(r)
+		result.Gang[result.LaneDim] = max(result.Gang[result.LaneDim], r.lanes)
+		result.Gang[result.RowDim] = max(result.Gang[result.RowDim], r.rows)
+	}
+	k.layOutScratch(regions[0].tile)
+	k.positionCells = k.reserveCell(10 * 8)
+	k.emitEntry(regions, k.reserveCell(cells))
+	result.Scratch, result.Checks = k.scratchBytes, k.checks
+	return k.out, result
+}
+
+// KeepsVectors reports whether a kernel's own vectors should fill the lanes, since its items run one at a time.
+func KeepsVectors(m *ir.Module, facts *Facts) bool {
+	if !facts.runsAlone() {
+		return false
+	}
+	for _, f := range m.Funcs {
+		for i := range f.Insts {
+			if !isPowerOfTwo(f.Insts[i].Type.Lanes()) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (f *Facts) runsAlone() bool {
+	return f.Local == [3]int{1, 1, 1} || f.Local[0] == 0 && f.Long == [3]bool{}
+}
+
+func (k *kernel) prepare() {
+	sizes := make([]int, len(k.module.Funcs))
+	for i, f := range k.module.Funcs {
+		sizes[i] = len(f.Insts)
+		k.SmallBuffers = k.SmallBuffers && !hasLoosePointers(f)
+		if i == 0 {
+			loadVectorArguments(f)
+		}
+		splitTriples(f)
+	}
+	k.passVectorsInMemory()
+	if k.Bounds {
+		k.findSites()
+	}
+	for i, f := range k.module.Funcs {
+		k.placePrivate(f)
+		if len(f.Insts) > sizes[i] {
+			opt.RemoveDead(f) //S
+			opt.RemoveDead(f)
+		}
+		for j := range f.Insts {
+			k.calleesUseIDs = k.calleesUseIDs || i > 0 && f.Insts[j].Op == ir.OpWorkItem
+		}
+	}
+	k.variableBytes = k.privateBytes
+	k.barriers = endBlocksAtBarriers(k.module.Funcs[0])
+}
+
+func (k *kernel) graphOf(f *ir.Func) *graph {
+	if k.graphs[f] == nil {
+		k.graphs[f] = newGraph(f, k.SmallBuffers)
+	}
+	return k.graphs[f]
+}
+
+// layOutScratch sizes private memory: a column for each item of a group if
+// items wait at barriers, and otherwise for each item of one gang.
+func (k *kernel) layOutScratch(only tile) {
+	k.privateItems = int64(only.lanes * only.rows)
+	if k.barriers {
+		k.privateItems = k.privateRowItems(only) * int64(k.Local[0]*k.Local[1]*k.Local[2]/k.Local[max(k.laneDim, 0)])
+	}
+	if k.privateItems%128 == 0 {
+		k.privateItems += 16 // or an array's elements would crowd into a few cache sets
+	}
+	k.scratchBytes = int64(unsafe.Sizeof(Violation{}))
+	if k.privateBytes > 0 {
+		k.privateStart = Slack
+		k.scratchBytes = k.privateStart + k.privateBytes*k.privateItems + Slack
+	}
+}
+
+// privateRowItems is the distance between rows in private memory.
+func (k *kernel) privateRowItems(t tile) int64 {
+	if k.barriers {
+		return roundUp(int64(k.Local[max(k.laneDim, 0)]), int64(k.baseLanes))
+	}
+	return int64(t.lanes)
+}
+
+func (k *kernel) reserveScratch(size int64, align int) int64 {
+	offset := roundUp(k.scratchBytes, int64(align))
+	k.scratchBytes = offset + size
+	return offset
+}
+
+func (k *kernel) reserveCell(size int64) int64 { return k.reserveScratch(size, 64) }
+
+func (k *kernel) localOffset(global int) int64 {
+	offset, ok := k.localOffsets[global]
+	if !ok {
+		v := &k.module.Globals[global]
+		offset = k.reserveScratch(v.Size, max(v.Align, 64))
+		k.localOffsets[global] = offset
+	}
+	return offset
+}

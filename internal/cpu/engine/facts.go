@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"encoding/binary"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+)
+
+// key holds the facts of a launch that every variant is compiled for. They are
+// few, and mostly the same for all launches of a kernel.
+type key struct {
+	local [3]uint16 // zeros if the kernel cannot observe work-groups
+	long  [3]bool
+	dims  uint8
+
+	smallIDs, smallBuffers, noOffset, unaliased bool
+}
+
+// longExtent is the length from which a dimension is worth running in lanes.
+const longExtent = 8
+
+// maxAliasChecks bounds the buffers that a launch compares pairwise.
+const maxAliasChecks = 24
+
+func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
+	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: true, noOffset: l.Offset == [3]uint64{}}
+	longest := 0
+	for d, n := range l.Global {
+		key.smallIDs = key.smallIDs && n <= spmd.SmallLimit && l.Offset[d] <= spmd.SmallLimit-n
+		if k.grouped {
+			key.local[d] = uint16(l.Local[d])
+		} else if key.long[d] = n >= longExtent; n > l.Global[longest] {
+			longest = d
+		}
+	}
+	// A single item of a short kernel loses nothing in the code for many.
+	key.long[longest] = !k.grouped && (l.Global[longest] > 1 || k.steps != unbounded)
+
+	key.unaliased = len(k.buffers) <= maxAliasChecks
+	for i, offset := range k.buffers {
+		a := bufferAt(args, offset)
+		key.smallBuffers = key.smallBuffers && a.Size <= spmd.SmallLimit
+		for j := 0; j < i && key.unaliased; j++ {
+			b := bufferAt(args, k.buffers[j])
+			key.unaliased = a.Address+a.Size <= b.Address || b.Address+b.Size <= a.Address
+		}
+	}
+	return key
+}
+
+func bufferAt(args []byte, offset int) abi.Buffer {
+	return abi.Buffer{Address: binary.LittleEndian.Uint64(args[offset:]), Size: binary.LittleEndian.Uint64(args[offset+8:])}
+}
+
+// binding is a further fact that a variant may be compiled for: the value of a
+// sampler, an image's format, or, once a kernel is hot, an integer that has not changed.
+type binding struct {
+	arg          int // or globalSize
+	offset, size int // in the argument block; for globalSize the offset is the dimension
+	value        uint64
+}
+
+const globalSize = -1
+
+func (b *binding) read(l *abi.Launch, args []byte) uint64 {
+	if b.arg == globalSize {
+		return l.Global[b.offset]
+	}
+	var word [8]byte
+	copy(word[:], args[b.offset:b.offset+b.size])
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func allHold(bindings []binding, l *abi.Launch, args []byte) bool {
+	for i := range bindings {
+		if bindings[i].read(l, args) != bindings[i].value {
+			return false
+		}
+	}
+	return true
+}
+
+// bindingsOf returns the bindings that the first variant for a launch has, and those that a hot one may add.
+func (k *Kernel) bindingsOf(l *abi.Launch, args []byte) (always, whenHot []binding) {
+	add := func(list *[]binding, b binding) {
+		b.value = b.read(l, args)
+		*list = append(*list, b)
+	}
+	for i, arg := range k.Args {
+		switch {
+		case arg.Kind == abi.ArgSampler:
+			add(&always, binding{arg: i, offset: arg.Offset, size: arg.Size})
+		case arg.Kind == abi.ArgImage:
+			add(&always, binding{arg: i, offset: arg.Offset + int(abi.ImageFormat), size: 4})
+		case arg.Kind == abi.ArgValue && (arg.Layout.Scalar == abi.Signed || arg.Layout.Scalar == abi.Unsigned) && arg.Layout.Elem == nil:
+			add(&whenHot, binding{arg: i, offset: arg.Offset, size: arg.Size})
+		}
+	}
+	for d := range int(l.Dims) {
+		add(&whenHot, binding{arg: globalSize, offset: d})
+	}
+	return always, whenHot
+}
+
+// job describes the compilation for a key and its bindings.
+func (k *Kernel) job(key key, bindings []binding) compiler.Job {
+	p := k.program
+	j := compiler.Job{
+		Kernel: k.index,
+		Facts: spmd.Facts{
+			Target: p.options.Target, Long: key.long, Dims: int(key.dims),
+			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, DataOffsets: p.offsets,
+		},
+		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
+	}
+	env := j.Known.Env
+	for d := range 3 {
+		at := 8 * int64(d)
+		if j.Facts.Local[d] = int(key.local[d]); k.grouped {
+			env[abi.LaunchLocal+at] = uint64(key.local[d])
+		}
+		if key.noOffset {
+			env[abi.LaunchOffset+at] = 0
+		}
+		if d >= int(key.dims) {
+			env[abi.LaunchGlobal+at], env[abi.LaunchLocal+at], env[abi.LaunchGroups+at] = 1, 1, 1
+		}
+	}
+	for _, arg := range k.Args {
+		j.Known.Unaliased = append(j.Known.Unaliased, arg.Kind == abi.ArgLocal || key.unaliased && arg.Kind == abi.ArgGlobal && !k.hasImages())
+	}
+	for _, b := range bindings {
+		switch {
+		case b.arg == globalSize:
+			env[abi.LaunchGlobal+8*int64(b.offset)] = b.value
+		case k.Args[b.arg].Kind == abi.ArgImage:
+			j.Known.Words[opt.Word{Param: b.arg, Offset: abi.ImageFormat}] = uint32(b.value)
+		default:
+			j.Known.Params[b.arg] = b.value
+		}
+	}
+	return j
+}
+
+// hasImages reports whether the kernel takes an image, whose pixels may lie in one of its buffers.
+func (k *Kernel) hasImages() bool {
+	for i := range k.Args {
+		if k.Args[i].Kind == abi.ArgImage {
+			return true
+		}
+	}
+	return false
+}

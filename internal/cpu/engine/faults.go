@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+)
+
+// explain turns whatever ended a run into one of the package's errors.
+func (v *Variant) explain(err error) error {
+	var wild *interp.Fault
+	switch {
+	case errors.Is(err, ErrFault):
+		return err
+	case errors.Is(err, interp.ErrStopped):
+		return ErrCancelled
+	case errors.As(err, &wild):
+		return v.fault(wild.Pos, "invalid access to address %#x", wild.Address)
+	}
+	return fmt.Errorf("%w: kernel %s: %w", ErrResources, v.kernel.Name, err)
+}
+
+func (v *Variant) fault(pos ir.Pos, format string, args ...any) error {
+	where := ""
+	if files := v.kernel.program.module.Files; pos != 0 && pos.File() < len(files) {
+		where = fmt.Sprintf(" at %s:%d", files[pos.File()], pos.Line())
+	}
+	return fmt.Errorf("%w in %s%s: %s", ErrFault, v.kernel.Name, where, fmt.Sprintf(format, args...))
+}
+
+// outOfBounds names the first work-item of a gang that failed a check.
+func (v *Variant) outOfBounds(l *abi.Launch, found *spmd.Violation) error {
+	c := &v.layout.Checks[found.Check-1]
+	var lane, offset int64
+	for lanes := found.Lanes; lanes != 0; lanes &= lanes - 1 {
+		lane = int64(bits.TrailingZeros64(lanes))
+		if offset = found.Offset + lane*c.Stride; c.Object == "" || offset < 0 || offset > found.Size-c.Bytes {
+			break
+		}
+	}
+	id := found.Item
+	id[v.layout.LaneDim] += uint64(lane)
+	id[v.layout.RowDim] += uint64(c.Row)
+	item := strings.ReplaceAll(strings.Trim(fmt.Sprint(id[:l.Dims]), "[]"), " ", ", ")
+	verb := "reads"
+	if c.Writes {
+		verb = "writes"
+	}
+	if c.Object == "" {
+		return v.fault(c.Pos, "work-item (%s) %s %s memory outside every object that its pointer can refer to", item, verb, c.Space)
+	}
+	element := c.Element
+	if element == 0 {
+		element = c.Bytes
+	}
+	index := max(offset, found.Size) / element
+	if offset < 0 {
+		index = (offset - element + 1) / element
+	}
+	return v.fault(c.Pos, "work-item (%s) %s %s at index %d, but its length is %d", item, verb, c.Object, index, found.Size/element)
+}

@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// Kernel is safe for concurrent use.
+type Kernel struct {
+	*abi.Signature
+	LocalBytes   int64 // of its local variables, without its local arguments
+	PrivateBytes int64 // for each work-item
+	Prints       bool  // so that a launch needs Launch.Print
+	Lanes        int   // the preferred multiple of the work-group size
+
+	program *Program
+	index   int
+
+	grouped    bool  // it can tell which items share a work-group
+	readsSizes bool  // it reads the size or number of work-groups
+	steps      int64 // a bound on the instructions of one item, or unbounded
+	buffers    []int // the offsets of its buffers in the argument block
+
+	variants  atomic.Pointer[[]*Variant] // the newest first
+	compiling sync.Mutex
+}
+
+const unbounded = 1 << 30
+
+func (p *Program) newKernel(index int) *Kernel {
+	k := &Kernel{Signature: &p.module.Kernels[index].Signature, Lanes: max(p.options.Target.VectorBytes()/4, 1), program: p, index: index}
+	for _, arg := range k.Args {
+		k.grouped = k.grouped || arg.Kind == abi.ArgLocal
+		if arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant {
+			k.buffers = append(k.buffers, arg.Offset)
+		}
+	}
+	k.steps = k.survey(p.module.Kernels[index].Func, map[int]int64{}, map[int64]bool{})
+	return k
+}
+
+// survey notes what a function and its callees use, and bounds their instructions.
+func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) int64 {
+	if steps, ok := surveyed[fn]; ok {
+		return steps
+	}
+	m := k.program.module
+	f, steps := m.Funcs[fn], int64(0)
+	for _, s := range f.Slots {
+		k.PrivateBytes += s.Size
+		steps += s.Size / 8
+	}
+	for i := range f.Insts {
+		switch in := &f.Insts[i]; in.Op {
+		case ir.OpWorkItem:
+			k.grouped = k.grouped || ir.WorkItem(in.Aux).Base() != ir.GlobalID
+		case ir.OpBarrier:
+			k.grouped = true
+		case ir.OpEnv:
+			k.Prints = k.Prints || in.Aux == abi.LaunchPrint
+			k.readsSizes = k.readsSizes || in.Aux >= abi.LaunchLocal && in.Aux < abi.LaunchGroups+3*8
+		case ir.OpGlobal:
+			if v := &m.Globals[in.Aux]; v.Space == ir.Local && !locals[in.Aux] {
+				locals[in.Aux], k.grouped = true, true
+				k.LocalBytes += v.Size
+			}
+		case ir.OpCopy, ir.OpZero:
+			steps += in.Mem().Size / 8
+		case ir.OpCall:
+			steps += k.survey(int(in.Aux), surveyed, locals)
+		}
+	}
+	if steps += int64(len(f.Insts)); steps > unbounded || hasCycle(f) {
+		steps = unbounded
+	}
+	surveyed[fn] = steps
+	return steps
+}
+
+func hasCycle(f *ir.Func) bool {
+	if len(f.Blocks) <= 1 {
+		return false
+	}
+	dom := ir.Dominators(f)
+	for i, b := range dom.Order {
+		for _, s := range f.Blocks[b].Succs {
+			if dom.Index(s) <= i {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Estimate bounds the time that one thread needs for a launch of so many work-items, if
+// the kernel has been compiled and has no loops. It is cheap enough to call at every enqueue.
+func (k *Kernel) Estimate(items uint64) (d time.Duration, bounded bool) {
+	variants := k.variants.Load()
+	if variants == nil || k.steps == unbounded || items > unbounded {
+		return 0, false
+	}
+	steps := items * uint64(k.steps)
+	if (*variants)[0].code == nil {
+		return time.Duration(5 * steps), true
+	}
+	return time.Duration(steps / 64), true
+}

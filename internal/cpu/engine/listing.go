@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+)
+
+// Listing returns the kernel's optimised IR ("ir"), its vectorised IR ("gang") or its
+// machine code ("asm"), for a large launch with this local size, or zeros for none.
+func (k *Kernel) Listing(form string, dims int, local [3]int) (string, error) {
+	stage, ok := map[string]ir.Stage{"ir": ir.Item, "gang": ir.Gang, "asm": ir.Legal}[form]
+	if !ok {
+		return "", fmt.Errorf("unknown form %q: the forms are ir, gang and asm", form)
+	}
+	if stage != ir.Item && k.program.options.Target == target.Interp {
+		return "", fmt.Errorf("the interpreter has no %s form: name another target", form)
+	}
+	generated, err := k.generate(k.job(k.keyOf(k.largeLaunch(dims, local), make([]byte, k.ArgBytes)), nil), stage)
+	switch {
+	case err != nil:
+		return "", err
+	case stage == ir.Legal:
+		return generated.Code.Listing(), nil
+	}
+	return generated.Module.String(), nil
+}
+
+func (k *Kernel) largeLaunch(dims int, local [3]int) *abi.Launch {
+	l := &abi.Launch{Dims: uint64(dims), Global: [3]uint64{1, 1, 1}}
+	for d := range dims {
+		l.Global[d] = 1024
+	}
+	if local = cmp.Or(local, k.Required); local[0] == 0 {
+		k.chooseLocal(l, 1)
+		return l
+	}
+	for d, n := range local {
+		if l.Local[d] = uint64(max(n, 1)); n > 1 {
+			l.Dims, l.Global[d] = max(l.Dims, uint64(d+1)), 1024*uint64(n)
+		}
+	}
+	return l
+}

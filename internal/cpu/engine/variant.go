@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/jit"
+)
+
+const (
+	// maxVariants is how many a kernel keeps; the oldest makes way.
+	maxVariants = 32
+	// heatRatio is how many times its build time a variant must have run before
+	// it is built again for its arguments, so that doing so can never cost much.
+	heatRatio = 2
+)
+
+// Variant is a kernel compiled for some launches.
+type Variant struct {
+	kernel   *Kernel
+	key      key
+	bindings []binding
+
+	// With neither of these, the interpreter runs the kernel as it was written.
+	code     *jit.Code
+	emulated *interp.Program
+
+	layout spmd.Layout
+	lines  codegen.Code
+
+	warming *warming // nil if it will not be specialised further
+}
+
+// warming watches for a variant to become hot.
+type warming struct {
+	buildTime time.Duration
+	spent     atomic.Int64 // nanoseconds, summed over threads
+
+	sync.Mutex
+	steady []binding // the integers that every launch so far has had
+}
+
+// Prepare completes a launch and returns the code to run it, which it may have
+// to compile. The caller has set Dims, Offset, Global (no zeros), Args (the
+// address of args), LocalBytes and Print, and Local either to a valid size or to
+// zeros. Up to workers threads may then call Variant.Run. Preparing again resets the launch.
+func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, error) {
+	l.Data = k.program.base
+	if k.grouped || k.readsSizes || k.program.options.Target == target.Interp {
+		if l.Local[0] == 0 {
+			k.chooseLocal(l, workers)
+		}
+		for d, n := range l.Local {
+			if l.Groups[d] = l.Global[d]; n > 1 {
+				l.Groups[d] /= n
+			}
+		}
+	}
+	key := k.keyOf(l, args)
+	v := k.find(key, l, args)
+	if v == nil {
+		var err error
+		if v, err = k.compileFirst(key, l, args); err != nil {
+			return nil, err
+		}
+	} else if v.warming != nil && v.warming.spent.Load() > 0 {
+		v = k.specialiseIfHot(v, l, args)
+	}
+	v.cutIntoBlocks(l, workers)
+	return v, nil
+}
+
+func (k *Kernel) find(key key, l *abi.Launch, args []byte) *Variant {
+	if variants := k.variants.Load(); variants != nil {
+		for _, v := range *variants {
+			if v.key == key && allHold(v.bindings, l, args) {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+func (k *Kernel) compileFirst(key key, l *abi.Launch, args []byte) (*Variant, error) {
+	k.compiling.Lock()
+	defer k.compiling.Unlock()
+	if v := k.find(key, l, args); v != nil {
+		return v, nil
+	}
+	always, whenHot := k.bindingsOf(l, args)
+	start := time.Now()
+	v, err := k.compile(key, always)
+	if err != nil {
+		return nil, err
+	}
+	if v.code != nil {
+		v.warming = &warming{buildTime: time.Since(start), steady: whenHot}
+	}
+	k.keep(v)
+	return v, nil
+}
+
+// specialiseIfHot returns a variant that knows the integers that have never changed, if v has
+// earned one. An integer that changes later is dropped, so this happens only a few times.
+func (k *Kernel) specialiseIfHot(v *Variant, l *abi.Launch, args []byte) *Variant {
+	w := v.warming
+	if !w.TryLock() {
+		return v
+	}
+	defer w.Unlock()
+	w.steady = slices.DeleteFunc(w.steady, func(b binding) bool { return b.read(l, args) != b.value })
+	if len(w.steady) == 0 || time.Duration(w.spent.Load()) < heatRatio*w.buildTime {
+		return v
+	}
+	w.spent.Store(0)
+	k.compiling.Lock()
+	defer k.compiling.Unlock()
+	hot, err := k.compile(v.key, slices.Concat(v.bindings, w.steady))
+	if err != nil {
+		w.steady = nil
+		return v
+	}
+	k.keep(hot)
+	return hot
+}
+
+func (k *Kernel) keep(v *Variant) {
+	variants := []*Variant{v}
+	if old := k.variants.Load(); old != nil {
+		variants = append(variants, (*old)[:min(len(*old), maxVariants-1)]...)
+	}
+	k.variants.Store(&variants)
+}

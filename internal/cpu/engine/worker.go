@@ -1,0 +1,109 @@
+package engine
+
+import (
+	"runtime"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/jit"
+	"github.com/trefoil-cl/trefoil/internal/pages"
+)
+
+const (
+	// keptScratch is the most scratch memory that a worker holds on to between launches.
+	keptScratch = 16 << 20
+	// briefRun is the longest that a launch may run without telling the Go scheduler, or being timed.
+	briefRun = 5 * time.Microsecond
+)
+
+// Worker is what one thread needs to run launches, one at a time: a stack and
+// scratch memory, both made at first use. The zero value is ready.
+type Worker struct {
+	stack   atomic.Pointer[jit.Stack]
+	scratch pages.Region
+	stop    atomic.Bool
+}
+
+// Run claims and runs blocks of a prepared launch until none is left; others may
+// still be running theirs. After an error no further block starts on any thread.
+// The launch and the memory it names must be on the heap or outside Go.
+func (v *Variant) Run(l *abi.Launch, w *Worker) error {
+	var err error
+	if p := v.kernel.program; p.options.Target == target.Interp {
+		w.stop.Store(false)
+		err = p.interpreter().RunKernelUntil(&w.stop, v.kernel.index, l, p.addresses)
+	} else {
+		err = v.execute(l, w)
+	}
+	runtime.KeepAlive(v)
+	if err != nil {
+		l.Next.Store(l.Total)
+		return v.explain(err)
+	}
+	return nil
+}
+
+func (v *Variant) execute(l *abi.Launch, w *Worker) error {
+	before := spmd.Slack + int(roundUp(l.LocalBytes, abi.Alignment))
+	size := before + int(v.layout.Scratch) + spmd.Slack
+	if len(w.scratch.Bytes) < size {
+		w.scratch.Free()
+		var err error
+		if w.scratch, err = pages.Allocate(max(size, 256<<10)); err != nil {
+			return err
+		}
+	}
+	scratch := unsafe.Pointer(&w.scratch.Bytes[before])
+	status, err := v.enter(l, w, uintptr(scratch))
+	if err == nil && status != 0 {
+		err = v.outOfBounds(l, (*spmd.Violation)(scratch))
+	}
+	if size > keptScratch {
+		w.scratch.Free()
+	}
+	return err
+}
+
+func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, error) {
+	defer runtime.KeepAlive(l)
+	launch := uintptr(unsafe.Pointer(l))
+	if v.emulated != nil {
+		w.stop.Store(false)
+		return v.emulated.Call(0, uint64(launch), uint64(scratch))
+	}
+	stack := w.stack.Load()
+	if stack == nil {
+		var err error
+		if stack, err = jit.NewStack(); err != nil {
+			return 0, err
+		}
+		w.stack.Store(stack)
+	}
+	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
+		return v.code.CallBrief(stack, launch, scratch)
+	}
+	if v.warming == nil {
+		return v.code.Call(stack, launch, scratch)
+	}
+	start := time.Now()
+	status, err := v.code.Call(stack, launch, scratch)
+	v.warming.spent.Add(int64(time.Since(start)))
+	return status, err
+}
+
+// Cancel makes the Run in progress, if any, return ErrCancelled soon. Any goroutine may call it.
+func (w *Worker) Cancel() {
+	w.stop.Store(true)
+}
+
+// Free releases the worker's memory. It may be used again.
+func (w *Worker) Free() {
+	if stack := w.stack.Swap(nil); stack != nil {
+		stack.Free()
+	}
+	w.scratch.Free()
+}
