@@ -1,0 +1,143 @@
+package legal
+
+// A row of parts is a vector cut into equal pieces, low lanes first. A scalar
+// is a row of one. Rows are never changed once they are made.
+
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+
+// maxLanes is the most lanes that a register holds.
+const maxLanes = 64
+
+// row returns room for n parts.
+func (l *legaliser) row(n int) []ir.Value {
+	if len(l.pool) < n {
+		l.pool = make([]ir.Value, max(n, 1024))
+	}
+	row := l.pool[:n:n]
+	l.pool = l.pool[n:]
+	return row
+}
+
+func (l *legaliser) single(v ir.Value) []ir.Value { return l.repeated(v, 1) }
+
+func (l *legaliser) repeated(v ir.Value, n int) []ir.Value {
+	row := l.row(n)
+	for i := range row {
+		row[i] = v
+	}
+	return row
+}
+
+// lanesPerPart is how many of n lanes of this many bytes share a register.
+func (l *legaliser) lanesPerPart(n, size int) int { return min(n, l.regBytes/size) }
+
+// layout gives the type and number of t's parts. A mask is laid out like data of the given width.
+func (l *legaliser) layout(t ir.Type, width int) (part ir.Type, count int) {
+	if !t.IsVector() {
+		return t, 1
+	}
+	k, n := t.Kind(), t.Lanes()
+	if k != ir.Bool {
+		width = k.Size()
+	} else if !l.maskRegs {
+		k = ir.IntOfSize(width)
+	}
+	lanes := l.lanesPerPart(n, width)
+	return k.Vector(lanes), n / lanes
+}
+
+func isMask(t ir.Type) bool { return t.IsVector() && t.Kind() == ir.Bool }
+
+// maskType is the type of a comparison of two values of type t.
+func (l *legaliser) maskType(t ir.Type) ir.Type {
+	if l.maskRegs || !t.IsVector() {
+		return t.WithKind(ir.Bool)
+	}
+	return asInts(t)
+}
+
+func asInts(t ir.Type) ir.Type { return t.WithKind(ir.IntOfSize(t.Kind().Size())) }
+
+// lanesIn counts the lanes of a row.
+func (l *legaliser) lanesIn(row []ir.Value) int { return len(row) * l.Type(row[0]).Lanes() }
+
+// data returns the parts of an old value that is not a mask.
+func (l *legaliser) data(old ir.Value) []ir.Value { return l.asItIs(old, 0) }
+
+// scalar returns the new value of an old scalar.
+func (l *legaliser) scalar(old ir.Value) ir.Value { return l.data(old)[0] }
+
+// operand returns the parts of an old value, with a mask brought to the given width.
+func (l *legaliser) operand(old ir.Value, width int) []ir.Value {
+	row := l.asItIs(old, width)
+	if isMask(l.src.Type(old)) {
+		return l.resizeMask(row, width)
+	}
+	return row
+}
+
+// asItIs returns the parts of an old value. Only a constant mask takes the given width.
+func (l *legaliser) asItIs(old ir.Value, width int) []ir.Value {
+	if row := l.parts[old]; row != nil {
+		return row
+	}
+	in := &l.src.Insts[old]
+	t, count := l.layout(in.Type, width)
+	spread := uint64(1)
+	if in.Type.Kind() == ir.Bool {
+		spread = t.Kind().Ones()
+	}
+	var row []ir.Value
+	if in.Op == ir.OpConstVector {
+		row = l.row(count)
+		var buffer [maxLanes]uint64
+		lanes := buffer[:t.Lanes()]
+		for i := range row {
+			for j := range lanes {
+				lanes[j] = l.src.Words(old)[i*len(lanes)+j] * spread
+			}
+			row[i] = l.ConstVector(t.Kind(), lanes)
+		}
+	} else {
+		row = l.repeated(l.Leaf(in.Op, t, in.Aux*int64(spread)), count)
+	}
+	if !isMask(in.Type) {
+		l.parts[old] = row
+	}
+	return row
+}
+
+// piece is number i of the pieces of that many lanes into which a row divides.
+func (l *legaliser) piece(row []ir.Value, i, lanes int) ir.Value {
+	have := l.Type(row[0]).Lanes()
+	if lanes > have {
+		return l.join(l.piece(row, 2*i, lanes/2), l.piece(row, 2*i+1, lanes/2))
+	}
+	return l.slice(row[i*lanes/have], i*lanes%have, lanes)
+}
+
+// regroup returns the same lanes in parts of another size.
+func (l *legaliser) regroup(row []ir.Value, lanes int) []ir.Value {
+	if l.Type(row[0]).Lanes() == lanes {
+		return row
+	}
+	out := l.row(l.lanesIn(row) / lanes)
+	for i := range out {
+		out[i] = l.piece(row, i, lanes)
+	}
+	return out
+}
+
+// packed regroups data into as few registers as hold it.
+func (l *legaliser) packed(row []ir.Value) []ir.Value {
+	return l.regroup(row, l.lanesPerPart(l.lanesIn(row), l.kind(row[0]).Size()))
+}
+
+// reinterpret reads the bytes of each part as lanes of another kind.
+func (l *legaliser) reinterpret(row []ir.Value, k ir.Kind) []ir.Value {
+	out := l.row(len(row))
+	for i, part := range row {
+		out[i] = l.view(k, part)
+	}
+	return out
+}

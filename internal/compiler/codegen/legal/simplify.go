@@ -1,0 +1,189 @@
+package legal
+
+// The identities that splitting and expansion bring to light, and what is known
+// of the high bits of a value.
+
+import (
+	"math/bits"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// simplify returns a cheaper equal of a lanewise operation, or None.
+func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
+	if op == ir.OpSelect {
+		return l.simplifySelect(x, y, z)
+	}
+	if l.isConstant(x) && z == ir.None && (y == ir.None || l.isConstant(y)) && op != ir.OpRcpApprox && op != ir.OpRsqrtApprox {
+		return l.fold(op, t, x, y)
+	}
+	c, constant := l.ConstBits(y)
+	zero, ones := constant && c == 0, constant && c == t.Kind().Ones()
+	switch op {
+	case ir.OpAdd, ir.OpSub, ir.OpShl, ir.OpShrS, ir.OpShrU, ir.OpRotl:
+		if zero {
+			return x
+		}
+	case ir.OpAnd, ir.OpOr:
+		if op == ir.OpOr {
+			zero, ones = ones, zero
+		}
+		if zero {
+			return y
+		}
+		if ones || x == y || l.isZero(x) && op == ir.OpAnd {
+			return x
+		}
+	case ir.OpXor:
+		if zero {
+			return x
+		}
+		if constant && l.Op(x) == ir.OpXor && l.Arg(x, 1) == y {
+			return l.Arg(x, 0)
+		}
+	case ir.OpMul:
+		if t.Kind() == ir.I64 && t.IsVector() {
+			return l.narrowProduct(x, y)
+		}
+	case ir.OpMulLowS, ir.OpMulLowU:
+		if zero {
+			return y
+		}
+	case ir.OpTrunc:
+		if from := l.Op(x); (from == ir.OpSExt || from == ir.OpZExt) && l.Type(l.Arg(x, 0)) == t {
+			return l.Arg(x, 0)
+		}
+	}
+	return ir.None
+}
+
+func (l *legaliser) fold(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
+	lane := func(i int) uint64 {
+		return ir.Eval(op, t.Kind(), l.kind(x), l.constantLane(x, i), l.constantLane(y, i), 0)
+	}
+	if l.Op(x) == ir.OpConst && l.Op(y) != ir.OpConstVector {
+		return l.Const(t, lane(0))
+	}
+	return l.constantOf(t, lane)
+}
+
+func (l *legaliser) isZero(v ir.Value) bool { return l.isInt(v, 0) }
+
+func (l *legaliser) isInt(v ir.Value, n int64) bool {
+	c, ok := l.ConstInt(v)
+	return ok && c == n
+}
+
+func (l *legaliser) simplifySelect(c, x, y ir.Value) ir.Value {
+	switch {
+	case l.isZero(c) || l.Op(x) == ir.OpUndef:
+		return y
+	case l.isInt(c, -1) || l.Op(y) == ir.OpUndef || x == y:
+		return x
+	case l.Op(c) == ir.OpXor && l.isInt(l.Arg(c, 1), -1):
+		return l.choose(l.Arg(c, 0), y, x)
+	case l.kind(c) == ir.Bool:
+		return ir.None
+	}
+	// An integer mask is a number, and arithmetic is cheaper than blending.
+	switch k := l.kind(x); {
+	case l.isZero(y):
+		return l.view(k, l.and(l.view(l.kind(c), x), c))
+	case l.isZero(x):
+		return l.view(k, l.and(l.view(l.kind(c), y), l.not(c)))
+	case l.Op(x) == ir.OpAdd && l.Arg(x, 0) == y && l.isInt(l.Arg(x, 1), 1):
+		return l.sub(y, c)
+	case l.Op(x) == ir.OpAdd && l.Arg(x, 0) == y && l.isInt(l.Arg(x, 1), -1):
+		return l.add(y, c)
+	}
+	return ir.None
+}
+
+// narrowProduct multiplies I64 lanes that are known to hold 32-bit numbers, or returns None.
+func (l *legaliser) narrowProduct(x, y ir.Value) ir.Value {
+	t := l.Type(x)
+	switch {
+	case l.fits(false, 32, x) && l.fits(false, 32, y) && l.native(ir.OpMulLowU, t, t):
+		return l.binary(ir.OpMulLowU, x, y)
+	case l.fits(true, 32, x) && l.fits(true, 32, y) && l.native(ir.OpMulLowS, t, t):
+		return l.binary(ir.OpMulLowS, x, y)
+	}
+	return ir.None
+}
+
+// knownDepth bounds the search through operands.
+const knownDepth = 4
+
+// fits reports whether v is known to be a signed or unsigned number of that many bits.
+func (l *legaliser) fits(signed bool, width int, v ir.Value) bool {
+	if signed {
+		return l.signBits(v, knownDepth) > l.kind(v).Bits()-width
+	}
+	return l.leadingZeros(v, knownDepth) >= l.kind(v).Bits()-width
+}
+
+// leadingZeros is a number of high bits that are zero in every lane.
+func (l *legaliser) leadingZeros(v ir.Value, depth int) int {
+	width := l.kind(v).Bits()
+	if l.isConstant(v) {
+		return width - bits.Len64(l.unionOfLanes(v, func(x uint64) uint64 { return x }))
+	}
+	if depth == 0 {
+		return 0
+	}
+	of := func(i int) int { return l.leadingZeros(l.Arg(v, i), depth-1) }
+	switch l.Op(v) {
+	case ir.OpZExt, ir.OpTrunc, ir.OpSplat:
+		return max(of(0)+width-l.kind(l.Arg(v, 0)).Bits(), 0)
+	case ir.OpAnd, ir.OpMinU:
+		return max(of(0), of(1))
+	case ir.OpOr, ir.OpXor, ir.OpMaxU, ir.OpShuffle, ir.OpVector:
+		return min(of(0), of(1))
+	case ir.OpSelect:
+		return min(of(1), of(2))
+	case ir.OpAdd:
+		return max(min(of(0), of(1))-1, 0)
+	case ir.OpMul:
+		return max(of(0)+of(1)-width, 0)
+	case ir.OpShrU:
+		return min(of(0)+l.knownCount(v), width)
+	}
+	return 0
+}
+
+// signBits is a number of high bits that are equal to each other in every lane.
+func (l *legaliser) signBits(v ir.Value, depth int) int {
+	k := l.kind(v)
+	if l.isConstant(v) {
+		return k.Bits() - bits.Len64(l.unionOfLanes(v, func(x uint64) uint64 { return uint64(k.Signed(x) ^ k.Signed(x)>>63) }))
+	}
+	of := func(i int) int { return l.signBits(l.Arg(v, i), depth-1) }
+	switch op := l.Op(v); {
+	case depth == 0:
+	case op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpSplat:
+		return max(of(0)+k.Bits()-l.kind(l.Arg(v, 0)).Bits(), 1)
+	case op == ir.OpShuffle || op == ir.OpVector:
+		return min(of(0), of(1))
+	case op == ir.OpShrS:
+		return min(of(0)+l.knownCount(v), k.Bits())
+	}
+	return max(l.leadingZeros(v, depth), 1)
+}
+
+// knownCount is the count of a shift if that is a constant in range, or else 0.
+func (l *legaliser) knownCount(shift ir.Value) int {
+	if c, ok := l.ConstBits(l.Arg(shift, 1)); ok && c < uint64(l.kind(shift).Bits()) {
+		return int(c)
+	}
+	return 0
+}
+
+func (l *legaliser) unionOfLanes(constant ir.Value, of func(uint64) uint64) (union uint64) {
+	if pattern, ok := l.ConstBits(constant); ok {
+		return of(pattern)
+	}
+	for _, pattern := range l.Words(constant) {
+		union |= of(pattern)
+	}
+	return union
+}
