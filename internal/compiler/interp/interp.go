@@ -77,6 +77,11 @@ func (p *Program) RunKernelUntil(stop *atomic.Bool, kernel int, l *abi.Launch, g
 // Call runs a function that needs no launch, as those of gang and legal form do.
 // A vector parameter takes an argument for each lane. The result is the function's, or its first lane.
 func (p *Program) Call(fn int, args ...uint64) (uint64, error) {
+	return p.CallUntil(new(atomic.Bool), fn, args...)
+}
+
+// CallUntil is Call, but returns ErrStopped soon after stop is set.
+func (p *Program) CallUntil(stop *atomic.Bool, fn int, args ...uint64) (uint64, error) {
 	r, err := p.funcs[fn]()
 	if err != nil {
 		return 0, err
@@ -84,7 +89,7 @@ func (p *Program) Call(fn int, args ...uint64) (uint64, error) {
 	if len(args) != len(r.params) {
 		return 0, fmt.Errorf("%s takes %d arguments, not %d", p.module.Funcs[fn].Name, len(r.params), len(args))
 	}
-	w := &worker{routine: r, stop: new(atomic.Bool)}
+	w := &worker{routine: r, stop: stop}
 	w.template = append(w.template, r.initial...)
 	for i, param := range r.params {
 		w.template[param.reg] = args[i] & param.kind.Ones()

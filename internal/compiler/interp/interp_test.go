@@ -131,6 +131,9 @@ func TestStop(t *testing.T) {
 	if err := <-result; !errors.Is(err, ErrStopped) {
 		t.Errorf("got %v", err)
 	}
+	if _, err := p.CallUntil(&stop, p.module.Kernels[spin].Func, 0); !errors.Is(err, ErrStopped) {
+		t.Errorf("a call gave %v", err)
+	}
 }
 
 func BenchmarkLoop(b *testing.B) {

@@ -73,8 +73,8 @@ func (d *funcDecoder) instruction(v ir.Value) []reg {
 		d.emit(inst{code: fence})
 	case in.Op == ir.OpBarrier && d.kernel:
 		d.emit(inst{code: barrier})
-	case in.Op == ir.OpBarrier, in.Op == ir.OpYield:
-		d.fail("%s: cannot run %s here", d.f.Name, in.Op)
+	case in.Op == ir.OpBarrier:
+		d.fail("%s needs a launch", d.f.Name)
 	default:
 		return d.access(in, args)
 	}

@@ -271,8 +271,8 @@ func (g *grower) try(in Inst, args ...sample) (want sample, err error) {
 	for trial := range trials {
 		got := g.run(want.v, trial)
 		if g.b.Type(want.v) != in.Type || !slices.EqualFunc(got, want.lanes[trial], equal) {
-			g.b.Raw(OpYield, TVoid, 0, 0, append(values, want.v)...)
-			return want, fmt.Errorf("%s %s gave %x, want %x; its operands and result are yielded", in.Op, in.Type, got, want.lanes[trial])
+			g.b.Return(append(values, want.v)...)
+			return want, fmt.Errorf("%s %s gave %x, want %x; its operands and result are returned", in.Op, in.Type, got, want.lanes[trial])
 		}
 		want.lanes[trial] = got // keeps the payload of a NaN
 	}

@@ -143,7 +143,6 @@ const (
 
 	OpCall    // Module.Funcs[Aux] with the operands as its parameters
 	OpBarrier // item: a work-group barrier
-	OpYield   // inside spmd: a region ends at barrier number Aux, passing on its operands
 
 	// Each block ends in exactly one of these.
 
@@ -290,7 +289,6 @@ var opTable = [NumOps]struct {
 	OpScatter:     {"scatter", 4, Writes},
 	OpCall:        {"call", Variadic, Reads | Writes},
 	OpBarrier:     {"barrier", 0, Reads | Writes},
-	OpYield:       {"yield", Variadic, Reads | Writes},
 	OpJump:        {"jump", 0, Terminates},
 	OpBranch:      {"branch", 1, Terminates},
 	OpReturn:      {"return", Variadic, Terminates},

@@ -257,7 +257,7 @@ func (c *verifier) allowsType(t Type) bool {
 
 func (c *verifier) allowsInst(in *Inst, args []Value) bool {
 	switch in.Op {
-	case OpCopy, OpZero, OpBarrier, OpYield:
+	case OpCopy, OpZero, OpBarrier:
 		return c.stage == Item
 	case OpPermute, OpAny, OpAll, OpMaskBits, OpLoadMasked, OpStoreMasked, OpGather, OpScatter:
 		return c.stage != Item

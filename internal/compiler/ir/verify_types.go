@@ -61,7 +61,7 @@ func (c *verifier) wellTyped(in *Inst, args []Value) bool {
 	case OpReturn:
 		return t == TVoid && len(args) <= 1 && x == c.Result
 	}
-	return t == TVoid || in.Op == OpYield
+	return t == TVoid
 }
 
 func (c *verifier) wellTypedAccess(in *Inst, args []Value) bool {

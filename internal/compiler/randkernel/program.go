@@ -148,7 +148,7 @@ func (g *generator) helper() {
 	}
 	if g.has(Vectors) && g.oneIn(2) {
 		v := vectorVariable{pick(g, g.vectors...), g.name("w")}
-		h.vectors, params = append(h.vectors, v.vector), append(params, v.vector.String()+" "+v.name)
+		h.vectors, params = append(h.vectors, v.vector), append(params, v.String()+" "+v.name)
 		s.addVector(v)
 	}
 	if h.byValue {
