@@ -72,6 +72,11 @@ func generate(j *Job) (err error) {
 	return err
 }
 
+// Tuning names what, besides the target, the code for this processor depends on.
+func Tuning(t target.Target) string {
+	return ""
+}
+
 // Generate runs a job.
 func (p *Program) Generate(j Job) (result Generated, err error) {
 	current := "extract"

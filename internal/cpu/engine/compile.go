@@ -20,31 +20,41 @@ func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 	if k.program.options.Target == target.Interp {
 		return v, nil
 	}
-	last := ir.Legal
+	var err error
 	if k.program.options.Emulate {
-		last = ir.Gang
+		err = v.emulate()
+	} else {
+		err = v.load()
 	}
-	generated, err := k.generate(k.job(key, bindings), last)
+	if err == nil && v.layout.Scratch > maxScratch {
+		err = fmt.Errorf("%w: a work-group of kernel %s needs %d bytes of private and local memory; the limit is %d",
+			ErrResources, k.Name, v.layout.Scratch, int64(maxScratch))
+	}
+	return v, err
+}
+
+func (v *Variant) emulate() error {
+	generated, err := v.kernel.generate(v.kernel.job(v.key, v.bindings), ir.Gang)
+	if err == nil {
+		v.layout, v.emulated = generated.Layout, interp.Load(generated.Module)
+	}
+	return err
+}
+
+func (v *Variant) load() error {
+	s, err := v.kernel.machineCode(v.key, v.bindings)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if v.layout = generated.Layout; generated.Scratch > maxScratch {
-		return nil, fmt.Errorf("%w: a work-group of kernel %s needs %d bytes of private and local memory; the limit is %d",
-			ErrResources, k.Name, generated.Scratch, int64(maxScratch))
+	if s.Frame > jit.StackSize {
+		return fmt.Errorf("%w: kernel %s needs %d bytes of stack; the limit is %d", ErrResources, v.kernel.Name, s.Frame, jit.StackSize)
 	}
-	if generated.Code == nil {
-		v.emulated = interp.Load(generated.Module)
-		return v, nil
-	}
-	if generated.Code.Frame > jit.StackSize {
-		return nil, fmt.Errorf("%w: kernel %s needs %d bytes of stack; the limit is %d", ErrResources, k.Name, generated.Code.Frame, jit.StackSize)
-	}
-	if v.code, err = jit.Load(generated.Code.Bytes); err != nil {
-		return nil, fmt.Errorf("%w: loading kernel %s: %w", ErrResources, k.Name, err)
+	if v.code, err = jit.Load(s.Bytes); err != nil {
+		return fmt.Errorf("%w: loading kernel %s: %w", ErrResources, v.kernel.Name, err)
 	}
 	runtime.AddCleanup(v, (*jit.Code).Free, v.code)
-	v.lines.Lines = generated.Code.Lines
-	return v, nil
+	v.layout, v.lines.Lines, v.buildTime = s.Layout, s.Lines, s.BuildTime
+	return nil
 }
 
 func (k *Kernel) generate(job compiler.Job, last ir.Stage) (compiler.Generated, error) {

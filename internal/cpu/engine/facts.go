@@ -99,7 +99,7 @@ func (k *Kernel) bindingsOf(l *abi.Launch, args []byte) (always, whenHot []bindi
 			add(&whenHot, binding{arg: i, offset: arg.Offset, size: arg.Size})
 		}
 	}
-	for d := range int(l.Dims) {
+	for d := 0; d < int(l.Dims) && k.readsRange; d++ {
 		add(&whenHot, binding{arg: globalSize, offset: d})
 	}
 	return always, whenHot

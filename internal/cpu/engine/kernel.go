@@ -22,6 +22,8 @@ type Kernel struct {
 
 	grouped    bool  // it can tell which items share a work-group
 	readsSizes bool  // it reads the size or number of work-groups
+	readsRange bool  // it reads the global size
+	size       int   // the instructions of its functions
 	steps      int64 // a bound on the instructions of one item, or unbounded
 	buffers    []int // the offsets of its buffers in the argument block
 
@@ -50,6 +52,7 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 	}
 	m := k.program.module
 	f, steps := m.Funcs[fn], int64(0)
+	k.size += len(f.Insts)
 	for _, s := range f.Slots {
 		k.PrivateBytes += s.Size
 		steps += s.Size / 8
@@ -62,6 +65,7 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 			k.grouped = true
 		case ir.OpEnv:
 			k.Prints = k.Prints || in.Aux == abi.LaunchPrint
+			k.readsRange = k.readsRange || in.Aux >= abi.LaunchGlobal && in.Aux < abi.LaunchGlobal+3*8
 			k.readsSizes = k.readsSizes || in.Aux >= abi.LaunchLocal && in.Aux < abi.LaunchGroups+3*8
 		case ir.OpGlobal:
 			if v := &m.Globals[in.Aux]; v.Space == ir.Local && !locals[in.Aux] {

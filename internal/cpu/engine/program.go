@@ -14,6 +14,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
 	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
@@ -31,7 +32,8 @@ const MaxGroupSize = 4096
 // Options say how a program's kernels are compiled.
 type Options struct {
 	Target target.Target
-	Bounds bool // check every access, unless the program was built not to
+	Bounds bool             // check every access, unless the program was built not to
+	Cache  *codecache.Cache // nil for none
 	// Emulate interprets the vectorised form that Target would run, so that tests
 	// can try it on any processor. Verify checks the IR after every pass.
 	Emulate, Verify bool

@@ -32,16 +32,16 @@ type Variant struct {
 	code     *jit.Code
 	emulated *interp.Program
 
-	layout spmd.Layout
-	lines  codegen.Code
+	layout    spmd.Layout
+	lines     codegen.Code
+	buildTime time.Duration
 
 	warming *warming // nil if it will not be specialised further
 }
 
 // warming watches for a variant to become hot.
 type warming struct {
-	buildTime time.Duration
-	spent     atomic.Int64 // nanoseconds, summed over threads
+	spent atomic.Int64 // nanoseconds, summed over threads
 
 	sync.Mutex
 	steady []binding // the integers that every launch so far has had
@@ -95,13 +95,12 @@ func (k *Kernel) compileFirst(key key, l *abi.Launch, args []byte) (*Variant, er
 		return v, nil
 	}
 	always, whenHot := k.bindingsOf(l, args)
-	start := time.Now()
 	v, err := k.compile(key, always)
 	if err != nil {
 		return nil, err
 	}
-	if v.code != nil {
-		v.warming = &warming{buildTime: time.Since(start), steady: whenHot}
+	if v.code != nil && len(whenHot) > 0 {
+		v.warming = &warming{steady: whenHot}
 	}
 	k.keep(v)
 	return v, nil
@@ -116,7 +115,7 @@ func (k *Kernel) specialiseIfHot(v *Variant, l *abi.Launch, args []byte) *Varian
 	}
 	defer w.Unlock()
 	w.steady = slices.DeleteFunc(w.steady, func(b binding) bool { return b.read(l, args) != b.value })
-	if len(w.steady) == 0 || time.Duration(w.spent.Load()) < heatRatio*w.buildTime {
+	if len(w.steady) == 0 || time.Duration(w.spent.Load()) < heatRatio*v.buildTime {
 		return v
 	}
 	w.spent.Store(0)

@@ -1,0 +1,159 @@
+package engine
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/pages"
+)
+
+// ways lists how a kernel can be run here: as machine code, and emulated for the other targets.
+func ways() []Options {
+	var all []Options
+	for _, t := range []target.Target{target.AVX512, target.AVX2, target.NEON} {
+		all = append(all, Options{Target: t, Emulate: !t.Runs(), Verify: true})
+	}
+	return all
+}
+
+func (o Options) String() string {
+	return fmt.Sprintf("%s (emulated %t, bounds checks %t)", o.Target, o.Emulate, o.Bounds)
+}
+
+func build(t testing.TB, source, options string) *compiler.Program {
+	t.Helper()
+	p, log, err := compiler.Build(compiler.Source{Name: "test.cl", Text: source}, options)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	return p
+}
+
+func load(t testing.TB, source *compiler.Program, name string, o Options) *Kernel {
+	t.Helper()
+	p, err := Load(source, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Kernel(slices.IndexFunc(source.Kernels(), func(s *abi.Signature) bool { return s.Name == name }))
+}
+
+// guarded copies data to memory that ends at a guard, so that reading past it faults.
+func guarded(t testing.TB, data []byte) ([]byte, func()) {
+	region, err := pages.Allocate(len(data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	memory := region.Bytes[len(region.Bytes)-len(data):]
+	copy(memory, data)
+	return memory, region.Free
+}
+
+var keptAlive any
+
+// launch runs a case on two workers, and returns its output buffers.
+func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
+	args, free := guarded(t, make([]byte, roundUp(int64(k.ArgBytes+1), abi.Alignment)))
+	defer free()
+	l := &abi.Launch{Dims: uint64(len(c.Global)), Global: [3]uint64{1, 1, 1}, Args: uint64(pages.Address(args))}
+	keptAlive = l // which puts it on the heap
+	if c.Local != nil {
+		l.Local = l.Global
+	}
+	for d, n := range c.Global {
+		l.Global[d] = uint64(n)
+		if c.Local != nil {
+			l.Local[d] = uint64(c.Local[d])
+		}
+		if c.Offset != nil {
+			l.Offset[d] = uint64(c.Offset[d])
+		}
+	}
+	var outputs [][]byte
+	for i, arg := range c.Args {
+		slot := args[k.Args[i].Offset:]
+		address := l.LocalBytes
+		switch arg.Kind {
+		case randkernel.Value:
+			copy(slot, arg.Data)
+			continue
+		case randkernel.Local:
+			l.LocalBytes += roundUp(uint64(len(arg.Data)), abi.Alignment)
+		default:
+			memory, free := guarded(t, arg.Data)
+			defer free()
+			if address = uint64(pages.Address(memory)); arg.Kind == randkernel.Output {
+				outputs = append(outputs, memory)
+			}
+		}
+		binary.LittleEndian.PutUint64(slot, address)
+		binary.LittleEndian.PutUint64(slot[8:], uint64(len(arg.Data)))
+	}
+	var failures [2]error
+	v, err := k.Prepare(l, args, len(failures))
+	if err != nil {
+		return nil, err
+	}
+	var workers sync.WaitGroup
+	for i := range failures {
+		workers.Go(func() {
+			var w Worker
+			defer w.Free()
+			failures[i] = v.Run(l, &w)
+		})
+	}
+	workers.Wait()
+	runtime.KeepAlive(k)
+	for i := range outputs {
+		outputs[i] = bytes.Clone(outputs[i])
+	}
+	return outputs, errors.Join(failures[:]...)
+}
+
+// agrees checks that each way of running a case gives what the interpreter does.
+func agrees(t *testing.T, p *compiler.Program, c randkernel.Case, ways []Options) bool {
+	t.Helper()
+	want, err := launch(t, load(t, p, c.Kernel, Options{}), c)
+	if err != nil {
+		t.Errorf("the interpreter failed: %v", err)
+		return false
+	}
+	for _, o := range ways {
+		got, err := launch(t, load(t, p, c.Kernel, o), c)
+		if err == nil {
+			err = firstDifference(got, want)
+		}
+		if err != nil {
+			t.Errorf("%s over %v in groups of %v from %v, on %v: %v", c.Kernel, c.Global, c.Local, c.Offset, o, err)
+			return false
+		}
+	}
+	return true
+}
+
+func firstDifference(got, want [][]byte) error {
+	for i := range want {
+		for at := range want[i] {
+			if got[i][at] != want[i][at] {
+				from, to := at&^3, min(at&^3+8, len(want[i]))
+				return fmt.Errorf("output %d has %x at byte %d, not %x", i, got[i][from:to], from, want[i][from:to])
+			}
+		}
+	}
+	return nil
+}
+
+func words(values ...uint32) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, values)
+	return data
+}

@@ -1,0 +1,40 @@
+package engine
+
+import (
+	"flag"
+	"fmt"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+)
+
+var (
+	firstSeed  = flag.Uint64("seed", 0, "the first seed of TestRandomKernels")
+	seeds      = flag.Uint64("seeds", 300, "how many kernels TestRandomKernels tries")
+	statements = flag.Int("statements", 0, "the size of those kernels; by default it varies")
+	features   = flag.Uint("features", uint(randkernel.All), "the randkernel.Features that they may use")
+	show       = flag.Bool("show", false, "print the source of those that fail")
+)
+
+func TestRandomKernels(t *testing.T) {
+	count := *seeds
+	if testing.Short() {
+		count /= 5
+	}
+	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			config := randkernel.Config{Features: randkernel.Features(*features), Statements: *statements}
+			if config.Statements == 0 {
+				config.Statements = 3 + int(seed%7)*4
+			}
+			c := randkernel.Generate(seed, config)
+			all := ways()
+			for i := range all {
+				all[i].Bounds = (seed+uint64(i))%3 == 0
+			}
+			if !agrees(t, build(t, c.Source, ""), c, all) && *show {
+				t.Log(c.Source)
+			}
+		})
+	}
+}

@@ -1,0 +1,62 @@
+// Addresses that step, nearly step, or lie near each other.
+
+KERNEL(guarded) { if (I < n) out[I] = in[I] + 1; }
+KERNEL(unsigned_index) { uint i = I; if (i >= 3u) out[i] = in[i - 3u]; }
+KERNEL(reversed) { out[ITEMS - 1 - I] = in[I] - in[16 * ITEMS - 1 - I]; }
+KERNEL(reversed_guarded) { if (in[I] & 1) out[ITEMS - 1 - I] = in[ITEMS - 1 - I]; }
+KERNEL(clamped) { out[I] = in[clamp(I - 2, 0, n - 1)] + in[min(I + 3, m)]; }
+KERNEL(clamped_in_loop) {
+    uint sum = 0;
+    for (int d = -m % 5; d <= 3; d++)
+        sum = sum * 3 + in[clamp(I + d, 0, n - 1)];
+    out[I] = sum;
+}
+KERNEL(divided) { out[I] = in[I / m] ^ in[I % m] ^ in[(uint)I / 96u] ^ in[I >> 5] ^ in[I & 63] ^ in[I & -m]; }
+KERNEL(divided_in_loop) {
+    for (int k = 1; k < 200; k += 67)
+        out[I] += in[(I + k) % (m + k) % ITEMS] + in[I / k] + in[I & (k - 1)];
+}
+KERNEL(wrapping) { out[I] = ITEMS >= 16 ? in[(uchar)(I + 250)] + in[(char)I + 128] : 0; }
+KERNEL(wide_index) { long i = (long)Y * WIDTH + X; out[i] = in[i * 2 + 1] + (uint)((long)(I * 0x01000193u) >> 7); }
+KERNEL(same_place) { if (I == m - 1) out[0] = in[I]; }
+KERNEL(indirect) { out[I] = in[in[I] % (16 * ITEMS)] + ((global const uchar *)in)[(in[I] & 0xff) % ITEMS]; }
+KERNEL(walking_pointer) {
+    global const uint *p = in + in[I] % ITEMS, *q = in + I;
+    for (uint k = in[I] >> 29; k > 0; k--, p += 2, q += ITEMS)
+        out[I] += *p ^ *q;
+}
+KERNEL(either_buffer) { out[I] = 7; out[ITEMS + I] = *(in[I] & 1 ? in + I : (global const uint *)out + I); }
+
+KERNEL(every_second) { out[2 * I + 1] = in[2 * I] + in[4 * I + 3]; }
+KERNEL(last_of_sixteen) { out[16 * I + 15] = in[16 * I + 15]; }
+KERNEL(triples) { for (int c = 0; c < 3; c++) out[3 * I + c] = in[3 * I + 2 - c] + c; }
+KERNEL(byte_triples) { if (I < n) vstore3(vload3(I, (global const uchar *)in).zxy, I, (global uchar *)out); }
+KERNEL(padded_triples) { ((global uint3 *)out)[I].xyz = ((global const uint3 *)in)[I].zyx; }
+KERNEL(rows) { for (int c = 0; c < 16; c++) out[16 * I + c] = in[16 * I + (c * 5 & 15)] * c; }
+KERNEL(odd_rows) { for (int c = 0; c < 7; c++) out[7 * I + c] = in[11 * I + c + 2]; }
+KERNEL(updated_fields) {
+    global uint *p = out + 4 * I;
+    p[0] = in[I]; p[1] = p[0] + 1; p[3] += p[1]; p[0] ^= p[3]; p[2] = p[0] - p[2];
+}
+typedef struct { uint a; float b; short c, d; uint e; ulong f, g; } Record;
+KERNEL(records) {
+    global const Record *r = (global const Record *)in + in[I] % ITEMS;
+    global Record *w = (global Record *)out + I;
+    w->a = r->e; w->b = as_float(r->a >> 3); w->c = r->d; w->d = r->c; w->e = as_uint(r->b); w->f = r->f + r->g;
+}
+
+#define WHOLE(T) KERNEL(whole_##T) { if (I < n) ((global T *)out)[I] = ((global const T *)in)[I] + (T)(m); }
+#define SWAPPED(T, S) KERNEL(swapped_##T) { ((global T *)out)[I] = ((global const T *)in)[I].S ^ ((global const T *)in)[in[I] % ITEMS]; }
+WHOLE(uchar4) WHOLE(ushort8) WHOLE(uint2) WHOLE(uint16) WHOLE(ulong4)
+SWAPPED(uchar2, yx) SWAPPED(uchar4, wzxy) SWAPPED(uchar16, sfedcba9876543201) SWAPPED(ushort4, yzwx)
+SWAPPED(uint2, yx) SWAPPED(uint4, zwyx) SWAPPED(uint8, s71625340) SWAPPED(ulong2, yx) SWAPPED(ulong8, s76543210)
+KERNEL(scaled_by_item) { ((global uint4 *)out)[I] = ((global const uint4 *)in)[I] * in[I] + ((global const uint4 *)in)[0]; }
+
+KERNEL(matrix_product) {
+    uint sum = 0;
+    if (X >= n || Y >= n) return;
+    for (int k = 0; k < min(WIDTH, HEIGHT); k++)
+        sum += in[Y * WIDTH + k] * in[k * WIDTH + X];
+    out[I] = sum;
+}
+KERNEL(by_columns) { out[X * HEIGHT + Y] = in[X * HEIGHT + Y] + in[Y]; }

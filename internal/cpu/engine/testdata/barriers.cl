@@ -1,0 +1,69 @@
+// Values that cross barriers, and barriers within control flow.
+
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+KERNEL(tree_sum) {
+    local uint part[256];
+    part[LID] = in[I];
+    for (int step = 128; step > 0; step /= 2) {
+        SYNC;
+        if (LID < step && LID + step < GROUP) part[LID] += part[LID + step];
+    }
+    SYNC;
+    out[I] = part[0];
+}
+KERNEL(prefix_sum) {
+    local uint part[256];
+    part[LID] = in[I];
+    for (int offset = 1; offset < GROUP; offset *= 2) {
+        SYNC;
+        uint before = LID >= offset ? part[LID - offset] : 0;
+        SYNC;
+        part[LID] += before;
+    }
+    out[I] = part[LID];
+}
+KERNEL(carried) {
+    local uint part[256];
+    global const uint *p = in + I;
+    uint a = 1, b = in[I];
+    uchar small = I;
+    bool odd = b & 1;
+    float4 f = convert_float4(vload4(I, in) >> 20);
+    for (int round = 0, at = LID; round < m % 4 + 2; round++, p += ITEMS, at += 3) {
+        part[LID] = *p;
+        SYNC;
+        uint t = a + part[at % GROUP];
+        a = b; b = t; odd = !odd; small += 77; f = f.yzwx;
+        SYNC;
+    }
+    out[I] = a + 3 * b + odd + small + (uint)f.x;
+}
+KERNEL(conditional) {
+    local uint part[256];
+    uint x = in[I];
+    for (int round = 0; round < 5; round++) {
+        if (in[get_group_id(0) + round] & 1) { part[LID] = x; SYNC; x += part[GROUP - 1 - LID]; SYNC; }
+        else if (round == 3) break;
+        x *= 3;
+    }
+    out[I] = x;
+}
+KERNEL(leavers) {
+    local uint part[256];
+    part[LID] = in[I];
+    if (I >= n) return;
+    SYNC;
+    out[I] = part[GROUP - 1 - LID];
+    if (in[I] & 1) return;
+    SYNC;
+    out[I] += 5;
+}
+KERNEL(private_array_kept) {
+    uint table[9];
+    for (int k = 0; k < 9; k++) table[k] = in[I + k];
+    SYNC;
+    table[in[I] % 9] = 4;
+    SYNC;
+    out[I] = table[m % 9] + table[in[I + 1] % 9];
+}
