@@ -73,7 +73,7 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	launch := uintptr(unsafe.Pointer(l))
 	if v.emulated != nil {
 		w.stop.Store(false)
-		return v.emulated.Call(0, uint64(launch), uint64(scratch))
+		return v.emulated.CallUntil(&w.stop, 0, uint64(launch), uint64(scratch))
 	}
 	stack := w.stack.Load()
 	if stack == nil {

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
+)
+
+func native(t *testing.T) Options {
+	best := target.Available()[0]
+	if best == target.Interp {
+		t.Skip("this processor has no back end")
+	}
+	return Options{Target: best}
+}
+
+func TestHotKernelsKnowOnlyTheirSteadyArguments(t *testing.T) {
+	p := build(t, preamble+"KERNEL(k) { for (int j = 0; j < m; j++) out[I] += in[I / n + j]; }", "")
+	k, reference := load(t, p, "k", native(t)), load(t, p, "k", Options{})
+	c := randkernel.Case{Global: []int{200}, Args: patternArgs([]int{200})}
+	for round, step := range []struct {
+		n, m  uint32
+		heat  bool
+		bound int
+	}{{7, 3, false, 0}, {7, 3, true, 3}, {7, 4, false, 3}, {7, 5, true, 2}, {9, 5, false, 2}, {7, 3, false, 2}} {
+		c.Args[2].Data, c.Args[3].Data = words(step.n), words(step.m)
+		if variants := k.variants.Load(); variants != nil {
+			first := (*variants)[len(*variants)-1]
+			if first.buildTime = 1 << 50; step.heat {
+				first.buildTime = 0
+				first.warming.spent.Store(1)
+			}
+		}
+		got, err := launch(t, k, c)
+		want, _ := launch(t, reference, c)
+		if err != nil || !bytes.Equal(got[0], want[0]) {
+			t.Fatalf("round %d gave other results than the interpreter; error %v", round, err)
+		}
+		if newest := (*k.variants.Load())[0]; len(newest.bindings) != step.bound {
+			t.Errorf("after round %d the newest variant knows %v; it should know %d values", round, newest.bindings, step.bound)
+		}
+	}
+}
+
+func TestVariantsAreCapped(t *testing.T) {
+	k := load(t, build(t, preamble+"KERNEL(k) { out[I] = LID; }", ""), "k", native(t))
+	for size := 1; size <= maxVariants+5; size++ {
+		got, err := launch(t, k, randkernel.Case{Global: []int{size}, Local: []int{size}, Args: patternArgs([]int{size})})
+		if err != nil || int(got[0][4*(size-1)]) != size-1 {
+			t.Fatalf("a group of %d went wrong; error %v", size, err)
+		}
+	}
+	if n := len(*k.variants.Load()); n != maxVariants {
+		t.Errorf("%d variants are kept, not %d", n, maxVariants)
+	}
+}
+
+func TestLargePrivateArrays(t *testing.T) {
+	const source = `KERNEL(k) {
+		uint a[WORDS];
+		for (int j = 0; j < WORDS; j += 4099) a[j] = I + j;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		out[I] = a[n % 50 * 4099];
+	}`
+	c := randkernel.Case{Kernel: "k", Global: []int{40}, Local: []int{20}, Args: patternArgs([]int{40})}
+	agrees(t, build(t, preamble+source, "-DWORDS=262144"), c, []Options{native(t)})
+	_, err := launch(t, load(t, build(t, preamble+source, "-DWORDS=250000000"), "k", native(t)), c)
+	if !errors.Is(err, ErrResources) {
+		t.Errorf("a gigabyte for each item gave %v", err)
+	}
+}
+
+func TestLargeKernelsComeFromTheCache(t *testing.T) {
+	var body strings.Builder
+	for i := range cacheFrom / 2 {
+		fmt.Fprintf(&body, "x = x * x + %du;\n", i)
+	}
+	p := build(t, preamble+"KERNEL(k) { uint x = in[I];\n"+body.String()+"out[I] = x; }", "")
+	c := randkernel.Case{Kernel: "k", Global: []int{50}, Args: patternArgs([]int{50})}
+	o := native(t)
+	o.Cache = &codecache.Cache{Dir: t.TempDir(), Limit: codecache.DefaultLimit}
+	var variants [2]*Variant
+	for i := range variants {
+		k := load(t, p, "k", o)
+		if _, err := launch(t, k, c); err != nil {
+			t.Fatal(err)
+		}
+		variants[i] = (*k.variants.Load())[0]
+	}
+	if variants[0].buildTime != variants[1].buildTime {
+		t.Error("the second load compiled the kernel again")
+	}
+	checked := o
+	checked.Bounds = true
+	agrees(t, p, c, []Options{o, checked})
+	if entries, _ := os.ReadDir(o.Cache.Dir); len(entries) != 2 {
+		t.Errorf("the cache has %d entries, not one with checks and one without", len(entries))
+	}
+}
