@@ -392,9 +392,13 @@ func (a *allocator) fetch(in *Inst, absent uint8, dying *regSets) {
 	}
 }
 
-// worthLoading reports whether a value is about to be used twice more, with a register to spare.
+// worthLoading reports whether a value is made without reading memory, or is
+// about to be used twice more with a register to spare.
 func (a *allocator) worthLoading(u VReg) bool {
 	v := &a.values[u]
+	if c := a.ConstantOf(u); c != nil && (c.Frame || c.Bits == [8]uint64{}) {
+		return true
+	}
 	uses := a.nextUses(v)
 	return len(uses) > 2 && uses[2].at < min(a.at+soon, a.block.code.to) && bits.OnesCount32(a.vacant(v.class)) > 1
 }

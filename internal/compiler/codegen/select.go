@@ -122,6 +122,9 @@ func (s *Selector) Add(in Inst) VReg {
 	return in.Def
 }
 
+// Last returns the instruction most recently added, which may still be changed.
+func (s *Selector) Last() *Inst { return &s.insts[len(s.insts)-1] }
+
 // Uses counts the operands that are v.
 func (s *Selector) Uses(v ir.Value) int { return int(s.facts[v].uses) }
 

@@ -1,0 +1,122 @@
+package amd64
+
+// A Bool that decides a branch or a select is computed again just before it, as
+// flags, if it comes from the same block. Otherwise it is tested in its register.
+
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// condition sets the flags, and returns what they satisfy if v is true.
+func (l *lowering) condition(v ir.Value) condition {
+	if x := l.inverted(v); x != ir.None {
+		return l.condition(x) ^ 1
+	}
+	switch o := l.IR.Op(v); {
+	case l.Near(v) && (o.Is(ir.Compares) || o == ir.OpAny || o == ir.OpAll):
+		return l.test(v)
+	case l.Sole(v, ir.OpAnd):
+		l.testBits(ir.TBool, l.IR.Args(v))
+	default:
+		l.compareWith(ir.TBool, l.Use(v), 0)
+	}
+	return notEqual
+}
+
+func (l *lowering) setIf(c condition) vreg {
+	return l.Add(inst{Op: setcc, Def: l.NewFor(ir.TBool), Imm: int32(c)})
+}
+
+// pick is c ? x : y.
+func (l *lowering) pick(c condition, t ir.Type, x, y vreg) vreg {
+	return l.applyImm(cmov, t, int(c), y, x)
+}
+
+func (l *lowering) compareWith(t ir.Type, x vreg, n int32) {
+	if n == 0 {
+		l.on(inst{Op: test.reg, Size: sizeOf(t)}, x, x)
+		return
+	}
+	in := l.start(cmp.imm, ir.TVoid, sizeOf(t))
+	in.Imm = n
+	l.on(in, x)
+}
+
+func (l *lowering) testBits(t ir.Type, args []ir.Value) {
+	x, y := l.constantLast(args)
+	if n, ok := l.immediate(y); ok {
+		in := l.start(test.imm, ir.TVoid, sizeOf(t))
+		in.Imm = n
+		l.of(in, x)
+	} else {
+		l.of(l.start(test.reg, ir.TVoid, sizeOf(t)), x, y)
+	}
+}
+
+// orders has the condition of each integer comparison from OpEq on, and the same with its operands swapped.
+var orders = [...][2]condition{
+	{equal, equal}, {notEqual, notEqual}, {less, greater}, {lessOrEqual, greaterOrEqual}, {below, above}, {belowOrEqual, aboveOrEqual},
+}
+
+// test computes a comparison, Any or All as flags.
+func (l *lowering) test(v ir.Value) condition {
+	o, args := l.IR.Op(v), l.IR.Args(v)
+	t := l.IR.Type(args[0])
+	switch {
+	case t.IsVector():
+		return l.testLanes(o == ir.OpAll, args[0])
+	case t.Kind().IsFloat():
+		return l.compareFloats(o, t, args[0], args[1])
+	}
+	x, y := l.constantLast(args)
+	c := orders[o-ir.OpEq][bit(x != args[0])]
+	switch n, ok := l.immediate(y); {
+	case ok && n == 0 && l.Sole(x, ir.OpAnd):
+		l.testBits(t, l.IR.Args(x))
+	case ok:
+		l.compareWith(t, l.Use(x), n)
+	default:
+		l.of(l.start(cmp.reg, ir.TVoid, sizeOf(t)), x, y)
+	}
+	return c
+}
+
+// compareFloats asks whether y is above x, which a NaN never is.
+func (l *lowering) compareFloats(o ir.Op, t ir.Type, x, y ir.Value) condition {
+	l.of(l.start(vucomi.of(t), ir.TVoid, 16), y, x)
+	switch o {
+	case ir.OpFLt:
+		return above
+	case ir.OpFLe:
+		return aboveOrEqual
+	}
+	l.apply(or.reg, ir.TBool, l.setIf(notEqual), l.setIf(parity))
+	return equal ^ condition(bit(o == ir.OpFNe))
+}
+
+// testLanes asks whether all, or any, lanes of a mask are true.
+func (l *lowering) testLanes(all bool, mask ir.Value) condition {
+	if x := l.inverted(mask); x != ir.None {
+		return l.testLanes(!all, x) ^ 1
+	}
+	t := l.IR.Type(mask)
+	if codegen.ClassOf(t) == codegen.Mask && t.Lanes() >= 8 {
+		in, x, y := l.start(kortest[maskWidth(t)], ir.TVoid, 8), mask, mask
+		if l.Sole(mask, ir.OpOr) {
+			x, y = l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
+		}
+		l.of(in, x, y)
+		if all {
+			return below
+		}
+		return notEqual
+	}
+	bits, count := l.laneBits(mask)
+	if all {
+		l.compareWith(ir.TI32, bits, int32(int64(1)<<count-1))
+		return equal
+	}
+	l.compareWith(ir.TI32, bits, 0)
+	return notEqual
+}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package amd64
+
+func amdFamily() uint32 { return 0 }

@@ -1,0 +1,109 @@
+package amd64
+
+// This file selects the operations that build vectors and take them apart.
+
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+func (l *lowering) rearrange(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
+	if codegen.ClassOf(t) == codegen.Mask {
+		return l.rearrangeMask(v, o, t, args)
+	}
+	lane, _ := l.IR.ConstInt(args[len(args)-1])
+	switch o {
+	case ir.OpSplat:
+		return l.splat(t, args[0])
+	case ir.OpVector:
+		return l.join(t, args[0], args[1])
+	case ir.OpExtract:
+		return l.extract(t, l.Use(args[0]), int(lane))
+	case ir.OpInsert:
+		return l.insert(t, args[0], args[1], int(lane))
+	case ir.OpPermute:
+		size := max(sizeOf(t), sizeOf(l.IR.Type(args[0])), 32)
+		return l.of(l.start(vperm[2], t, size), args[1], args[0])
+	}
+	return l.shuffleLanes(t, args[0], args[1], l.IR.Words(v))
+}
+
+func (l *lowering) splat(t ir.Type, x ir.Value) vreg {
+	w := width(t.Kind())
+	switch {
+	case l.Foldable(x) || t.Kind().IsFloat():
+		return l.compute(vpbroadcast[w], t, x)
+	case l.evex:
+		return l.compute(vpbroadcastR[w], t, x)
+	}
+	return l.apply(vpbroadcast[w], t, l.toVector(l.Use(x), t.Elem()))
+}
+
+func (l *lowering) join(t ir.Type, low, high ir.Value) vreg {
+	if l.IR.Op(high) == ir.OpUndef {
+		return l.Use(low)
+	}
+	if l.Sole(low, ir.OpTrunc) && l.Sole(high, ir.OpTrunc) && t.Kind() != ir.I8 {
+		if x, y := l.IR.Arg(low, 0), l.IR.Arg(high, 0); l.IR.Type(x).Size() == t.Size() && t.Size() >= 16 {
+			p, size := anyPattern(t.Size()), t.Kind().Size()
+			for i := range t.Lanes() {
+				p.set(i, 2*i, size)
+			}
+			return l.shuffle(l.Use(x), l.Use(y), p)
+		}
+	}
+	switch half := t.Size() / 2; half {
+	case 32:
+		return l.computeImm(vinsert256, t, 1, low, high)
+	case 16:
+		return l.computeImm(vinsert128, t, 1, low, high)
+	default:
+		return l.compute(vpunpckl[log2(half)], t, low, high)
+	}
+}
+
+// chunk returns part number i of a vector that is cut into parts of 16 or 32 bytes.
+func (l *lowering) chunk(x vreg, whole, size, i int) vreg {
+	if i == 0 {
+		return x
+	}
+	in := l.start([...]op{vextract128, vextract256}[size/32], bytesOf(size), uint8(whole))
+	in.Imm = int32(i)
+	return l.on(in, x)
+}
+
+func (l *lowering) extract(t ir.Type, x vreg, lane int) vreg {
+	switch w := width(t.Kind()); {
+	case t.Kind().IsFloat() && lane == 0:
+		return x
+	case t == ir.TF32:
+		return l.applyImm(vpshufd, t, lane, x)
+	case t == ir.TF64:
+		return l.apply(vpunpckh[w], t, x, x)
+	case lane == 0:
+		return l.apply([...]op{vmovdTo, vmovqTo}[w/3], t, x)
+	default:
+		return l.applyImm(vpextr[w], t, lane, x)
+	}
+}
+
+func (l *lowering) insert(t ir.Type, into, x ir.Value, lane int) vreg {
+	k, loaded := t.Kind(), l.Foldable(x)
+	first := lane == 0 && l.IR.Op(into) == ir.OpUndef
+	switch {
+	case first && loaded && k.Size() >= 4:
+		return l.load(bytesOf(k.Size()), l.IR.Arg(x, 0))
+	case first:
+		return l.toVector(l.Use(x), t.Elem())
+	case t.Size() <= 16 && (loaded || k.IsInt()):
+		return l.computeImm(vpinsr[width(k)], t, lane, into, x)
+	case t.Size() <= 16 && k == ir.F32:
+		return l.computeImm(vinsertps, t, lane<<4, into, x)
+	}
+	p := anyPattern(int(sizeOf(t)))
+	for i := range t.Lanes() {
+		p.set(i, i, k.Size())
+	}
+	p.set(lane, p.size/k.Size()+lane, k.Size())
+	return l.shuffle(l.Use(into), l.splat(t, x), p)
+}

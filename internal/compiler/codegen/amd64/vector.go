@@ -1,0 +1,169 @@
+package amd64
+
+// This file selects operations on vectors of integers.
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+var integerOps = [ir.NumOps]*bySize{
+	ir.OpAdd: &vpadd, ir.OpSub: &vpsub, ir.OpMul: &vpmull, ir.OpMulHiS: &vpmulh, ir.OpMulHiU: &vpmulhu,
+	ir.OpMulLowS: &vpmuldq, ir.OpMulLowU: &vpmuludq, ir.OpAnd: &vpand, ir.OpOr: &vpor, ir.OpXor: &vpxor,
+	ir.OpMinS: &vpmins, ir.OpMinU: &vpminu, ir.OpMaxS: &vpmaxs, ir.OpMaxU: &vpmaxu,
+	ir.OpAddSatS: &vpadds, ir.OpAddSatU: &vpaddus, ir.OpSubSatS: &vpsubs, ir.OpSubSatU: &vpsubus,
+	ir.OpAbs: &vpabs, ir.OpClz: &vplzcnt,
+}
+
+// shifts has the forms of a shift: by an immediate, by a count for each lane, and for words by one count in a register.
+type shifts struct {
+	constant, variable bySize
+	words              op
+}
+
+var shiftOps = [...]shifts{{vpsllImm, vpsllv, vpsllw}, {vpsraImm, vpsrav, vpsraw}, {vpsrlImm, vpsrlv, vpsrlw}, {vprolImm, vprolv, 0}}
+
+func shiftsOf(o ir.Op) *shifts { return &shiftOps[o-ir.OpShl] }
+
+func isLogic(o ir.Op) bool { return o == ir.OpAnd || o == ir.OpOr || o == ir.OpXor }
+
+func (l *lowering) vector(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
+	x, w := args[0], width(t.Kind())
+	from := l.IR.Type(x)
+	switch {
+	case o >= ir.OpShl && o <= ir.OpRotl:
+		return l.shiftLanes(shiftsOf(o), t, x, args[1])
+	case o.Is(ir.Converts) && from.Kind() == ir.Bool:
+		ones := l.compute(vpmovm2[w], t, x)
+		if o == ir.OpZExt {
+			return l.apply(vpabs[w], t, ones)
+		}
+		return ones
+	case o == ir.OpSExt:
+		return l.compute(vpmovsx[width(from.Kind())][w], t, x)
+	case o == ir.OpZExt:
+		return l.compute(vpmovzx[width(from.Kind())][w], t, x)
+	case o == ir.OpTrunc:
+		return l.of(l.start(vpmov[w][width(from.Kind())], t, sizeOf(from)), x)
+	case isLogic(o):
+		if r := l.logic(v, o, t, args); r != 0 {
+			return r
+		}
+	}
+	return l.compute(integerOps[o][w], t, args...)
+}
+
+func (l *lowering) shiftLanes(forms *shifts, t ir.Type, x, count ir.Value) vreg {
+	w := width(t.Kind())
+	if n, ok := l.IR.ConstBits(count); ok {
+		return l.computeImm(forms.constant[w], t, int(n)&(t.Kind().Bits()-1), x)
+	}
+	if t.Kind() == ir.I16 && !l.evex {
+		one := l.toVector(l.apply(movzx[1], ir.TI32, l.Use(l.IR.Arg(count, 0))), ir.TI32)
+		return l.apply(forms.words, t, l.Use(x), one)
+	}
+	return l.compute(forms.variable[w], t, x, count)
+}
+
+// logic returns one instruction that does the work of several, or 0.
+func (l *lowering) logic(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
+	if l.evex {
+		if r := l.ternaryLogic(v, t); r != 0 {
+			return r
+		}
+	}
+	if x, y := l.cleared(args[0], args[1]); o == ir.OpAnd && x != ir.None {
+		return l.compute(vpandn[width(t.Kind())], t, x, y)
+	}
+	if o == ir.OpOr {
+		return l.rotateBytes(t, args[0], args[1])
+	}
+	return 0
+}
+
+// rotateBytes makes a shuffle of two shifts that rotate by whole bytes.
+func (l *lowering) rotateBytes(t ir.Type, left, right ir.Value) vreg {
+	if l.IR.Op(left) != ir.OpShl {
+		left, right = right, left
+	}
+	if !l.Sole(left, ir.OpShl) || !l.Sole(right, ir.OpShrU) || l.IR.Arg(left, 0) != l.IR.Arg(right, 0) {
+		return 0
+	}
+	n, ok := l.IR.ConstInt(l.IR.Arg(left, 1))
+	if !ok || n%8 != 0 || !l.isConst(l.IR.Arg(right, 1), int64(t.Kind().Bits())-n) {
+		return 0
+	}
+	p, last := anyPattern(int(sizeOf(t))), t.Kind().Size()-1
+	for i := range p.size {
+		p.from[i] = int8(i&^last | (i-int(n/8))&last)
+	}
+	return l.shuffle(l.Use(l.IR.Arg(left, 0)), 0, p)
+}
+
+// formula is a tree of logic over at most three values.
+type formula struct {
+	leaves     [3]ir.Value
+	count, ops int
+}
+
+// truth returns v's truth table, looking into operations up to a depth. It fails at a fourth leaf.
+func (l *lowering) truth(f *formula, v ir.Value, depth int) (uint8, bool) {
+	if l.isConst(v, -1) {
+		return 0xFF, true
+	}
+	if o := l.IR.Op(v); isLogic(o) && (depth > 0 && l.Sole(v, o) || depth >= 0 && l.inverted(v) != ir.None) {
+		return l.combine(f, v, depth-1, depth-1)
+	}
+	i := slices.Index(f.leaves[:f.count], v)
+	if i < 0 {
+		if i = f.count; i == len(f.leaves) {
+			return 0, false
+		}
+		f.leaves[i] = v
+		f.count++
+	}
+	return truthOf[i], true
+}
+
+func (l *lowering) combine(f *formula, v ir.Value, leftDepth, rightDepth int) (uint8, bool) {
+	f.ops++
+	x, ok := l.truth(f, l.IR.Arg(v, 0), leftDepth)
+	if !ok {
+		return 0, false
+	}
+	y, ok := l.truth(f, l.IR.Arg(v, 1), rightDepth)
+	switch l.IR.Op(v) {
+	case ir.OpAnd:
+		return x & y, ok
+	case ir.OpOr:
+		return x | y, ok
+	}
+	return x ^ y, ok
+}
+
+func (l *lowering) ternaryLogic(v ir.Value, t ir.Type) vreg {
+	for _, depths := range [...][2]int{{3, 3}, {3, 0}, {0, 3}, {1, 0}, {0, 1}} {
+		var f formula
+		table, ok := l.combine(&f, v, depths[0], depths[1])
+		if !ok {
+			continue
+		}
+		// Of two values, vpandn does as well and overwrites neither.
+		if f.ops < 2 || f.count == 0 || f.ops == 2 && f.count == 2 && l.IR.Op(v) == ir.OpAnd {
+			return 0
+		}
+		sources := uint8(1<<f.count - 1)
+		in := inst{Op: vpternlog[width(t.Kind())], Size: sizeOf(t), Def: l.NewFor(t), Imm: int32(table), Tie: sources}
+		if f.count == len(f.leaves) {
+			in.Fold = sources
+		}
+		l.fill(&in, f.leaves[:f.count]...)
+		for i := f.count; i < len(f.leaves); i++ {
+			in.Use[i] = in.Use[codegen.SrcA]
+		}
+		return l.Add(in)
+	}
+	return 0
+}
