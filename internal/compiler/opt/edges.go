@@ -165,3 +165,29 @@ func contains(f *ir.Func, chosen func(*ir.Inst) bool) bool {
 	}
 	return false
 }
+
+// rebuilder refills blocks one instruction at a time, so that a pass can put others in their place.
+type rebuilder struct {
+	ir.Builder
+	old []ir.Value
+}
+
+// open empties a block and returns its code, which is valid until the next call.
+func (r *rebuilder) open(b ir.BlockID) []ir.Value {
+	block := &r.Blocks[b]
+	r.At, r.old, block.Code = b, append(r.old[:0], block.Code...), block.Code[:0]
+	return r.old
+}
+
+// take prepares to keep or replace v: new code gets its position, and its operands are brought up to date.
+func (r *rebuilder) take(v ir.Value) {
+	r.Pos = r.Insts[v].Pos
+	args := r.Args(v)
+	for i, a := range args {
+		if r.Insts[a].Op == ir.OpAlias {
+			args[i] = r.Find(a)
+		}
+	}
+}
+
+func (r *rebuilder) keep(v ir.Value) { r.Append(r.At, v) }

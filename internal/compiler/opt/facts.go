@@ -1,5 +1,7 @@
 package opt
 
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+
 // Facts is what a launch knows about the kernel in Funcs[0]. The zero value knows nothing.
 type Facts struct {
 	// Params holds the bits of scalar parameters, by their number.
@@ -17,4 +19,42 @@ type Facts struct {
 type Word struct {
 	Param  int
 	Offset int64
+}
+
+// knownLoad returns the constant that a load gives, or None.
+func (u *unit) knownLoad(b *ir.Builder, t ir.Type, address ir.Value) ir.Value {
+	base, offset := stripOffsets(u.Func, address)
+	switch in := *u.Inst(base); {
+	case in.Op == ir.OpGlobal:
+		return loadVariable(b, t, &u.m.Globals[in.Aux], offset)
+	case in.Op == ir.OpParam && u.kernel != nil && !t.IsVector() && offset&3+int64(t.Size()) <= 4:
+		if word, ok := u.facts.Words[Word{int(in.Aux), offset &^ 3}]; ok {
+			return u.Const(t, uint64(word>>(8*(offset&3))))
+		}
+	}
+	return ir.None
+}
+
+func loadVariable(b *ir.Builder, t ir.Type, g *ir.Variable, offset int64) ir.Value {
+	size := int64(t.Size())
+	if g.Space != ir.Constant || g.Extern || offset < 0 || offset > g.Size-size {
+		return ir.None
+	}
+	for _, p := range g.Pointers {
+		if p.At == offset && t == ir.TPtr {
+			return b.Offset(b.Leaf(ir.OpGlobal, ir.TPtr, int64(p.Global)), p.Addend)
+		}
+		if p.At < offset+size && offset < p.At+8 {
+			return ir.None
+		}
+	}
+	lanes, width := make([]uint64, t.Lanes()), t.Kind().Size()
+	for i := range int(min(size, int64(len(g.Init))-offset)) {
+		lanes[i/width] |= uint64(g.Init[int(offset)+i]) << (i % width * 8)
+	}
+	return b.ConstVector(t.Kind(), lanes)
+}
+
+func isConstantLoad(in *ir.Inst) bool {
+	return in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0 && in.Mem().Space == ir.Constant
 }

@@ -1,0 +1,154 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// flattener turns branches around a little pure code into selections, and two
+// tests with a common outcome into one. Work-items that disagree would run both
+// sides anyway, and this saves their masks. A branch that they all agree on
+// costs little, so it mostly stays.
+type flattener struct {
+	*ir.Func
+	variance
+}
+
+// The most that the code made unconditional may cost.
+const (
+	maxVaryingCost = 12
+	maxUniformCost = 3
+	tooCostly      = 1 << 20
+)
+
+func flatten(u *unit) bool {
+	if len(u.Blocks) < 3 {
+		return false
+	}
+	dom := ir.Dominators(u.Func)
+	f, changed := flattener{u.Func, guessVariance(u, dom)}, false
+	for _, b := range slices.Backward(dom.Order) {
+		for condition(f.Func, b) != ir.None && (f.selectSides(b) || f.joinTests(b, 0) || f.joinTests(b, 1)) {
+			changed = true
+			// Only a short block can be a side of the next branch out.
+			if next := follower(f.Func, b); next != ir.NoBlock && len(f.Blocks[next].Code) <= 2*maxVaryingCost {
+				absorb(f.Func, b)
+			}
+		}
+	}
+	if changed {
+		f.Resolve()
+	}
+	return changed
+}
+
+// cost is that of running a block whatever its only predecessor's branch says.
+func (f *flattener) cost(b ir.BlockID) int {
+	block := &f.Blocks[b]
+	if len(block.Preds) != 1 || block.Cold || len(block.Code) > 2*maxVaryingCost {
+		return tooCostly
+	}
+	total := 0
+	for _, v := range block.Code[:len(block.Code)-1] {
+		switch in := f.Inst(v); {
+		case in.Op == ir.OpAlias:
+		case !in.Op.Is(ir.Pure):
+			return tooCostly
+		case in.Op >= ir.OpDivS && in.Op <= ir.OpRemU:
+			total += 16 * in.Type.Lanes()
+		case in.Op == ir.OpFDiv || in.Op == ir.OpSqrt:
+			total += 8 * in.Type.Lanes()
+		case in.Op.Is(ir.Lanewise):
+			total += in.Type.Lanes()
+		}
+	}
+	return total
+}
+
+// speculate moves the code of side, but for its terminator, to the end of the builder's block.
+func (f *flattener) speculate(b *ir.Builder, side ir.BlockID) {
+	code := f.Blocks[side].Code
+	for _, v := range code[:len(code)-1] {
+		f.Append(b.At, v)
+	}
+}
+
+// selectOperands makes the phis of join take from keep what they took from one of two predecessors, as c says.
+func (f *flattener) selectOperands(b *ir.Builder, c ir.Value, join, ifTrue, ifFalse, keep ir.BlockID) {
+	i, j, k := f.PredIndex(join, ifTrue), f.PredIndex(join, ifFalse), f.PredIndex(join, keep)
+	for _, phi := range f.Phis(join) {
+		chosen := b.Select(c, f.Find(f.Arg(phi, i)), f.Find(f.Arg(phi, j)))
+		f.Args(phi)[k] = chosen
+	}
+}
+
+// selectSides flattens a diamond or a triangle that starts at b.
+func (f *flattener) selectSides(b ir.BlockID) bool {
+	// ends holds the last block before the join on each side; that is b for a side with none.
+	var ends, joins [2]ir.BlockID
+	cost := 0
+	for i, side := range f.Blocks[b].Succs {
+		ends[i], joins[i] = b, side
+		if block := &f.Blocks[side]; len(block.Preds) == 1 && len(block.Succs) == 1 {
+			ends[i], joins[i] = side, block.Succs[0]
+			cost += f.cost(side)
+		}
+	}
+	c, join := f.Find(condition(f.Func, b)), joins[0]
+	if join != joins[1] || cost > maxVaryingCost {
+		return false
+	}
+	if !f.varies(c) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies)) {
+		return false
+	}
+	build := reopen(f.Func, b)
+	for _, side := range ends {
+		if side != b {
+			f.speculate(&build, side)
+		}
+	}
+	f.selectOperands(&build, c, join, ends[0], ends[1], ends[0])
+	f.Blocks[join].Preds[f.PredIndex(join, ends[0])] = ir.NoBlock
+	f.RemovePreds(join, func(p ir.BlockID) bool { return p == ends[1] })
+	f.Blocks[join].Preds[f.PredIndex(join, ir.NoBlock)] = b
+	for _, side := range ends {
+		if side != b {
+			f.Blocks[side] = ir.Block{}
+		}
+	}
+	build.Raw(ir.OpJump, ir.TVoid, 0, 0)
+	f.Blocks[b].Succs = append(f.Blocks[b].Succs[:0], join)
+	return true
+}
+
+// maxJoinedPhis bounds the selections that joining two tests may need.
+const maxJoinedPhis = 2
+
+// joinTests merges the test on one side of b's branch into it, if they share a successor.
+func (f *flattener) joinTests(b ir.BlockID, side int) bool {
+	second, common := f.Blocks[b].Succs[side], f.Blocks[b].Succs[1-side]
+	shared := slices.Index(f.Blocks[second].Succs, common)
+	if shared < 0 || len(f.Blocks[second].Succs) != 2 || f.cost(second) > maxVaryingCost {
+		return false
+	}
+	c, d := f.Find(condition(f.Func, b)), f.Find(condition(f.Func, second))
+	if !f.varies(c) || !f.varies(d) || differingPhis(f.Func, common, b, second) > maxJoinedPhis {
+		return false
+	}
+	build := reopen(f.Func, b)
+	f.speculate(&build, second)
+	sides := [2]ir.BlockID{b, b}
+	sides[side] = second
+	f.selectOperands(&build, c, common, sides[0], sides[1], second)
+	// The result keeps the second test's successors: c is true where it alone decides for the first of them.
+	if side == shared {
+		c = build.Not(c)
+	}
+	op := [2]ir.Op{ir.OpOr, ir.OpAnd}[shared]
+	build.Raw(ir.OpBranch, ir.TVoid, 0, 0, build.Binary(op, c, d))
+	f.RemovePreds(common, func(p ir.BlockID) bool { return p == b })
+	f.MoveSuccs(second, b)
+	f.Blocks[second] = ir.Block{}
+	return true
+}

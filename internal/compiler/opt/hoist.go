@@ -1,0 +1,163 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// hoister moves what does not change in a loop to its preheader, inner loops
+// first. Pure code always may move. A load moves if nothing in the loop writes
+// there and the loop is sure to perform it; when that is sure only once the
+// loop's first test has passed, the load is guarded by a copy of that test, and
+// the loop keeps its shape. Loops with barriers are left alone: what is hoisted
+// from them has to be saved for each work-item.
+type hoister struct {
+	*unit
+	dom      *ir.DomTree
+	loops    *ir.LoopTree
+	variance variance              // nil in gang form
+	guards   map[ir.Value]ir.Value // the condition under which a moved access happens
+	uses     []int32
+	changed  bool
+
+	// These describe the current loop.
+	loop             *ir.Loop
+	preheader, latch ir.BlockID
+	room             int // the bytes of cheap vectors that may yet be hoisted
+	effects          loopEffects
+	firstTest        ir.Value
+}
+
+// vectorRoom is about twice the registers of any target. Past it a cheap value
+// would only be spilled, and reloading it costs as much as making it.
+const vectorRoom = 4096
+
+// maxHoistRounds bounds the chains of loads that depend on each other.
+const maxHoistRounds = 4
+
+func hoist(u *unit) bool {
+	if len(u.Blocks) < 3 {
+		return false
+	}
+	h := hoister{unit: u}
+	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
+		return false
+	}
+	if u.gang {
+		h.uses = countUses(u.Func)
+	} else {
+		h.variance = guessVariance(u, h.dom)
+	}
+	for _, l := range slices.Backward(h.loops.Loops) {
+		h.optimise(l)
+	}
+	if len(h.guards) > 0 {
+		h.applyGuards()
+	}
+	if h.changed {
+		u.Resolve()
+	}
+	return h.changed
+}
+
+func (h *hoister) optimise(l *ir.Loop) {
+	preds := h.Blocks[l.Header].Preds
+	h.loop, h.preheader, h.latch, h.room, h.firstTest = l, preds[fromPreheader], preds[fromLatch], vectorRoom, ir.None
+	if h.findEffects(); h.effects.barrier {
+		return
+	}
+	h.sweep(h.isMovable)
+	for round := 0; round < maxHoistRounds && h.effects.loads && h.sweep(h.isMovableLoad); round++ {
+		h.sweep(h.isMovable)
+	}
+	if !h.gang {
+		h.keepInValues()
+		return
+	}
+	h.reduceAddresses()
+	h.regroup()
+}
+
+// ownBlocks yields the blocks of the loop that are in no inner loop, and no colder than its header.
+func (h *hoister) ownBlocks(yield func(ir.BlockID) bool) {
+	for _, b := range h.loop.Blocks {
+		if h.loops.Of(b) == h.loop && (!h.Blocks[b].Cold || h.Blocks[h.loop.Header].Cold) && !yield(b) {
+			return
+		}
+	}
+}
+
+// sweep hoists the instructions that are chosen, and reports whether there were any.
+func (h *hoister) sweep(chosen func(v ir.Value) bool) (moved bool) {
+	for b := range h.ownBlocks {
+		code, kept := h.Blocks[b].Code, 0
+		for _, v := range code {
+			if chosen(v) {
+				h.InsertBeforeEnd(h.preheader, v)
+				moved, h.changed = true, true
+			} else {
+				code[kept] = v
+				kept++
+			}
+		}
+		h.Blocks[b].Code = code[:kept]
+	}
+	return moved
+}
+
+func (h *hoister) isInvariant(v ir.Value) bool { return !h.loop.Contains(h.Inst(v).Block) }
+
+func (h *hoister) isMovable(v ir.Value) bool {
+	in := h.Inst(v)
+	if !in.Op.Is(ir.Pure) {
+		return false
+	}
+	for _, a := range h.Args(v) {
+		if !h.isInvariant(a) {
+			return false
+		}
+	}
+	if h.gang && in.Type.IsVector() && isCheap(in.Op) {
+		h.room -= in.Type.Size()
+		return h.room >= 0
+	}
+	return true
+}
+
+// isCheap reports whether a vector operation is one quick instruction for each register.
+func isCheap(op ir.Op) bool {
+	return op == ir.OpAdd || op == ir.OpSub || op >= ir.OpAnd && op <= ir.OpShrU || op == ir.OpFAdd || op == ir.OpFMul
+}
+
+// regroup rewrites (x op a) op b as x op (a op b) where a and b are invariant.
+func (h *hoister) regroup() {
+	for b := range h.ownBlocks {
+		for _, v := range h.Blocks[b].Code {
+			op := h.Op(v)
+			if op != ir.OpAdd && op != ir.OpMul && op != ir.OpAnd && op != ir.OpOr && op != ir.OpXor {
+				continue
+			}
+			inner, outer := h.splitOperands(v)
+			if h.Op(inner) != op || h.Op(outer) == ir.OpConst || int(inner) >= len(h.uses) || h.uses[inner] != 1 {
+				continue
+			}
+			if x, a := h.splitOperands(inner); x != ir.None {
+				beforeEnd(h.Func, h.preheader, func(b *ir.Builder) { h.SetArgs(v, x, b.Binary(op, a, outer)) })
+				h.Inst(v).Flags, h.changed = 0, true
+			}
+		}
+	}
+}
+
+// splitOperands returns the two operands of v if just one of them is invariant.
+func (h *hoister) splitOperands(v ir.Value) (variant, invariant ir.Value) {
+	switch x, y := h.Arg(v, 0), h.Arg(v, 1); {
+	case h.isInvariant(x) == h.isInvariant(y):
+		return ir.None, ir.None
+	case h.isInvariant(x):
+		return y, x
+	default:
+		return x, y
+	}
+}

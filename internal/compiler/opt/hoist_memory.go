@@ -1,0 +1,249 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// loopEffects is what a loop does to memory, and how it can end.
+type loopEffects struct {
+	barrier, loads bool
+	clobbered      spaces
+	accesses       []ir.Value
+	writes         []location
+	// lastTest dominates the latch and every way out but through the header.
+	lastTest ir.BlockID
+	exits    int
+}
+
+// maxLoopWrites bounds the writes that a load is compared with.
+const maxLoopWrites = 64
+
+func (h *hoister) findEffects() {
+	e := &h.effects
+	*e = loopEffects{accesses: e.accesses[:0], writes: e.writes[:0], lastTest: h.latch}
+	for _, b := range h.loop.Blocks {
+		if exitOf(h.Func, h.loop, b) != ir.NoBlock {
+			if e.exits++; b != h.loop.Header {
+				e.lastTest = h.dom.Common(e.lastTest, b)
+			}
+		}
+		for _, v := range h.Blocks[b].Code {
+			in := h.Inst(v)
+			if !in.Op.Is(ir.Reads | ir.Writes) {
+				continue
+			}
+			e.barrier = e.barrier || in.Op == ir.OpBarrier
+			e.loads = e.loads || in.Op == ir.OpLoad
+			switch set := clobbers(in); {
+			case set != 0:
+				e.clobbered |= set
+			case in.Op == ir.OpCopy || in.Op.Is(ir.Writes) && len(e.writes) == maxLoopWrites:
+				e.clobbered |= (1<<in.Mem().Space | 1<<in.Mem().From) & writableSpaces
+			case in.Op.Is(ir.Writes):
+				e.writes = append(e.writes, locate(h.Func, v))
+				fallthrough
+			default:
+				e.accesses = append(e.accesses, v)
+			}
+		}
+	}
+}
+
+func (h *hoister) isMovableLoad(v ir.Value) bool {
+	in := *h.Inst(v)
+	if in.Op != ir.OpLoad || in.Flags&ir.Volatile != 0 || !h.isInvariant(h.Arg(v, 0)) || !h.isInvariant(h.guards[v]) {
+		return false
+	}
+	at := locate(h.Func, v)
+	if h.effects.clobbered.has(at.space) || slices.ContainsFunc(h.effects.writes, func(w location) bool { return h.mayAlias(&w, &at) }) {
+		return false
+	}
+	if in.Block == h.loop.Header || h.isAlwaysValid(&at) {
+		return true
+	}
+	test := ir.None
+	if h.dom.Dominates(in.Block, h.effects.lastTest) {
+		test = h.entryTest(h.Arg(v, 0))
+	}
+	if test != ir.None {
+		h.guard(v, test)
+	}
+	return test != ir.None
+}
+
+// entryTest returns the condition under which the loop gets past its header the
+// first time, or None if that is no good for guarding an access to address.
+func (h *hoister) entryTest(address ir.Value) ir.Value {
+	header := h.loop.Header
+	if exitOf(h.Func, h.loop, header) == ir.NoBlock {
+		return h.Const(ir.TBool, 1)
+	}
+	c := condition(h.Func, header)
+	if h.firstTest == ir.None {
+		beforeEnd(h.Func, h.preheader, func(b *ir.Builder) {
+			if h.firstTest = h.firstValue(b, c, maxTestDepth); h.firstTest != ir.None && !h.loop.Contains(h.Blocks[header].Succs[0]) {
+				h.firstTest = b.Not(h.firstTest)
+			}
+		})
+	}
+	// In gang form a guard costs more than it saves, and a varying one would make a uniform value vary.
+	if h.Op(h.firstTest) != ir.OpConst && (h.gang || h.variance.varies(c) && !h.variance.varies(address)) {
+		return ir.None
+	}
+	return h.firstTest
+}
+
+const maxTestDepth = 4
+
+// firstValue computes, before the loop, what a value of its header is in the first trip; or gives None.
+func (h *hoister) firstValue(b *ir.Builder, v ir.Value, depth int) ir.Value {
+	switch in := *h.Inst(v); {
+	case h.isInvariant(v):
+		return v
+	case in.Op == ir.OpPhi:
+		return h.Arg(v, fromPreheader)
+	case in.Op.Is(ir.Pure) && depth > 0:
+		args := slices.Clone(h.Args(v))
+		for i, a := range args {
+			if args[i] = h.firstValue(b, a, depth-1); args[i] == ir.None {
+				return ir.None
+			}
+		}
+		return b.Emit(in.Op, in.Type, in.Aux, in.Flags, args...)
+	}
+	return ir.None
+}
+
+// guard makes an access happen only if test holds, besides any guard that it has.
+func (h *hoister) guard(access, test ir.Value) {
+	if bit, ok := h.ConstBits(test); ok && bit == 1 {
+		return
+	}
+	if h.guards == nil {
+		h.guards = map[ir.Value]ir.Value{}
+	}
+	if old := h.guards[access]; old != ir.None {
+		beforeEnd(h.Func, h.preheader, func(b *ir.Builder) { test = b.Binary(ir.OpAnd, test, old) })
+	}
+	h.guards[access] = test
+}
+
+// keepInValues handles loops like "c[i] += a[k]": where every trip stores to one
+// place that nothing else in the loop can touch, a phi carries its value, and
+// one store follows the loop.
+func (h *hoister) keepInValues() {
+	exit := exitOf(h.Func, h.loop, h.loop.Header)
+	if h.effects.exits != 1 || exit == ir.NoBlock {
+		return
+	}
+	for _, store := range h.effects.accesses {
+		if h.Op(store) != ir.OpStore || !h.isInvariant(h.Arg(store, 0)) {
+			continue
+		}
+		group, test := h.accessesLike(store), ir.None
+		if group != nil {
+			test = h.entryTest(h.Arg(store, 0))
+		}
+		if test != ir.None {
+			h.carry(store, group, test, exit)
+		}
+	}
+}
+
+// accessesLike lists, in order, the accesses that may touch what a store does,
+// provided that all are just like it and happen once in each trip.
+func (h *hoister) accessesLike(store ir.Value) []ir.Value {
+	at, t := locate(h.Func, store), h.Type(h.Arg(store, 1))
+	if h.effects.clobbered.has(at.space) {
+		return nil
+	}
+	var group []ir.Value
+	for _, v := range h.effects.accesses {
+		in := h.Inst(v)
+		if in.Op <= ir.OpAlias || !h.loop.Contains(in.Block) {
+			continue
+		}
+		other := locate(h.Func, v)
+		if !h.mayAlias(&at, &other) {
+			continue
+		}
+		alike := in.Op == ir.OpLoad && in.Type == t || in.Op == ir.OpStore && h.Type(h.Arg(v, 1)) == t
+		once := in.Block != h.loop.Header && h.loops.Of(in.Block) == h.loop && h.dom.Dominates(in.Block, h.latch)
+		if !alike || !once || !at.same(&other) || h.guards[v] != ir.None {
+			return nil
+		}
+		group = append(group, v)
+	}
+	return group
+}
+
+func (h *hoister) carry(store ir.Value, group []ir.Value, test ir.Value, exit ir.BlockID) {
+	address, t, like := h.Arg(store, 0), h.Type(h.Arg(store, 1)), *h.Inst(store)
+	access := func(op ir.Op, t ir.Type, args ...ir.Value) ir.Value {
+		v := h.New(op, t, like.Aux, args...)
+		h.Inst(v).Pos = like.Pos
+		h.guard(v, test)
+		return v
+	}
+	initial := h.Undef(t)
+	if h.Op(group[0]) == ir.OpLoad {
+		initial = access(ir.OpLoad, t, address)
+		h.InsertBeforeEnd(h.preheader, initial)
+	}
+	phi := h.AddPhi(h.loop.Header, t, initial, initial)
+	latest := phi
+	for _, v := range group {
+		if h.Op(v) == ir.OpLoad {
+			h.Replace(v, latest)
+		} else {
+			latest = h.Arg(v, 1)
+			h.Delete(v)
+		}
+	}
+	h.Args(phi)[fromLatch] = latest
+	final := access(ir.OpStore, ir.TVoid, address, phi)
+	h.Inst(final).Block = exit
+	h.Blocks[exit].Code = slices.Insert(h.Blocks[exit].Code, len(h.Phis(exit)), final)
+	h.changed = true
+}
+
+// applyGuards puts each run of accesses with one guard behind a branch.
+func (h *hoister) applyGuards() {
+	r := rebuilder{Builder: ir.Builder{Func: h.Func}}
+	for _, b := range h.dom.Order {
+		for code := r.open(b); len(code) > 0; {
+			test, n := h.guards[code[0]], 1
+			if test == ir.None {
+				r.keep(code[0])
+				code = code[1:]
+				continue
+			}
+			for h.guards[code[n]] == test && !slices.Contains(code[:n], h.Arg(code[n], 0)) {
+				n++
+			}
+			r.take(code[0])
+			guardRun(&r.Builder, test, code[:n])
+			code = code[n:]
+		}
+	}
+}
+
+func guardRun(b *ir.Builder, test ir.Value, run []ir.Value) {
+	inside, after := detour(b, 2)
+	b.Branch(test, inside, after)
+	b.At = inside
+	for _, v := range run {
+		in := *b.Inst(v)
+		if in.Op == ir.OpStore {
+			b.Append(inside, v)
+			continue
+		}
+		b.Pos = in.Pos
+		load := b.Raw(in.Op, in.Type, in.Aux, in.Flags, b.Arg(v, 0))
+		b.Replace(v, b.AddPhi(after, in.Type, b.Undef(in.Type), load))
+	}
+	b.Jump(after)
+	b.At = after
+}

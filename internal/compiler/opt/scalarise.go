@@ -1,0 +1,248 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// scalariser splits OpenCL's vectors into a scalar for each lane, so that spmd
+// can give its own lanes to work-items. Vectors remain only as parameters and as
+// the results of loads and calls, whose lanes are extracted; and as the operands
+// of stores, calls and returns, which are joined from scalars. Private memory is
+// accessed a lane at a time.
+//
+// The exception is a web of lanewise operations that leads from loads, constants
+// and splats to stores within one block. It stays whole, for spmd can widen it
+// with no shuffle at all.
+type scalariser struct {
+	rebuilder
+	whole []bool
+	first []int32    // where each vector's scalars start in lanes; 0 if it has none yet
+	lanes []ir.Value // the first is unused
+	phis  []ir.Value
+}
+
+func scalarise(u *unit) bool {
+	f := u.Func
+	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Type.IsVector() }) {
+		return false
+	}
+	s := scalariser{rebuilder: rebuilder{Builder: ir.Builder{Func: f}}, whole: findWholeWebs(f), first: make([]int32, len(f.Insts)), lanes: make([]ir.Value, 1, 256)}
+	f.Reserve(2 * countCode(f))
+	for _, b := range ir.Dominators(f).Order {
+		code := s.open(b)
+		if b == ir.Entry {
+			for _, p := range f.Params {
+				s.extractAll(p)
+			}
+		}
+		for _, v := range code {
+			s.take(v)
+			s.instruction(v)
+		}
+	}
+	for _, phi := range s.phis {
+		for k := range s.Type(phi).Lanes() {
+			for i := range s.Args(phi) {
+				operand := s.lane(s.Arg(phi, i), k)
+				s.Args(s.lane(phi, k))[i] = operand
+			}
+		}
+	}
+	f.Resolve()
+	u.scalarised = true
+	return tidy(u)
+}
+
+// findWholeWebs marks the instructions that stay vectors.
+func findWholeWebs(f *ir.Func) []bool {
+	whole, parent := make([]bool, len(f.Insts)), make([]ir.Value, len(f.Insts))
+	root := func(v ir.Value) ir.Value {
+		for parent[v] != v {
+			parent[v] = parent[parent[v]]
+			v = parent[v]
+		}
+		return v
+	}
+	for v := range parent {
+		parent[v], whole[v] = ir.Value(v), mayStayWhole(f, ir.Value(v))
+	}
+	for b := range f.Blocks {
+		for _, v := range f.Blocks[b].Code {
+			for _, a := range f.Args(v) {
+				if op := f.Op(a); f.Type(a).IsVector() && op != ir.OpConst && op != ir.OpConstVector && op != ir.OpSplat {
+					x, y := root(v), root(a)
+					parent[y], whole[x] = x, whole[x] && whole[y] && f.Inst(a).Block == ir.BlockID(b)
+				}
+			}
+		}
+	}
+	for v := range whole {
+		whole[v] = whole[root(ir.Value(v))]
+	}
+	return whole
+}
+
+func mayStayWhole(f *ir.Func, v ir.Value) bool {
+	in := f.Inst(v)
+	t := in.Type
+	if in.Op == ir.OpStore {
+		t = f.Type(f.Arg(v, 1))
+	}
+	if n := t.Lanes(); n == 1 || n&(n-1) != 0 {
+		return false
+	}
+	if in.Op == ir.OpLoad || in.Op == ir.OpStore {
+		return in.Mem().Space != ir.Private
+	}
+	if in.Op == ir.OpBitcast {
+		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()
+	}
+	return in.Op.Is(ir.Lanewise) && f.Type(f.Arg(v, 0)).IsVector()
+}
+
+// lane is the scalar for one lane of v. A scalar serves for every lane.
+func (s *scalariser) lane(v ir.Value, k int) ir.Value {
+	v = s.Find(v)
+	switch in := s.Inst(v); {
+	case !in.Type.IsVector():
+		return v
+	case in.Op == ir.OpUndef:
+		return s.Undef(in.Type.Elem())
+	case in.Op == ir.OpConst || in.Op == ir.OpConstVector:
+		bits, _ := s.ConstLane(v, k)
+		return s.Const(in.Type.Elem(), bits)
+	}
+	return s.lanes[int(s.first[v])+k]
+}
+
+// define gives the vector v its scalars.
+func (s *scalariser) define(v ir.Value, lane func(k int) ir.Value) {
+	s.first[v] = int32(len(s.lanes))
+	for k := range s.Type(v).Lanes() {
+		s.lanes = append(s.lanes, lane(k))
+	}
+}
+
+func (s *scalariser) extractAll(v ir.Value) {
+	if s.Type(v).IsVector() {
+		s.define(v, func(k int) ir.Value { return s.Extract(v, k) })
+	}
+}
+
+func (s *scalariser) instruction(v ir.Value) {
+	in := *s.Inst(v)
+	isVector := func(a ir.Value) bool { return s.Type(a).IsVector() }
+	switch {
+	case s.whole[v] || !isVector(v) && !slices.ContainsFunc(s.Args(v), isVector):
+		s.keep(v)
+	case in.Op == ir.OpPhi:
+		s.phis = append(s.phis, v)
+		s.define(v, func(int) ir.Value { return s.Raw(ir.OpPhi, in.Type.Elem(), 0, 0, s.Args(v)...) })
+	case in.Op.Is(ir.Pure) && isVector(v):
+		s.define(v, func(k int) ir.Value { return s.compute(v, k) })
+		if in.Op == ir.OpSplat {
+			s.keep(v)
+		}
+	case in.Op.Is(ir.Pure):
+		s.Replace(v, s.compute(v, 0))
+	case in.Op == ir.OpLoad && in.Mem().Space == ir.Private:
+		s.define(v, func(k int) ir.Value {
+			address, aux := s.element(v, in.Type, k)
+			return s.Raw(ir.OpLoad, in.Type.Elem(), aux, in.Flags, address)
+		})
+	case in.Op == ir.OpStore && in.Mem().Space == ir.Private:
+		x := s.Arg(v, 1)
+		for k := range s.Type(x).Lanes() {
+			address, aux := s.element(v, s.Type(x), k)
+			s.Raw(ir.OpStore, ir.TVoid, aux, in.Flags, address, s.lane(x, k))
+		}
+	default:
+		for i := range s.Args(v) {
+			if a := s.Arg(v, i); isVector(a) {
+				joined := s.join(a)
+				s.Args(v)[i] = joined
+			}
+		}
+		s.keep(v)
+		s.extractAll(v)
+	}
+}
+
+func (s *scalariser) join(v ir.Value) ir.Value {
+	parts := make([]ir.Value, s.Type(v).Lanes())
+	for k := range parts {
+		parts[k] = s.lane(v, k)
+	}
+	return s.Raw(ir.OpVector, s.Type(v), 0, 0, parts...)
+}
+
+// element returns the address and the Aux for one lane of an access to a vector.
+func (s *scalariser) element(access ir.Value, t ir.Type, k int) (ir.Value, int64) {
+	mem, size := s.Inst(access).Mem(), t.Kind().Size()
+	mem.Align = min(mem.Align, size)
+	return s.Offset(s.Arg(access, 0), int64(k*size)), mem.Aux()
+}
+
+// compute emits one lane of a pure instruction.
+func (s *scalariser) compute(v ir.Value, k int) ir.Value {
+	in, args := *s.Inst(v), s.Args(v)
+	x := args[0]
+	switch in.Op {
+	case ir.OpSplat:
+		return s.Find(x)
+	case ir.OpVector:
+		for ; k >= s.Type(args[0]).Lanes(); args = args[1:] {
+			k -= s.Type(args[0]).Lanes()
+		}
+		return s.lane(args[0], k)
+	case ir.OpShuffle:
+		from, n := s.Words(v)[k], uint64(s.Type(x).Lanes())
+		if from == ir.AnyLane {
+			return s.Undef(in.Type.Elem())
+		}
+		return s.lane(args[from/n], int(from%n))
+	case ir.OpInsert:
+		return s.Select(s.BinaryInt(ir.OpEq, args[2], int64(k)), s.Find(args[1]), s.lane(x, k))
+	case ir.OpExtract:
+		return s.pick(x, args[1], 0, 1)
+	case ir.OpBitcast:
+		return s.reinterpret(x, in.Type.Kind(), k)
+	}
+	var scalars [3]ir.Value
+	for i, a := range args {
+		scalars[i] = s.lane(a, k)
+	}
+	return s.Emit(in.Op, in.Type.Elem(), in.Aux, in.Flags, scalars[:len(args)]...)
+}
+
+// pick selects among the lanes first, first+step, ... of x by the bits of index from step up.
+func (s *scalariser) pick(x, index ir.Value, first, step int) ir.Value {
+	n := s.Type(x).Lanes()
+	if k, ok := s.ConstBits(index); ok {
+		return s.lane(x, int(k%uint64(n)))
+	}
+	if first+step >= n {
+		return s.lane(x, first)
+	}
+	odd := s.BinaryInt(ir.OpNe, s.BinaryInt(ir.OpAnd, index, int64(step)), 0)
+	return s.Select(odd, s.pick(x, index, first+step, 2*step), s.pick(x, index, first, 2*step))
+}
+
+// reinterpret is lane k of x when its bytes are read as lanes of another kind.
+func (s *scalariser) reinterpret(x ir.Value, to ir.Kind, k int) ir.Value {
+	from := s.Type(x).Kind()
+	bitsOf := func(k int) ir.Value { return s.Bitcast(ir.IntOfSize(from.Size()).Scalar(), s.lane(x, k)) }
+	target := ir.IntOfSize(to.Size())
+	if n := from.Size() / to.Size(); n > 0 {
+		part := s.BinaryInt(ir.OpShrU, bitsOf(k/n), int64(k%n*to.Bits()))
+		return s.Bitcast(to.Scalar(), s.Convert(ir.OpTrunc, target, part))
+	}
+	n, joined := to.Size()/from.Size(), s.Int(target.Scalar(), 0)
+	for i := range n {
+		part := s.Convert(ir.OpZExt, target, bitsOf(k*n+i))
+		joined = s.Binary(ir.OpOr, joined, s.BinaryInt(ir.OpShl, part, int64(i*from.Bits())))
+	}
+	return s.Bitcast(to.Scalar(), joined)
+}

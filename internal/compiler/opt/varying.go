@@ -1,0 +1,42 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// variance is a quick guess at which values differ between work-items. It only
+// steers choices between equally right forms; spmd does the real analysis.
+type variance []bool
+
+// varies is true for values newer than the guess.
+func (g variance) varies(v ir.Value) bool { return int(v) >= len(g) || g[v] }
+
+func guessVariance(u *unit, dom *ir.DomTree) variance {
+	g := make(variance, len(u.Insts))
+	for v := range u.Insts {
+		in := &u.Insts[v]
+		g[v] = in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux).Base() != ir.GroupID || in.Op == ir.OpParam && u.kernel == nil
+	}
+	// The second sweep sees what the first found on back edges.
+	for sweep, sweeps := 0, 1; sweep < sweeps; sweep++ {
+		for i, b := range dom.Order {
+			preds := u.Blocks[b].Preds
+			header := slices.ContainsFunc(preds, func(p ir.BlockID) bool { return dom.Index(p) >= i })
+			if header {
+				sweeps = 2
+			}
+			diverges := len(preds) > 1 && !header && g[condition(u.Func, dom.Idom(b))]
+			for _, v := range u.Blocks[b].Code {
+				in := u.Inst(v)
+				varies := in.Op.Is(ir.Writes) || in.Op == ir.OpPhi && diverges || in.Op == ir.OpLoad && in.Mem().Space == ir.Private
+				for _, a := range u.Args(v) {
+					varies = varies || g[a]
+				}
+				g[v] = varies
+			}
+		}
+	}
+	return g
+}
