@@ -10,6 +10,7 @@ package driver
 
 import (
 	"context"
+	"io"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 )
@@ -57,6 +58,8 @@ type DeviceInfo struct {
 type ContextOptions struct {
 	// CheckBounds makes kernels check their memory accesses, where the platform can.
 	CheckBounds bool
+	// Output receives what kernels print, where the platform allows. Nil means standard output.
+	Output io.Writer
 }
 
 // Context owns memory, programs, queues and events.
@@ -65,6 +68,7 @@ type Context interface {
 	// NewQueue takes QUEUE_ bits.
 	NewQueue(device Device, properties uint64) (Queue, error)
 	// NewBuffer takes MEM_ bits. With MEM_USE_HOST_PTR it keeps host alive and in place.
+	// Memory that is given no contents holds zeros.
 	NewBuffer(flags, size uint64, host Host) (Mem, error)
 	NewImage(flags uint64, format ImageFormat, desc ImageDesc, host Host) (Mem, error)
 	ImageFormats(flags uint64, imageType uint32) ([]ImageFormat, error)

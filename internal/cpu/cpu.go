@@ -1,0 +1,85 @@
+// Package cpu is the built-in device: the host's processors and memory behind
+// package core's Backend. Package engine compiles and runs its launches.
+package cpu
+
+import (
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/core"
+	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
+	"github.com/trefoil-cl/trefoil/internal/cpu/engine"
+	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/sched"
+)
+
+// machine is what all platforms of a process share.
+type machine struct {
+	hardware
+	pool    *sched.Pool
+	memory  allocator
+	workers workers
+}
+
+var theMachine = sync.OnceValue(func() *machine {
+	m := &machine{hardware: probe()}
+	m.pool, m.memory.limit = sched.NewPool(m.processors), m.memoryBytes
+	return m
+})
+
+// device implements core.Backend.
+type device struct {
+	*machine
+	target target.Target
+	cache  *codecache.Cache
+}
+
+// Settings are the values of the environment variables that choose a platform.
+type Settings struct {
+	Target string // TREFOIL_TARGET: a target's name, or empty for the fastest
+	Cache  string // TREFOIL_CACHE
+}
+
+// Environment reads the settings by getenv.
+func Environment(getenv func(string) string) Settings {
+	return Settings{Target: getenv("TREFOIL_TARGET"), Cache: getenv("TREFOIL_CACHE")}
+}
+
+var platforms sync.Map // of Settings to *core.Platform
+
+// Platform returns the built-in platform as the environment describes it.
+func Platform() *core.Platform { return PlatformFor(Environment(os.Getenv)) }
+
+// PlatformFor returns the same platform for the same settings. If they are wrong, its Devices method says so.
+func PlatformFor(s Settings) *core.Platform {
+	p, ok := platforms.Load(s)
+	if !ok {
+		p, _ = platforms.LoadOrStore(s, newPlatform(s))
+	}
+	return p.(*core.Platform)
+}
+
+func newPlatform(s Settings) *core.Platform {
+	t, err := target.Choose(s.Target)
+	if err != nil {
+		return core.BrokenPlatform(err)
+	}
+	m := theMachine()
+	return core.NewPlatform(&device{m, t, codecache.Default(s.Cache)}, m.pool)
+}
+
+func (d *device) Describe() *core.Description {
+	return &core.Description{
+		Name:  fmt.Sprintf("%s (%s)", d.model, d.target),
+		Type:  driver.DEVICE_TYPE_CPU,
+		Units: d.processors, Megahertz: d.megahertz,
+		VectorBytes:  d.target.VectorBytes(),
+		MaxGroupSize: engine.MaxGroupSize,
+		Memory:       d.memoryBytes, LocalMemory: 1 << 20,
+		CacheSize: d.cacheBytes, CacheLine: cacheLine,
+		PrintBufferSize: printBufferSize,
+		NanosPerByte:    nanosPerByte,
+	}
+}

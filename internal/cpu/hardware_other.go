@@ -1,0 +1,6 @@
+//go:build !linux && !darwin && !windows
+
+package cpu
+
+// The defaults stand.
+func (h *hardware) askSystem() {}

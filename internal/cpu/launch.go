@@ -1,0 +1,158 @@
+package cpu
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/core"
+	"github.com/trefoil-cl/trefoil/internal/cpu/engine"
+	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/pages"
+	"github.com/trefoil-cl/trefoil/internal/sched"
+)
+
+type executable struct {
+	machine   *machine
+	program   *engine.Program
+	functions []func() *function
+}
+
+func (d *device) Load(p *compiler.Program, checkBounds bool) (core.Executable, error) {
+	loaded, err := engine.Load(p, engine.Options{Target: d.target, Bounds: checkBounds, Cache: d.cache})
+	if err != nil {
+		return nil, err
+	}
+	e := &executable{machine: d.machine, program: loaded}
+	for i := range p.Kernels() {
+		e.functions = append(e.functions, sync.OnceValue(func() *function { return &function{executable: e, kernel: loaded.Kernel(i)} }))
+	}
+	return e, nil
+}
+
+func (e *executable) Function(i int) core.Function { return e.functions[i]() }
+
+type function struct {
+	*executable
+	kernel *engine.Kernel
+	// nanosPerItem holds the bits of what the latest timed launch took, or zero.
+	nanosPerItem atomic.Uint64
+}
+
+func (f *function) Limits() driver.KernelLimits {
+	k := f.kernel
+	return driver.KernelLimits{
+		MaxGroupSize: engine.MaxGroupSize, GroupSizeMultiple: uint64(k.Lanes),
+		LocalMemory: uint64(k.LocalBytes), PrivateMemory: uint64(k.PrivateBytes),
+	}
+}
+
+func (f *function) Estimate(items uint64) (time.Duration, bool) {
+	// Printing is not bounded, since the output may block.
+	if cost, bounded := f.kernel.Estimate(items); bounded && !f.kernel.Prints {
+		return cost, true
+	}
+	nanos := math.Float64frombits(f.nanosPerItem.Load())
+	if nanos == 0 {
+		return time.Millisecond, false // it has to be compiled
+	}
+	return time.Duration(min(nanos*float64(items), float64(time.Hour))), false
+}
+
+// launch is the state that the threads of a launch share.
+type launch struct {
+	abi.Launch
+	_       [cacheLine]byte // after Launch.Next, which they all write
+	machine *machine
+	variant *engine.Variant
+	stop    *atomic.Bool
+	args    []byte // aligned as any argument needs
+	print   printBuffer
+	job     sched.Job
+	threads atomic.Int32
+	failure atomic.Pointer[error] // the first
+}
+
+func (f *function) Run(request *core.Launch) error {
+	// The worker that served this queue last is most likely to be free, and in its cache.
+	w, _ := request.Hint.(*worker)
+	if w == nil || !w.tryAcquire() {
+		w = f.machine.workers.acquire()
+		request.Hint = w
+	}
+	err := f.lead(w, request)
+	w.launch.variant, w.launch.stop = nil, nil
+	w.release()
+	if err != nil {
+		return driver.Errorf(driver.OUT_OF_RESOURCES, "%w", err)
+	}
+	return nil
+}
+
+func (f *function) lead(w *worker, request *core.Launch) (err error) {
+	l := &w.launch
+	l.describe(request)
+	threads := request.Units
+	if request.Bounded && request.Cost < sched.Short {
+		threads = 1
+	}
+	if f.kernel.Prints {
+		if l.Print, err = l.print.open(); err != nil {
+			return err
+		}
+		defer l.print.deliver(request.Output, f.program)
+	}
+	if l.variant, err = f.kernel.Prepare(&l.Launch, l.args, threads); err != nil {
+		return err
+	}
+	if request.Bounded {
+		_, err = f.spread(w, threads, request.Cost)
+		return err
+	}
+	start := sched.Now()
+	threads, err = f.spread(w, threads, request.Cost)
+	items := l.Global[0] * l.Global[1] * l.Global[2]
+	f.nanosPerItem.Store(math.Float64bits(float64(sched.Now()-start+1) * float64(threads) / float64(items)))
+	return err
+}
+
+func (l *launch) describe(r *core.Launch) {
+	if cap(l.args) < len(r.Args) {
+		l.args = make([]byte, len(r.Args)+2*abi.Alignment)
+		l.args = l.args[-pages.Address(l.args)%abi.Alignment:]
+	}
+	l.args = l.args[:len(r.Args)]
+	copy(l.args, r.Args)
+	l.Dims, l.Offset, l.Global, l.Local = uint64(r.Dims), r.Offset, r.Global, r.Local
+	l.Args, l.LocalBytes, l.Print, l.stop = uint64(pages.Address(l.args)), r.LocalBytes, 0, r.Stop
+}
+
+// spread runs w's prepared launch on up to so many threads, and returns how many took part.
+func (f *function) spread(w *worker, threads int, cost time.Duration) (int, error) {
+	l := &w.launch
+	if threads == 1 || l.Total <= l.Chunk {
+		return 1, w.run(l)
+	}
+	l.machine = f.machine
+	f.machine.pool.Share(&l.job, l, int(min(uint64(threads), (l.Total-1)/l.Chunk+1))-1, cost)
+	threads = int(l.threads.Swap(0))
+	if failure := l.failure.Swap(nil); failure != nil {
+		return threads, *failure
+	}
+	return threads, nil
+}
+
+func (l *launch) Share() {
+	l.threads.Add(1)
+	w := l.machine.workers.acquire()
+	err := w.run(l)
+	w.release()
+	if err != nil {
+		l.fail(err)
+	}
+}
+
+func (l *launch) fail(err error) { l.failure.CompareAndSwap(nil, &err) }

@@ -1,0 +1,255 @@
+package sched
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// helperSpin is how long a helper looks for more work before it exits. It spans
+	// the gap between launches, since starting a thread takes longer than a small one.
+	helperSpin = 200 * time.Microsecond
+	// grace is how long a helper leaves a task to its submitter, who may be about to wait for it.
+	grace = 5 * time.Microsecond
+	// lateStart is when helpers take up short work that nobody has waited for.
+	lateStart = 500 * time.Microsecond
+	// When ready work has gone untouched for stallTime, it gets one more thread
+	// than there are processors, up to maxExtra, so that endless work starves nothing.
+	stallTime = 20 * time.Millisecond
+	maxExtra  = 64
+	// maxTurns is how many tasks a helper takes from one queue before it looks at the others.
+	maxTurns = 256
+)
+
+// Pool is the helpers that run what no caller does. They are goroutines that exist
+// only while there is work.
+type Pool struct {
+	size     int32
+	spinners int32  // the most helpers that may spin, which leaves a processor to the program
+	start    func() // help, bound once so that starting a helper does not allocate
+	jobs     []atomic.Pointer[Job]
+	late     alarm
+	stall    alarm
+
+	_         [64]byte
+	signal    atomic.Uint32 // changes when searching helpers should look
+	_         [64]byte
+	helpers   atomic.Int32
+	searching atomic.Int32 // helpers that are starting or spinning
+	starting  atomic.Int32
+	watchers  atomic.Int32 // sleeping waiters, and tasks with a channel or callbacks
+	backlog   atomic.Int32 // the length of the list
+
+	mu          sync.Mutex
+	first, last *Queue // queues that may have ready tasks
+	taken       bool   // one has been since the stall alarm last rang
+}
+
+// NewPool makes a pool for so many processors. It starts nothing.
+func NewPool(size int) *Pool {
+	p := &Pool{size: int32(size), spinners: int32(min(size, runtime.GOMAXPROCS(0)) - 1)}
+	p.jobs = make([]atomic.Pointer[Job], max(size, 8))
+	p.start = p.help
+	p.late.init(lateStart, p.rescue)
+	p.stall.init(stallTime, p.relieve)
+	return p
+}
+
+// alarm calls a function some time after it is set. Setting it again meanwhile costs one load.
+type alarm struct {
+	armed atomic.Bool
+	delay time.Duration
+	timer *time.Timer
+}
+
+func (a *alarm) init(delay time.Duration, f func()) {
+	a.delay = delay
+	a.timer = time.AfterFunc(time.Hour, func() {
+		a.armed.Store(false)
+		f()
+	})
+	a.timer.Stop()
+}
+
+func (a *alarm) set() {
+	if !a.armed.Load() && a.armed.CompareAndSwap(false, true) {
+		a.timer.Reset(a.delay)
+	}
+}
+
+func (p *Pool) push(q *Queue) {
+	p.mu.Lock()
+	if p.last == nil {
+		p.first = q
+	} else {
+		p.last.nextPosted = q
+	}
+	p.last = q
+	p.backlog.Add(1)
+	p.mu.Unlock()
+}
+
+func (p *Pool) pop() *Queue {
+	if p.backlog.Load() == 0 {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	q := p.first
+	if q != nil {
+		p.first, q.nextPosted, p.taken = q.nextPosted, nil, true
+		if p.first == nil {
+			p.last = nil
+		}
+		p.backlog.Add(-1)
+	}
+	return q
+}
+
+// wake has n helpers look for work, if that many can.
+func (p *Pool) wake(n int32) {
+	p.signal.Add(1)
+	for n -= p.searching.Load(); n > 0; n-- {
+		if !p.spawn(p.size) {
+			if p.backlog.Load() > 0 {
+				p.stall.set()
+			}
+			return
+		}
+	}
+}
+
+func (p *Pool) spawn(limit int32) bool {
+	for {
+		n := p.helpers.Load()
+		if n >= limit {
+			return false
+		}
+		if p.helpers.CompareAndSwap(n, n+1) {
+			p.searching.Add(1)
+			p.starting.Add(1)
+			go p.start()
+			return true
+		}
+	}
+}
+
+func (p *Pool) wakeLater() { p.late.set() }
+
+// hurry starts the work that was left for later.
+func (p *Pool) hurry() {
+	if p.backlog.Load() > 0 {
+		p.wake(1)
+	}
+}
+
+// rescue starts the tasks that nobody waited for, and helps the jobs that outlasted their estimates.
+func (p *Pool) rescue() {
+	if n := min(p.backlog.Load(), 1) + p.freeSeats(); n > 0 {
+		p.wake(n)
+	}
+}
+
+func (p *Pool) relieve() {
+	p.mu.Lock()
+	stalled := !p.taken
+	p.taken = false
+	p.mu.Unlock()
+	if p.backlog.Load() > 0 {
+		if stalled {
+			p.spawn(p.size + maxExtra)
+		}
+		p.stall.set()
+	}
+}
+
+// canSpin reports whether a waiter would take a processor from no helper by spinning.
+func (p *Pool) canSpin() bool {
+	n := p.helpers.Load()
+	return n > 0 && n <= p.spinners && p.starting.Load() == 0
+}
+
+func (p *Pool) help() {
+	p.starting.Add(-1)
+	for {
+		seen := p.signal.Load()
+		woke, found := p.find()
+		if found {
+			if woke {
+				runtime.Gosched()
+			}
+			if p.helpers.Load() <= p.size {
+				continue
+			}
+		} else if p.spin(seen) {
+			continue
+		}
+		p.searching.Add(-1)
+		p.helpers.Add(-1)
+		// A waker may have counted on this helper, or found no room for another.
+		if found || p.signal.Load() != seen {
+			p.rescue()
+		}
+		return
+	}
+}
+
+// spin reports whether the signal changes soon.
+func (p *Pool) spin(seen uint32) bool {
+	for start := Now(); p.searching.Load() <= p.spinners && Now()-start < int64(helperSpin); {
+		for range 200 {
+			if p.signal.Load() != seen {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// find does some work, if there is any, during which the helper is not searching.
+func (p *Pool) find() (woke, found bool) {
+	for start := int64(0); ; {
+		if j := p.join(); j != nil {
+			p.searching.Add(-1)
+			// The job's own queue is usually still listed, though its leader took the task.
+			if q := p.pop(); q != nil {
+				q.visit(&runner{})
+				p.hurry()
+			}
+			woke = j.share()
+			p.searching.Add(1)
+			return woke, true
+		}
+		if p.backlog.Load() == 0 {
+			return false, false
+		}
+		if now := Now(); start == 0 {
+			start = now
+		} else if now-start >= int64(grace) || p.watchers.Load() > 0 {
+			break
+		}
+	}
+	for q := p.pop(); q != nil; q = p.pop() {
+		r := runner{turns: maxTurns}
+		if t := q.visit(&r); t != nil {
+			p.searching.Add(-1)
+			p.rescue() // whatever else was left to this helper
+			t.run(&r)
+			p.searching.Add(1)
+			return r.woke, true
+		}
+	}
+	return false, false
+}
+
+// visit takes a task from a queue that has left the list, and lists it again if it has more.
+func (q *Queue) visit(r *runner) *Task {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.posted = false
+	t := q.take(r)
+	q.post()
+	return t
+}
