@@ -160,17 +160,21 @@ func (c *Compiler) emitBody(b *block) *Inst {
 
 func (c *Compiler) emitMove(m move) {
 	v := &c.values[m.v]
+	size := int(v.size)
+	if min(m.to, m.from).Class() != Vector {
+		size = 8 // the homes that values are set aside in are larger
+	}
 	switch {
 	case !c.needed(m):
 	case m.kind == copyReg:
-		c.backend.Copy(m.to, m.from, int(v.size))
+		c.backend.Copy(m.to, m.from, size)
 	case m.kind == reload:
-		c.backend.Load(m.to, c.Home(m.v), int(v.size))
+		c.backend.Load(m.to, c.Home(m.v), size)
 		if v.constant == 0 {
 			c.code.Reloads++
 		}
 	default:
-		c.backend.Store(v.offset, m.from, int(v.size))
+		c.backend.Store(v.offset, m.from, size)
 		c.code.Spills++
 		if pos := c.insts[m.at].Pos; pos != 0 && !c.current.cold && c.loops[c.current.loop].innermost {
 			c.code.SpillLines = append(c.code.SpillLines, pos)

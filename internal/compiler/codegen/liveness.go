@@ -8,8 +8,8 @@ package codegen
 
 import "math/bits"
 
-// liveBudget bounds the total size of the live sets of a function with n instructions.
-func liveBudget(n int) int { return 1<<20 + 8*n }
+// liveBudget bounds the total size of the live sets of a function with n instructions. Tests lower it.
+var liveBudget = func(n int) int { return 1<<20 + 8*n }
 
 type use struct {
 	at, block int32
