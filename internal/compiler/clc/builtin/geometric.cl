@@ -53,7 +53,7 @@ float rsqrt(float x) {
 	float y = __op_rsqrtapprox(x), e = __rsqrt_error(x, y);
 	y = __rsqrt_refined(y, e);
 	// The estimate is infinite or zero, and e no small number, for zeros, infinities and denormals taken as zero.
-	if (__unlikely(!(e > -0x1p-9f))) y = 1 / __op_sqrt(x);
+	if (__unlikely(!(__op_fabs(e) < 0x1p-9f))) y = 1 / __op_sqrt(x);
 	return y;
 }
 double rsqrt(double x) { return 1 / __op_sqrt(x); }

@@ -32,7 +32,9 @@ type library struct {
 	families    []int32 // the definitions whose names hold variables
 }
 
-var index = sync.OnceValue(func() *library {
+var index = sync.OnceValue(newLibrary)
+
+func newLibrary() *library {
 	x := &library{definitions: make([]definition, 0, 512), byName: make(map[string]int32, 400), constants: make(map[string]string, 48)}
 	entries, _ := files.ReadDir(".") // embedded files are always readable
 	for _, e := range entries {
@@ -40,7 +42,7 @@ var index = sync.OnceValue(func() *library {
 		x.scan(string(text))
 	}
 	return x
-})
+}
 
 func (x *library) scan(text string) {
 	var h *header

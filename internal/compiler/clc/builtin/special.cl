@@ -33,8 +33,10 @@ $T tgamma($T x) {
 	return x == 0 ? 1 / x : x > limit ? ${inf} : x < 0 & r == 0 ? ${nan} : gamma;
 }
 $T lgamma($T x) {
-	$T a = __op_fabs(x);
-	if (a < 20) return x < 0 & x == __op_rint(x) ? ${inf} : a < 0x1p-60f ? -log(a) : log(__op_fabs(tgamma(x)));
+	$T a = __op_fabs(x), r = x - __op_rint(x);
+	// Around the zeros at 1 and 2, gamma itself has too few digits.
+	if (x > 0.5f & x < 2.5f) return log1p(x >= 1.5f ? r : 0) - log1p(r * __gamma_poly(r));
+	if (a < 20) return x < 0 & r == 0 ? ${inf} : a < 0x1p-60f ? -log(a) : log(__op_fabs(tgamma(x)));
 	// Stirling's series, reflected for a negative x.
 	$T t = 1 / a, z = t * t;
 	$T series = t * __op_fma(z, __op_fma(z, __op_fma(z, ($T)-1 / 1680, ($T)1 / 1260), ($T)-1 / 360), ($T)1 / 12);
