@@ -67,39 +67,4 @@ func (c *Code) Free() {
 	}
 }
 
-// Call runs the code on a stack that no other call is using. To the Go runtime
-// it is a system call, so it delays neither the collector nor other goroutines.
-// The caller keeps alive whatever a and b point to, which must not be on a
-// goroutine's stack.
-func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
-	return enterAsSystemCall(c.entry(), s.control, a, b), nil
-}
-
-// CallBrief is a cheaper Call for code that is known to return within
-// microseconds. A collection that starts meanwhile stalls the whole program.
-func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
-	return enter(c.entry(), s.control, a, b), nil
-}
-
-func (c *Code) entry() uintptr { return uintptr(unsafe.Pointer(&c.memory[0])) }
-
 func address(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }
-
-// The goroutine's stack must not grow, nor the race detector run, between the
-// runtime's two calls.
-//
-//go:nosplit
-//go:norace
-//go:noinline
-func enterAsSystemCall(entry uintptr, c *control, a, b uintptr) uint64 {
-	entersyscall()
-	result := enter(entry, c, a, b)
-	exitsyscall()
-	return result
-}
-
-//go:linkname entersyscall runtime.entersyscall
-func entersyscall()
-
-//go:linkname exitsyscall runtime.exitsyscall
-func exitsyscall()

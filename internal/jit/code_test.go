@@ -46,12 +46,14 @@ type waiter struct {
 	done            chan error
 }
 
+func (w *waiter) run(code *Code, s *Stack) {
+	_, err := code.Call(s, uintptr(unsafe.Pointer(&w.started)), uintptr(unsafe.Pointer(&w.finish)))
+	w.done <- err
+}
+
 func startWaiter(code *Code, s *Stack) *waiter {
 	w := &waiter{done: make(chan error)}
-	go func() {
-		_, err := code.Call(s, uintptr(unsafe.Pointer(&w.started)), uintptr(unsafe.Pointer(&w.finish)))
-		w.done <- err
-	}()
+	go w.run(code, s)
 	for w.started.Load() == 0 {
 		runtime.Gosched()
 	}
@@ -90,6 +92,18 @@ func TestStacksAreLimitedAndReused(t *testing.T) {
 	last.Free()
 	if got, err := load(t, subtract).Call(newStack(t), 5, 3); got != 2 || err != nil {
 		t.Errorf("on a reused stack: %d, %v", got, err)
+	}
+}
+
+func TestCancelledStackRefusesCallsUntilResumed(t *testing.T) {
+	code, s := load(t, subtract), newStack(t)
+	s.Cancel()
+	if _, err := code.Call(s, 5, 3); !errors.Is(err, ErrCancelled) {
+		t.Errorf("after Cancel: %v", err)
+	}
+	s.Resume()
+	if got, err := code.Call(s, 5, 3); got != 2 || err != nil {
+		t.Errorf("after Resume: %d, %v", got, err)
 	}
 }
 

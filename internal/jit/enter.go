@@ -4,10 +4,13 @@ package jit
 
 const hasEntry = true
 
-// enter switches to the stack below c and calls entry(a, b).
+// enter records the thread and, unless c is cancelled, calls its code on the stack below it.
 //
 //go:noescape
-func enter(entry uintptr, c *control, a, b uintptr) uint64
+func enter(c *control, a, b uintptr, thread uint32)
+
+// leave ends enter. It needs only the stack pointer to be c, so the signal handler can resume there.
+func leave() //nolint:unused // Assembly jumps to it.
 
 // flushInstructions makes what was written between two addresses visible to instruction fetch.
 func flushInstructions(start, end uintptr)

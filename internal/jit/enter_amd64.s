@@ -3,41 +3,59 @@
 
 // Round to nearest, keep denormals, mask every exception.
 #define DEFAULT_MXCSR 0x1f80
-#define MXCSR_MODES 0xffc0
 
-// Go's assembly convention has no callee-saved register but BP, which the
-// assembler saves in any function with a frame. That holds on Windows too.
-TEXT ·enter(SB), NOSPLIT, $8-40
-	MOVQ    entry+0(FP), AX
-	MOVQ    c+8(FP), BX
-	MOVQ    a+16(FP), DI
-	MOVQ    b+24(FP), SI
-	STMXCSR control_hostFloat(BX)
+// Loading MXCSR is slow, and the host's modes are nearly always the default.
+#define COMPARE_HOST_MODES \
+	MOVL control_hostFloat(BX), CX; \
+	ANDL $0xffc0, CX;               \
+	CMPL CX, $DEFAULT_MXCSR
 
-	// Loading MXCSR is slow, and the host's is nearly always the default.
-	MOVL    control_hostFloat(BX), CX
-	ANDL    $MXCSR_MODES, CX
-	CMPL    CX, $DEFAULT_MXCSR
-	JEQ     run
-	MOVL    $DEFAULT_MXCSR, 0(SP)
-	LDMXCSR 0(SP)
-
-run:
-	MOVQ SP, control_hostSP(BX)
-	MOVQ BX, SP
-	CALL AX
-	MOVQ SP, BX
+// This undoes the saves in enter. Written in leave, go vet would take it for a clobber.
+#define RESTORE_FRAME \
+	MOVQ control_hostFP(BX), BP; \
 	MOVQ control_hostSP(BX), SP
 
-	MOVL    control_hostFloat(BX), CX
-	ANDL    $MXCSR_MODES, CX
-	CMPL    CX, $DEFAULT_MXCSR
+DATA defaultMXCSR<>+0(SB)/4, $DEFAULT_MXCSR
+GLOBL defaultMXCSR<>(SB), RODATA|NOPTR, $4
+
+// Go's assembly convention has no callee-saved register but BP, on Windows too.
+TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-28
+	MOVQ    c+0(FP), BX
+	MOVQ    a+8(FP), DI
+	MOVQ    b+16(FP), SI
+	MOVL    thread+24(FP), AX
+	MOVQ    SP, control_hostSP(BX)
+	MOVQ    BP, control_hostFP(BX)
+	STMXCSR control_hostFloat(BX)
+	COMPARE_HOST_MODES
+	JEQ     announce
+	LDMXCSR defaultMXCSR<>(SB)
+
+announce:
+	// Either Cancel sees the thread, or this sees that it has been called.
+	MOVQ  BX, SP
+	XCHGL AX, control_thread(BX)
+	CMPL  control_cancelled(BX), $0
+	JNE   cancelled
+	MOVQ  control_start(BX), AX
+	CALL  AX
+	JMP   ·leave(SB)
+
+cancelled:
+	MOVQ $const_stopped, control_outcome(BX)
+	JMP  ·leave(SB)
+
+TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ    SP, BX
+	MOVQ    AX, control_result(BX)
+	RESTORE_FRAME
+	MOVL    $0, control_thread(BX)
+	COMPARE_HOST_MODES
 	JEQ     done
 	LDMXCSR control_hostFloat(BX)
 
 done:
 	VZEROUPPER
-	MOVQ AX, ret+32(FP)
 	RET
 
 // The processor keeps its instruction cache coherent.

@@ -3,37 +3,58 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Go's assembly convention has no callee-saved register but R28, which generated
-// code leaves alone, and R29 and R30, which the assembler saves.
-TEXT ·enter(SB), NOSPLIT, $16-40
-	MOVD entry+0(FP), R4
-	MOVD c+8(FP), R5
-	MOVD a+16(FP), R0
-	MOVD b+24(FP), R1
+// Go's assembly convention has no callee-saved register but R29, and R28, which
+// generated code leaves alone.
+TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-28
+	MOVD  c+0(FP), R5
+	MOVD  a+8(FP), R0
+	MOVD  b+16(FP), R1
+	MOVWU thread+24(FP), R2
+	MOVD  RSP, R6
+	MOVD  R6, control_hostSP(R5)
+	MOVD  R29, control_hostFP(R5)
+	MOVD  R30, control_hostLR(R5)
 
 	// Zero is the default FPCR. Writing it is slow, and seldom needed.
 	MOVD FPCR, R6
 	MOVD R6, control_hostFloat(R5)
-	CBZ  R6, run
+	CBZ  R6, announce
 	MOVD ZR, FPCR
 
-run:
+announce:
+	// Either Cancel sees the thread, or this sees that it has been called.
+	MOVD  R5, RSP
+	ADD   $control_thread, R5, R6
+	STLRW R2, (R6)
+	ADD   $control_cancelled, R5, R6
+	LDARW (R6), R6
+	CBNZ  R6, cancelled
+
 	// Another processor may have written the code.
 	ISB  $15
-	MOVD RSP, R6
-	MOVD R6, control_hostSP(R5)
-	MOVD R5, RSP
+	MOVD control_start(R5), R4
 	CALL (R4)
-	MOVD RSP, R5
-	MOVD control_hostSP(R5), R6
-	MOVD R6, RSP
+	JMP  ·leave(SB)
 
-	MOVD control_hostFloat(R5), R6
-	CBZ  R6, done
-	MOVD R6, FPCR
+cancelled:
+	MOVD $const_stopped, R6
+	MOVD R6, control_outcome(R5)
+	JMP  ·leave(SB)
+
+TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD  RSP, R5
+	MOVD  R0, control_result(R5)
+	MOVD  control_hostFP(R5), R29
+	MOVD  control_hostLR(R5), R30
+	MOVD  control_hostSP(R5), R6
+	MOVD  R6, RSP
+	ADD   $control_thread, R5, R6
+	STLRW ZR, (R6)
+	MOVD  control_hostFloat(R5), R6
+	CBZ   R6, done
+	MOVD  R6, FPCR
 
 done:
-	MOVD R0, ret+32(FP)
 	RET
 
 // macOS does not let programs read the size of a cache line, so this steps by

@@ -4,6 +4,6 @@ package jit
 
 const hasEntry = false
 
-func enter(uintptr, *control, uintptr, uintptr) uint64 { panic(ErrUnsupported) }
+func enter(*control, uintptr, uintptr, uint32) { panic(ErrUnsupported) }
 
 func flushInstructions(_, _ uintptr) {}

@@ -3,7 +3,10 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
+	"sync/atomic"
+	"time"
 	"unsafe"
 )
 
@@ -28,8 +31,17 @@ var ErrTooManyStacks = errors.New("too many kernels are running at once")
 
 // control is what the assembly knows of a stack. Its address is the stack's top.
 type control struct {
-	hostSP    uintptr // the goroutine's stack pointer
-	hostFloat uint64  // its MXCSR or FPCR
+	start, size uintptr // of the code
+	result      uint64
+
+	hostSP, hostFP, hostLR uintptr
+	hostFloat              uint64 // MXCSR or FPCR
+
+	thread    atomic.Uint32 // running the code, or 0
+	cancelled atomic.Uint32
+
+	outcome               uint64
+	faultPC, faultAddress uintptr
 }
 
 // Stack is the stack of one call at a time, on any thread.
@@ -37,6 +49,9 @@ type Stack struct {
 	control *control
 	memory  []byte
 }
+
+// arenaStart is set once, before the signal handler that reads it is installed.
+var arenaStart uintptr
 
 var arena struct {
 	sync.Mutex
@@ -55,6 +70,7 @@ func NewStack() (*Stack, error) {
 	}
 	c := (*control)(unsafe.Pointer(&memory[StackSize]))
 	*c = control{}
+	keepHandlers()
 	return &Stack{control: c, memory: memory}, nil
 }
 
@@ -72,6 +88,7 @@ func takeCell() ([]byte, error) {
 			return nil, err
 		}
 		arena.unused = all[-address(all)%cellSize:][:arenaSize]
+		arenaStart = address(arena.unused)
 	}
 	if len(arena.unused) == 0 {
 		return nil, ErrTooManyStacks
@@ -83,6 +100,27 @@ func takeCell() ([]byte, error) {
 	arena.unused = arena.unused[cellSize:]
 	return memory, nil
 }
+
+// Cancel makes calls on the stack return ErrCancelled until Resume. If Contained,
+// it also stops a running Call at whatever instruction that has reached, and waits
+// for it. It may be called from any goroutine, but not after Free.
+func (s *Stack) Cancel() {
+	c := s.control
+	c.cancelled.Store(1)
+	// A signal does nothing if it finds the thread just outside the code, so it is repeated.
+	for pause := time.Microsecond; c.cancelled.Load() != 0; pause = min(2*pause, time.Millisecond) {
+		thread := c.thread.Load()
+		if thread == 0 || !interrupt(thread) {
+			return
+		}
+		if runtime.Gosched(); c.thread.Load() != 0 {
+			time.Sleep(pause)
+		}
+	}
+}
+
+// Resume undoes Cancel.
+func (s *Stack) Resume() { s.control.cancelled.Store(0) }
 
 // Free gives up a stack that is not in use. Freeing it again does nothing.
 func (s *Stack) Free() {

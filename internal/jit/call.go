@@ -1,0 +1,88 @@
+package jit
+
+import (
+	"errors"
+	"fmt"
+	_ "unsafe" // for go:linkname
+)
+
+// ErrCancelled is the error of a call on a cancelled Stack.
+var ErrCancelled = errors.New("the call was cancelled")
+
+// Fault is the error of a call that the processor stopped. See Contained.
+type Fault struct {
+	Offset   int     // of the instruction in the code, or -1 if it lies elsewhere
+	Address  uintptr // that it could not access, or 0 if the processor does not say
+	Overflow bool    // the address is in the stack's guard
+}
+
+func (f *Fault) Error() string {
+	if f.Overflow {
+		return "stack overflow"
+	}
+	return fmt.Sprintf("invalid memory access at address %#x", f.Address)
+}
+
+// The values of control.outcome.
+const (
+	returned = iota
+	stopped
+	faulted
+)
+
+// Call runs the code on a stack that no other call is using. To the Go runtime
+// it is a system call, so it delays neither the collector nor other goroutines.
+// The caller keeps alive whatever a and b point to, which must not be on a
+// goroutine's stack. The error is a *Fault or ErrCancelled, and leaves the code
+// and the stack fit for more calls.
+func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
+	keepHandlersNowAndThen()
+	enterAsSystemCall(c.prepare(s), a, b)
+	return s.outcome()
+}
+
+// CallBrief is a cheaper Call for code that is known to return within
+// microseconds. Cancel does not interrupt it, and a collection that starts
+// meanwhile stalls the whole program.
+func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
+	enter(c.prepare(s), a, b, 0)
+	return s.outcome()
+}
+
+func (c *Code) prepare(s *Stack) *control {
+	s.control.start, s.control.size, s.control.outcome = address(c.memory), uintptr(len(c.memory)), returned
+	return s.control
+}
+
+func (s *Stack) outcome() (uint64, error) {
+	c := s.control
+	switch c.outcome {
+	case returned:
+		return c.result, nil
+	case stopped:
+		return 0, ErrCancelled
+	}
+	fault := &Fault{Offset: -1, Address: c.faultAddress, Overflow: address(s.memory)-1-c.faultAddress < guardSize}
+	if offset := c.faultPC - c.start; offset < c.size {
+		fault.Offset = int(offset)
+	}
+	return 0, fault
+}
+
+// Between the runtime's two calls the goroutine keeps its thread. Its stack must
+// not grow there, nor the race detector run.
+//
+//go:nosplit
+//go:norace
+//go:noinline
+func enterAsSystemCall(c *control, a, b uintptr) {
+	entersyscall()
+	enter(c, a, b, threadID())
+	exitsyscall()
+}
+
+//go:linkname entersyscall runtime.entersyscall
+func entersyscall()
+
+//go:linkname exitsyscall runtime.exitsyscall
+func exitsyscall()
