@@ -25,7 +25,7 @@ type Word struct {
 func (u *unit) knownLoad(b *ir.Builder, t ir.Type, address ir.Value) ir.Value {
 	base, offset := stripOffsets(u.Func, address)
 	switch in := *u.Inst(base); {
-	case in.Op == ir.OpGlobal:
+	case in.Op == ir.OpGlobal && u.m != nil:
 		return loadVariable(b, t, &u.m.Globals[in.Aux], offset)
 	case in.Op == ir.OpParam && u.kernel != nil && !t.IsVector() && offset&3+int64(t.Size()) <= 4:
 		if word, ok := u.facts.Words[Word{int(in.Aux), offset &^ 3}]; ok {

@@ -41,7 +41,7 @@ var GangPasses = []Pass{
 // unit is a function, and what passes may know about it.
 type unit struct {
 	*ir.Func
-	m      *ir.Module
+	m      *ir.Module // nil in Tidy
 	facts  *Facts
 	kernel *ir.Kernel // nil unless the function is the kernel, in item form
 	gang   bool
@@ -81,6 +81,9 @@ func gang(run step) func(*ir.Module, *Facts) {
 		return run(u)
 	})
 }
+
+// Tidy simplifies a function in item form that is apart from its module. Its vectors keep their form.
+func Tidy(f *ir.Func) { tidy(&unit{Func: f, facts: &noFacts, scalarised: true}) }
 
 // tidy is the clean-up that follows most changes.
 func tidy(u *unit) bool {
