@@ -149,7 +149,7 @@ func (c *Compiler) emitBody(b *block) *Inst {
 		}
 		c.backend.Encode(in)
 		if c.values[in.Def].storeDef {
-			c.emitMove(move{at: at, v: in.Def, kind: store, from: in.Regs[Def]})
+			c.emitMove(move{at: at, v: in.Def, kind: store, to: NoReg, from: in.Regs[Def]})
 		}
 	}
 	for _, m := range c.moves[b.edge.from:b.edge.to] {

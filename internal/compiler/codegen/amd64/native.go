@@ -41,9 +41,9 @@ func (m machine) native(o ir.Op, result, operand ir.Type) bool {
 	case ir.OpStoreMasked:
 		return m.evex || k.Size() >= 4 && !m.slowMaskedStore
 	case ir.OpGather:
-		return k.Size() >= 4 && (m.evex || !m.slowGather) && result.Lanes() > 2
+		return k.Size() >= 4 && !m.slowGather && result.Lanes() > 2
 	case ir.OpScatter:
-		return k.Size() >= 4 && m.evex && result.Lanes() > 2
+		return k.Size() >= 4 && m.evex && !m.slowGather && result.Lanes() > 2
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU, ir.OpCtz, ir.OpPopcount:
 		return false
 	}

@@ -21,6 +21,7 @@ var variants = []variant{
 	{"avx2", target.AVX2, tuning{}},
 	{"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true}},
 	{"avx512", target.AVX512, tuning{}},
+	{"nogather512", target.AVX512, tuning{slowGather: true}},
 }
 
 func (v variant) runner(t *testing.T) gangtest.Runner {
