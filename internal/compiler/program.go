@@ -2,10 +2,17 @@
 package compiler
 
 import (
-	"crypto/sha256"
+	"cmp"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/cpp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/parse"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -23,49 +30,53 @@ type Source struct{ Name, Text string }
 // Kind says how far a program has been built.
 type Kind uint8
 
-// The kinds of program. Only an Executable has kernels that can run.
+// The kinds of program. Only an Executable has kernels.
 const (
 	Object Kind = iota + 1
 	Library
 	Executable
 )
 
-// Settings are the build options that matter after the front end.
-type Settings struct {
-	NoOptimise     bool // -cl-opt-disable
-	ArgInfo        bool // -cl-kernel-arg-info
-	FlushDenormals bool // -cl-denorms-are-zero
-	NoBoundsChecks bool // -trefoil-no-bounds-checks
-}
-
 // Program is compiled source. It is immutable, and safe for concurrent use.
 type Program struct {
 	kind     Kind
-	module   *ir.Module
 	settings Settings
+	texts    []*unitText
+	units    []*ast.Unit // parallel to texts; an Executable has no more use for them
+	module   *ir.Module
+	portable
 }
 
 // Compile makes an Object. Headers maps the names of embedded headers to their text.
 // The log holds the diagnostics, whether or not there is an error.
 func Compile(src Source, options string, headers map[string]string) (p *Program, log string, err error) {
-	return nil, "", ErrSource
-}
-
-// Link joins objects and libraries into an Executable, or with -create-library a Library.
-func Link(inputs []*Program, options string) (p *Program, log string, err error) {
-	return nil, "", ErrLink
+	return compile(src, options, headers, Object)
 }
 
 // Build makes an Executable from one source.
 func Build(src Source, options string) (p *Program, log string, err error) {
-	return nil, "", ErrSource
+	return compile(src, options, nil, Executable)
 }
 
-// CheckOptions reports whether Build would accept the options.
-func CheckOptions(options string) error { return nil }
+func compile(src Source, optionText string, headers map[string]string, kind Kind) (*Program, string, error) {
+	o, err := parseOptions(optionText, false)
+	if err != nil {
+		return nil, "error: " + err.Error() + "\n", err
+	}
+	p, log := &Program{kind: kind, settings: o.Settings}, &source.Log{Quiet: o.quiet, Strict: o.strict}
+	return p.produce(log, ErrSource, func() {
+		if o.Version == 200 || o.Version > 300 {
+			source.Reporter{Log: log}.Fatalf(0, "OpenCL C %d.%d is not supported; use -cl-std=CL1.2 or -cl-std=CL3.0", o.Version/100, o.Version/10%10)
+		}
+		p.addUnit(clc.Preprocess(cmp.Or(src.Name, "<source>"), src.Text, &o.Options, headers, log), o.Config, log)
+	})
+}
 
-// Open reads what Binary gave, in this release or an earlier one.
-func Open(binary []byte) (*Program, error) { return nil, ErrBinary }
+func (p *Program) addUnit(tokens *cpp.Output, dialect parse.Config, log *source.Log) *unitText {
+	text := &unitText{dialect: dialect, tokens: tokens}
+	p.texts, p.units = append(p.texts, text), append(p.units, parse.Unit(tokens, dialect, log))
+	return text
+}
 
 // Kind says how far the program has been built.
 func (p *Program) Kind() Kind { return p.kind }
@@ -73,7 +84,7 @@ func (p *Program) Kind() Kind { return p.kind }
 // Settings returns the options that later stages honour.
 func (p *Program) Settings() Settings { return p.settings }
 
-// Module returns the program in item form. It must not be changed.
+// Module returns the program in item form, which is empty unless it is an Executable. It must not be changed.
 func (p *Program) Module() *ir.Module { return p.module }
 
 // Kernels describes the kernels, in the order of Module().Kernels.
@@ -85,14 +96,12 @@ func (p *Program) Kernels() []*abi.Signature {
 	return signatures
 }
 
-// Binary returns the portable form, which must not be changed.
-func (p *Program) Binary() []byte { return nil }
-
-// Hash identifies the program: equal hashes mean equal modules and settings.
-func (p *Program) Hash() [sha256.Size]byte { return [sha256.Size]byte{} }
-
 // Extensions lists the language extensions, for a device to report.
-func Extensions() []string { return nil }
+func Extensions() []string { return slices.Clone(clc.Extensions) }
 
 // Features lists the optional features of OpenCL C 3.0, for a device to report.
-func Features() []string { return nil }
+func Features() []string { return slices.Clone(clc.Features) }
+
+func failure(class error, log *source.Log) error {
+	return fmt.Errorf("%w: %s", class, log.FirstError())
+}

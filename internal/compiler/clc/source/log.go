@@ -95,7 +95,7 @@ func (l *Log) add(files *Set, p Pos, severity, message string) {
 		message = message[:maxMessage] + "..."
 	}
 	heading, excerpt := severity+": "+printable(message), ""
-	if p != 0 {
+	if p != 0 && files != nil {
 		f, line := files.file(p), files.Line(p)
 		l.writeIncluders(files, f.includer, maxIncluders)
 		heading = fmt.Sprintf("%s:%d:%d: %s", printable(line.File), line.Number, p-line.Start+1, heading)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 )
 
 // Pos is a byte in one of a Set's files. Zero is no position.
@@ -19,6 +20,7 @@ type File struct {
 	includer Pos
 	splices  []int32 // where a line starts with no newline before it
 	lines    []int32 // where each line starts; built on first use
+	indexed  sync.Once
 	renames  []rename
 }
 
@@ -29,7 +31,7 @@ type rename struct {
 	name  string
 }
 
-// Set is the files of a translation unit. It is not safe for concurrent use.
+// Set is the files of a translation unit. Once complete, it is safe for concurrent use.
 type Set struct {
 	files []*File
 	size  int
@@ -93,23 +95,25 @@ func (s *Set) file(p Pos) *File {
 	return s.files[sort.Search(len(s.files), func(i int) bool { return s.files[i].Base > p })-1]
 }
 
+func (f *File) findLines() {
+	f.lines = make([]int32, 1, strings.Count(f.Text, "\n")+len(f.splices)+1)
+	for at := 0; ; {
+		n := strings.IndexByte(f.Text[at:], '\n')
+		if n < 0 {
+			break
+		}
+		at += n + 1
+		f.lines = append(f.lines, int32(at))
+	}
+	if f.splices != nil {
+		f.lines = append(f.lines, f.splices...)
+		slices.Sort(f.lines)
+	}
+}
+
 // line returns the line that holds p, counted from 0.
 func (f *File) line(p Pos) int {
-	if f.lines == nil {
-		f.lines = make([]int32, 1, strings.Count(f.Text, "\n")+len(f.splices)+1)
-		for at := 0; ; {
-			n := strings.IndexByte(f.Text[at:], '\n')
-			if n < 0 {
-				break
-			}
-			at += n + 1
-			f.lines = append(f.lines, int32(at))
-		}
-		if f.splices != nil {
-			f.lines = append(f.lines, f.splices...)
-			slices.Sort(f.lines)
-		}
-	}
+	f.indexed.Do(f.findLines)
 	offset := int32(p - f.Base)
 	return sort.Search(len(f.lines), func(i int) bool { return f.lines[i] > offset }) - 1
 }

@@ -1,0 +1,90 @@
+// Package lower links checked translation units and turns what their kernels
+// reach into one IR module in item form.
+//
+// Linking trees, not IR, means that a function that no kernel reaches is never
+// lowered, whether it is in the same unit, another, or the built-in library.
+package lower
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+type module struct {
+	*ir.Module
+	*linker
+	funcs     map[version]int
+	queue     []version // parallel to Funcs
+	globals   map[*ast.Symbol]int
+	files     map[string]int
+	names     map[string]int
+	dataBytes int64
+}
+
+// version is a function to lower. A kernel that takes a struct receives it
+// differently from a launch than from a call, so it can have two.
+type version struct {
+	sym      *ast.Symbol
+	launched bool
+}
+
+// Module lowers the units. Call it within log.Run.
+func Module(units []*ast.Unit, log *source.Log) *ir.Module {
+	m := &module{Module: new(ir.Module), linker: link(units, log), funcs: map[version]int{},
+		globals: map[*ast.Symbol]int{}, files: map[string]int{}, names: map[string]int{}}
+	if log.Failed() {
+		return nil
+	}
+	for _, u := range units {
+		for _, sym := range u.Definitions {
+			if sym.Class == ast.Func && sym.Kernel != nil && m.exports[sym.Name] == sym {
+				number := m.function(version{sym, slices.ContainsFunc(sym.Type.Params, (*types.Type).IsAggregate)})
+				m.Kernels = append(m.Kernels, ir.Kernel{Signature: *sym.Kernel, Func: number})
+			}
+		}
+	}
+	for i := 0; i < len(m.queue); i++ {
+		m.lowerFunction(m.Funcs[i], m.queue[i])
+	}
+	return m.Module
+}
+
+// function returns the number of a function, and queues it if it is new.
+func (m *module) function(v version) int {
+	if number, ok := m.funcs[v]; ok {
+		return number
+	}
+	t := v.sym.Type
+	f := ir.NewFunc(m.uniqueName(v.sym.Name), t.Elem.IR())
+	if f.Inlining = v.sym.Inlining; t.Elem.IsAggregate() {
+		f.Result = ir.TVoid
+		f.AddParam(ir.TPtr)
+	}
+	for _, param := range t.Params {
+		f.AddParam(param.IR())
+	}
+	m.funcs[v] = len(m.Funcs)
+	m.Funcs, m.queue = append(m.Funcs, f), append(m.queue, v)
+	return len(m.Funcs) - 1
+}
+
+func (m *module) uniqueName(name string) string {
+	if m.names[name]++; m.names[name] > 1 {
+		return name + "." + strconv.Itoa(m.names[name])
+	}
+	return name
+}
+
+func (m *module) position(line source.Line) ir.Pos {
+	number, ok := m.files[line.File]
+	if !ok {
+		number = len(m.Files)
+		m.files[line.File], m.Files = number, append(m.Files, line.File)
+	}
+	return ir.MakePos(number, line.Number)
+}

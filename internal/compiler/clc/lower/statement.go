@@ -1,0 +1,157 @@
+package lower
+
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// statement lowers a statement, or an expression for its effects.
+func (f *function) statement(n *ast.Node) {
+	if n == nil || f.At == limbo && !n.Is(ast.Labelled) {
+		return
+	}
+	f.locate(n.Pos)
+	switch n.Kind {
+	case ast.Block:
+		f.statements(n.List)
+		f.statement(n.X)
+	case ast.Declare:
+		f.initialise(n.Sym)
+	case ast.If:
+		f.either(n.X, n.Y, n.Z, f.statement)
+	case ast.Loop:
+		f.loop(n)
+	case ast.Switch:
+		f.switchStatement(n)
+	case ast.Label:
+		b := f.label(n.Bits)
+		f.jump(b)
+		f.warm[b] = true
+		f.open(b)
+	case ast.Case:
+		f.join(f.label(n.Bits))
+	case ast.Goto:
+		f.jump(f.label(n.Bits))
+	case ast.Break:
+		f.jump(f.breakTo)
+	case ast.Continue:
+		f.jump(f.continueTo)
+	case ast.Return:
+		f.returnStatement(n.X)
+	default:
+		if n.Type.IsAggregate() {
+			f.place(n)
+		} else {
+			f.value(n)
+		}
+	}
+}
+
+func (f *function) statements(list []*ast.Node) {
+	for _, n := range list {
+		f.statement(n)
+	}
+}
+
+func (f *function) label(number uint64) ir.BlockID {
+	if f.labels[number] == ir.Entry {
+		f.labels[number] = f.newBlock()
+	}
+	return f.labels[number]
+}
+
+func (f *function) returnStatement(x *ast.Node) {
+	switch {
+	case x == nil || x.Type.Kind == types.Void:
+		f.statement(x)
+	case x.Type.IsAggregate():
+		f.copy(memory(x.Type, f.Params[0], 0), f.place(x))
+	default:
+		f.leave(f.value(x))
+	}
+	f.leave()
+}
+
+func (f *function) loop(n *ast.Node) {
+	testsAfter := n.Is(ast.Postfix)
+	breakTo, continueTo := f.breakTo, f.continueTo
+	next, done, header := f.newBlock(), f.newBlock(), ir.NoBlock
+	// The "do ... while (0)" of macros needs no header.
+	if !testsAfter || n.X.Kind != ast.Const || n.X.Bits != 0 {
+		header = f.newBlock()
+		f.jump(header)
+		f.warm[header] = f.warm[header] || n.Is(ast.Labelled)
+		f.open(header)
+		f.Blocks[header].Unroll = int16(n.Bits)
+	}
+	if !testsAfter && n.X != nil {
+		body := f.newBlock()
+		f.branch(n.X, body, done)
+		f.enter(body)
+	}
+	f.breakTo, f.continueTo = done, next
+	f.statement(n.Y)
+	f.breakTo, f.continueTo = breakTo, continueTo
+	f.join(next)
+	f.statement(n.Z)
+	if header != ir.NoBlock {
+		if f.locate(n.Pos); testsAfter {
+			f.branch(n.X, header, done)
+		} else {
+			f.jump(header)
+		}
+		f.vars.Seal(header)
+	}
+	f.join(done)
+}
+
+func (f *function) switchStatement(n *ast.Node) {
+	x, done := f.value(n.X), f.newBlock()
+	fallback := done
+	if n.Z != nil {
+		fallback = f.label(n.Z.Bits)
+	}
+	f.locate(n.Pos)
+	f.dispatch(x, n.List, fallback)
+	breakTo := f.breakTo
+	f.breakTo = done
+	f.statement(n.Y)
+	f.breakTo = breakTo
+	f.join(done)
+}
+
+// dispatch searches sorted ranges by halves, and the last few one by one.
+func (f *function) dispatch(x ir.Value, ranges []*ast.Node, fallback ir.BlockID) {
+	t := f.Type(x)
+	if half := len(ranges) / 2; len(ranges) > 3 && f.At != limbo {
+		pivot, less := ranges[half].X, ir.OpLtU
+		if pivot.Type.Kind.IsSigned() {
+			less = ir.OpLtS
+		}
+		below, above := f.newBlock(), f.newBlock()
+		f.fork(f.Binary(less, x, f.Const(t, pivot.Bits)), below, above, ir.NoBlock)
+		f.enter(below)
+		f.dispatch(x, ranges[:half], fallback)
+		f.enter(above)
+		f.dispatch(x, ranges[half:], fallback)
+		return
+	}
+	for i := 0; i < len(ranges) && f.At != limbo; i++ {
+		low, high := ranges[i].X.Bits, ranges[i].Y.Bits
+		var within ir.Value
+		if low == high {
+			within = f.Binary(ir.OpEq, x, f.Const(t, low))
+		} else {
+			within = f.Binary(ir.OpLeU, f.Binary(ir.OpSub, x, f.Const(t, low)), f.Const(t, high-low))
+		}
+		if i == len(ranges)-1 {
+			f.fork(within, f.label(ranges[i].Bits), fallback, ir.NoBlock)
+			return
+		}
+		next := f.newBlock()
+		f.fork(within, f.label(ranges[i].Bits), next, ir.NoBlock)
+		f.enter(next)
+	}
+	f.jump(fallback)
+}

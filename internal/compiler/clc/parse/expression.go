@@ -1,0 +1,381 @@
+package parse
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/cpp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
+)
+
+func (p *parser) expression() *ast.Node {
+	x := p.assignment()
+	for p.tok.Kind == cpp.Comma {
+		pos := p.advance().Pos
+		y := p.value(p.assignment())
+		x = p.node(ast.Comma, y.Type, pos, p.value(x), y)
+	}
+	return x
+}
+
+func (p *parser) assignment() *ast.Node {
+	x := p.ternary()
+	t := p.tok
+	if t.Kind < cpp.Assign {
+		return x
+	}
+	p.nest()
+	p.advance()
+	y := p.assignment()
+	p.nesting--
+	if t.Kind == cpp.Assign {
+		return p.assign(x, y, t.Pos)
+	}
+	return p.update(t.Kind.Operator(), x, y, t.Pos)
+}
+
+func (p *parser) ternary() *ast.Node {
+	c := p.operators(1)
+	if p.tok.Kind != cpp.Question {
+		return c
+	}
+	p.nest()
+	pos := p.advance().Pos
+	var x, saved *ast.Node
+	if p.tok.Kind != cpp.Colon {
+		x = p.expression()
+	} else if c = p.value(c); c.Kind == ast.Const || p.body == nil || !c.Type.IsComplete() {
+		x = c
+	} else {
+		// GNU's "c ?: y" evaluates c once.
+		sym := p.automatic(&ast.Symbol{Type: c.Type, Pos: pos, Init: c})
+		saved, c, x = p.initialisation(sym), p.variable(sym, pos), p.variable(sym, pos)
+	}
+	p.expect(cpp.Colon)
+	n := p.conditional(c, x, p.ternary(), pos)
+	p.nesting--
+	if saved != nil {
+		return p.node(ast.Comma, n.Type, pos, saved, n)
+	}
+	return n
+}
+
+// operators reads binary operators of at least the given precedence.
+func (p *parser) operators(precedence int) *ast.Node {
+	x := p.operand()
+	for p.tok.Kind.Precedence() >= precedence {
+		t := p.advance()
+		x = p.binary(t.Kind, x, p.operators(t.Kind.Precedence()+1), t.Pos)
+	}
+	return x
+}
+
+// integerConstant reads a constant expression. What names its purpose.
+func (p *parser) integerConstant(what string) *ast.Node {
+	pos := p.tok.Pos
+	x := p.value(p.ternary())
+	if x.Kind != ast.Const || !x.Type.Kind.IsInteger() {
+		p.fail(pos, "%s is not an integer constant expression", what)
+	}
+	return x
+}
+
+// operand reads a cast or a unary expression.
+func (p *parser) operand() *ast.Node {
+	p.nest()
+	x := p.prefixed()
+	p.nesting--
+	return x
+}
+
+func (p *parser) prefixed() *ast.Node {
+	switch t := p.tok; t.Kind {
+	case cpp.Inc, cpp.Dec:
+		p.advance()
+		return p.increment(t, p.operand())
+	case cpp.Plus, cpp.Minus, cpp.Tilde, cpp.Not:
+		p.advance()
+		return p.unary(t.Kind, p.operand(), t.Pos)
+	case cpp.Star:
+		p.advance()
+		return p.deref(p.operand(), t.Pos)
+	case cpp.Amp:
+		p.advance()
+		x := p.operand()
+		if !x.Is(ast.Lvalue) || x.Type.Kind == types.Image {
+			p.fail(t.Pos, "cannot take the address of an rvalue of type '%s'", x.Type)
+		}
+		return p.addressOf(x, x.Type, t.Pos)
+	case cpp.LParen:
+		if p.startsType(p.peek(1)) {
+			to, quals := p.parenthesisedType()
+			return p.afterType(to, quals, t.Pos)
+		}
+	case cpp.Ident:
+		switch k := p.keyword(); k {
+		case kwSizeof, kwAlignof, kwVecStep:
+			p.advance()
+			return p.measure(k, t)
+		case kwExtension:
+			p.advance()
+			return p.operand()
+		}
+	}
+	return p.postfix(p.primary())
+}
+
+func (p *parser) parenthesisedType() (*types.Type, types.Quals) {
+	p.expect(cpp.LParen)
+	t, quals := p.typeName()
+	p.expect(cpp.RParen)
+	return t, quals
+}
+
+// afterType reads the rest of a cast, a compound literal or a vector literal.
+func (p *parser) afterType(to *types.Type, quals types.Quals, pos source.Pos) *ast.Node {
+	switch {
+	case p.tok.Kind == cpp.LBrace:
+		return p.postfix(p.compoundLiteral(to, quals, pos))
+	case to.IsVector() && p.tok.Kind == cpp.LParen && !p.startsType(p.peek(1)) && p.peek(1).Kind != cpp.LBrace:
+		p.advance()
+		mark := p.arguments()
+		if parts := p.pending[mark:]; len(parts) == 1 && !parts[0].Type.IsVector() {
+			p.pending = p.pending[:mark]
+			return p.postfix(p.cast(parts[0], to, pos))
+		}
+		return p.postfix(p.vector(to, mark, pos))
+	}
+	return p.cast(p.operand(), to, pos)
+}
+
+// arguments pushes a list of values, up to and including its closing parenthesis, and returns its mark.
+func (p *parser) arguments() int {
+	mark := len(p.pending)
+	for more := p.tok.Kind != cpp.RParen; more; more = p.accept(cpp.Comma) {
+		p.push(p.value(p.assignment()))
+	}
+	p.expect(cpp.RParen)
+	return mark
+}
+
+// vector joins the scalars and vectors pushed since mark.
+func (p *parser) vector(t *types.Type, mark int, pos source.Pos) *ast.Node {
+	lanes := 0
+	for i, x := range p.pending[mark:] {
+		lanes += x.Type.Count()
+		p.pending[mark+i] = p.assigned(x, x.Type.WithKind(t.Kind), "using")
+	}
+	if lanes != t.Count() {
+		p.fail(pos, "a '%s' needs %d elements, but has %d", t, t.Lanes, lanes)
+	}
+	return p.list(ast.Vector, t, pos, mark)
+}
+
+// measure reads the operand of sizeof, _Alignof or vec_step.
+func (p *parser) measure(k keyword, operator cpp.Token) *ast.Node {
+	var t *types.Type
+	align, pos := 0, operator.Pos
+	if p.tok.Kind == cpp.LParen && p.startsType(p.peek(1)) {
+		var quals types.Quals
+		if t, quals = p.parenthesisedType(); p.tok.Kind == cpp.LBrace {
+			t = p.afterType(t, quals, pos).Type
+		}
+	} else {
+		x := p.unevaluated(p.operand)
+		if t = x.Type; x.Kind == ast.Var {
+			align = int(x.Sym.Align)
+		}
+	}
+	switch {
+	case !t.IsComplete() && t.Kind != types.Void, k == kwVecStep && !t.Kind.IsNumber():
+		p.fail(pos, "invalid application of '%s' to type '%s'", p.text(operator), t)
+	case k == kwVecStep:
+		return p.constant(intType, pos, uint64(t.Size())/uint64(t.Kind.Size()))
+	case k == kwAlignof:
+		return p.constant(ulongType, pos, uint64(max(t.Align(), align)))
+	}
+	return p.constant(ulongType, pos, uint64(t.Size()))
+}
+
+// unevaluated reads an expression whose calls do not count as calls.
+func (p *parser) unevaluated(read func() *ast.Node) *ast.Node {
+	if p.body == nil {
+		return read()
+	}
+	calls := len(p.body.Calls)
+	x := read()
+	p.body.Calls = p.body.Calls[:calls]
+	return x
+}
+
+func (p *parser) postfix(x *ast.Node) *ast.Node {
+	for {
+		switch t := p.tok; t.Kind {
+		case cpp.LBracket:
+			p.advance()
+			x = p.subscript(x, p.expression(), t.Pos)
+			p.expect(cpp.RBracket)
+		case cpp.Dot:
+			p.advance()
+			x = p.member(x, p.identifier())
+		case cpp.Arrow:
+			p.advance()
+			if k := x.Type.Kind; k != types.Pointer && k != types.Array {
+				p.fail(t.Pos, "member reference type '%s' is not a pointer; did you mean to use '.'?", x.Type)
+			}
+			x = p.member(p.deref(x, t.Pos), p.identifier())
+		case cpp.Inc, cpp.Dec:
+			p.advance()
+			x = p.increment(t, x)
+			x.Flags |= ast.Postfix
+		case cpp.LParen:
+			p.fail(t.Pos, "called object of type '%s' is not a function", x.Type)
+		default:
+			return x
+		}
+	}
+}
+
+func (p *parser) primary() *ast.Node {
+	switch t := p.tok; t.Kind {
+	case cpp.Ident:
+		switch k := p.keyword(); k {
+		case kwTrue, kwFalse:
+			p.advance()
+			return p.constant(boolType, t.Pos, pick[uint64](k == kwTrue, 1, 0))
+		case notKeyword:
+			if !p.isTypedef(t) {
+				return p.named(p.advance())
+			}
+		}
+	case cpp.Number:
+		return p.number(p.advance())
+	case cpp.Char:
+		n, err := cpp.ParseChar(p.text(p.advance()))
+		if err != nil {
+			p.fail(t.Pos, "%v", err)
+		}
+		return p.constant(intType, t.Pos, uint64(n))
+	case cpp.String:
+		return p.stringLiteral(p.quotation(), t.Pos)
+	case cpp.LParen:
+		return p.parenthesised()
+	}
+	p.failExpected("expression")
+	return nil
+}
+
+func (p *parser) parenthesised() (x *ast.Node) {
+	p.advance()
+	switch name := p.tok; {
+	case name.Kind == cpp.LBrace:
+		x = p.statementExpression()
+	case p.atIdentifier() && p.peek(1).Kind == cpp.RParen && p.peek(2).Kind == cpp.LParen:
+		// "(f)(x)" is how a program calls a function that a macro hides.
+		p.seek(p.at + 2)
+		return p.named(name)
+	default:
+		x = p.expression()
+	}
+	p.expect(cpp.RParen)
+	return x
+}
+
+// named is what an identifier, which has been passed, stands for.
+func (p *parser) named(t cpp.Token) *ast.Node {
+	sym, text := p.names[t.Name].sym, p.text(t)
+	if p.tok.Kind == cpp.LParen && (sym == nil || sym.Class == ast.Func) {
+		return p.call(t, sym)
+	}
+	if sym == nil && p.library {
+		sym = libraryTable(text)
+	}
+	switch {
+	case sym == nil && p.body != nil && (text == "__func__" || text == "__FUNCTION__" || text == "__PRETTY_FUNCTION__"):
+		return p.stringLiteral(p.body.sym.Name, t.Pos)
+	case sym == nil:
+		p.failUndeclared(t, pick(p.atIdentifier(), "unknown type name", "use of undeclared identifier"))
+	case sym.Class == ast.Func:
+		p.fail(t.Pos, "taking the address of function '%s' is not allowed", text)
+	case sym.Class == ast.Enumerator:
+		return p.constant(sym.Type, t.Pos, sym.Init.Bits)
+	case sym.Class == ast.Automatic && p.body == nil:
+		// A parameter, named in its own prototype.
+		return effect(p.node(ast.Old, sym.Type, t.Pos))
+	}
+	return p.variable(sym, t.Pos)
+}
+
+func (p *parser) failUndeclared(t cpp.Token, problem string) {
+	if n := &p.names[t.Name]; !n.reported {
+		n.reported = true
+		p.Errorf(t.Pos, "%s '%s'", problem, p.text(t))
+	}
+	panic(abandon{})
+}
+
+// quotation reads adjacent string literals.
+func (p *parser) quotation() string {
+	var bytes []byte
+	for p.tok.Kind == cpp.String {
+		if bytes = cpp.Unquote(bytes, p.text(p.advance())); len(bytes) > cpp.MaxSourceBytes {
+			p.Fatalf(p.tok.Pos, "string is longer than %d MiB", cpp.MaxSourceBytes>>20)
+		}
+	}
+	return string(bytes)
+}
+
+func (p *parser) stringLiteral(text string, pos source.Pos) *ast.Node {
+	t := types.ArrayOf(types.Of(types.Char), int64(len(text))+1)
+	sym := &ast.Symbol{Class: ast.Static, Quals: types.Constant, Defined: true, Pos: pos, Type: t, Text: text, Unit: p.unit}
+	sym.Init = p.node(ast.Text, t, pos)
+	sym.Init.Sym = sym
+	return p.variable(sym, pos)
+}
+
+func (p *parser) number(t cpp.Token) *ast.Node {
+	text := p.text(t)
+	if cpp.IsFloat(text) {
+		return p.floating(text, t.Pos)
+	}
+	n, err := cpp.ParseInteger(text)
+	if err != nil {
+		p.fail(t.Pos, "%v", err)
+	}
+	k := types.ULong
+	switch {
+	case !n.Long && !n.Unsigned && n.Value <= math.MaxInt32:
+		k = types.Int
+	case !n.Long && (n.Unsigned || !n.Decimal) && n.Value <= math.MaxUint32:
+		k = types.UInt
+	case !n.Unsigned && n.Value <= math.MaxInt64:
+		k = types.Long
+	}
+	return p.constant(types.Of(k), t.Pos, n.Value)
+}
+
+func (p *parser) floating(text string, pos source.Pos) *ast.Node {
+	digits, single := text, p.SingleConsts
+	switch text[len(text)-1] | 0x20 {
+	case 'f':
+		digits, single = text[:len(text)-1], true
+	case 'l':
+		digits = text[:len(text)-1]
+	case 'h':
+		p.fail(pos, "a half constant needs cl_khr_fp16")
+	}
+	x, err := strconv.ParseFloat(digits, pick(single, 32, 64))
+	if errors.Is(err, strconv.ErrRange) {
+		p.Warnf(pos, "floating constant is too large for its type")
+	} else if err != nil || strings.Contains(digits, "_") {
+		p.fail(pos, "invalid floating constant '%s'", text)
+	}
+	if single {
+		return p.constant(types.Of(types.Float), pos, uint64(math.Float32bits(float32(x))))
+	}
+	return p.constant(types.Of(types.Double), pos, math.Float64bits(x))
+}

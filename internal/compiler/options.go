@@ -1,0 +1,172 @@
+package compiler
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/cpp"
+)
+
+// Settings are the build options that matter after the front end.
+type Settings struct {
+	NoOptimise     bool // -cl-opt-disable
+	ArgInfo        bool // -cl-kernel-arg-info
+	FlushDenormals bool // -cl-denorms-are-zero
+	NoBoundsChecks bool // -trefoil-no-bounds-checks
+}
+
+// linked is the settings of two programs joined. One that gives up safety or accuracy needs both to agree.
+func (s Settings) linked(other Settings) Settings {
+	return Settings{
+		NoOptimise:     s.NoOptimise || other.NoOptimise,
+		ArgInfo:        s.ArgInfo || other.ArgInfo,
+		FlushDenormals: s.FlushDenormals && other.FlushDenormals,
+		NoBoundsChecks: s.NoBoundsChecks && other.NoBoundsChecks,
+	}
+}
+
+type options struct {
+	clc.Options
+	Settings
+	quiet, strict        bool
+	library, linkOptions bool
+}
+
+// CheckOptions reports whether Build would accept the options.
+func CheckOptions(options string) error {
+	_, err := parseOptions(options, false)
+	return err
+}
+
+func parseOptions(text string, linking bool) (*options, error) {
+	o := new(options)
+	o.Version = 120
+	words, closed := splitOptions(text)
+	if !closed {
+		return nil, fmt.Errorf("%w: a quotation is not closed", ErrOptions)
+	}
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if flag := word[:min(len(word), 2)]; flag == "-D" || flag == "-U" || flag == "-I" {
+			operand := word[2:]
+			if operand == "" {
+				if i++; i == len(words) {
+					return nil, fmt.Errorf("%w: %s needs an argument", ErrOptions, flag)
+				}
+				operand = words[i]
+			}
+			o.addOperand(flag, operand)
+		} else if !o.setFlag(word, linking) {
+			return nil, fmt.Errorf("%w: unknown option %q", ErrOptions, word)
+		}
+	}
+	if o.linkOptions && !o.library {
+		return nil, fmt.Errorf("%w: -enable-link-options needs -create-library", ErrOptions)
+	}
+	return o, nil
+}
+
+func (o *options) addOperand(flag, operand string) {
+	switch flag {
+	case "-I":
+		o.IncludeDirs = append(o.IncludeDirs, operand)
+	case "-U":
+		o.Macros = append(o.Macros, cpp.Definition{Text: operand, Undefine: true})
+	default:
+		name, body, given := strings.Cut(operand, "=")
+		if !given {
+			body = "1"
+		}
+		o.Macros = append(o.Macros, cpp.Definition{Text: name + " " + body})
+	}
+}
+
+// setFlag reports whether it knows the option. The linker takes the compiler's too: programs pass one string to both.
+func (o *options) setFlag(word string, linking bool) bool {
+	switch word {
+	case "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CL3.1":
+		o.Version = 100*int(word[10]-'0') + 10*int(word[12]-'0')
+	case "-cl-single-precision-constant":
+		o.SingleConsts = true
+	case "-cl-fast-relaxed-math":
+		o.FastMath, o.FiniteMath = true, true
+	case "-cl-finite-math-only":
+		o.FiniteMath = true
+	case "-cl-opt-disable":
+		o.NoOptimise = true
+	case "-cl-kernel-arg-info":
+		o.ArgInfo = true
+	case "-cl-denorms-are-zero":
+		o.FlushDenormals = true
+	case "-trefoil-no-bounds-checks":
+		o.NoBoundsChecks = true
+	case "-w":
+		o.quiet = true
+	case "-Werror":
+		o.strict = true
+	case "-create-library":
+		o.library = true
+		return linking
+	case "-enable-link-options":
+		o.linkOptions = true
+		return linking
+	case "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
+		"-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-uniform-work-group-size",
+		"-cl-no-subgroup-ifp", "-g", "-O0", "-O1", "-O2", "-O3":
+		// These ask for what always holds, or allow what is never done.
+	default:
+		return strings.HasPrefix(word, "-W")
+	}
+	return true
+}
+
+// splitOptions cuts at white space outside quotes, and drops the quotes. Those within
+// a macro's value stay, as in -DNAME="text", unless they are there to protect a space.
+// A backslash escapes only a quote or a space, so that Windows paths survive.
+func splitOptions(text string) (words []string, closed bool) {
+	var word []byte
+	started := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c <= ' ':
+			if started {
+				words, word = append(words, string(word)), word[:0]
+			}
+			started = false
+			continue
+		case c == '\\' && i+1 < len(text) && strings.IndexByte(`"' `, text[i+1]) >= 0:
+			i++
+			word = append(word, text[i])
+		case c == '"' || c == '\'':
+			end := closingQuote(text, i)
+			if end < 0 {
+				return nil, false
+			}
+			inner := text[i+1 : end]
+			if strings.Contains(string(word), "=") && !strings.ContainsAny(inner, " \t\"") {
+				inner = text[i : end+1]
+			}
+			word, i = append(word, strings.ReplaceAll(inner, `\"`, `"`)...), end
+		default:
+			word = append(word, c)
+		}
+		started = true
+	}
+	if started {
+		words = append(words, string(word))
+	}
+	return words, true
+}
+
+func closingQuote(text string, open int) int {
+	last := -1
+	for i := open + 1; i < len(text); i++ {
+		if text[i] == text[open] {
+			if last = i; text[i-1] != '\\' {
+				break
+			}
+		}
+	}
+	return last
+}
