@@ -396,7 +396,7 @@ func (a *allocator) fetch(in *Inst, absent uint8, dying *regSets) {
 // about to be used twice more with a register to spare.
 func (a *allocator) worthLoading(u VReg) bool {
 	v := &a.values[u]
-	if c := a.ConstantOf(u); c != nil && (c.Frame || c.Bits == [8]uint64{}) {
+	if c := a.ConstantOf(u); c != nil && (c.Class == General || c.Bits == [8]uint64{}) {
 		return true
 	}
 	uses := a.nextUses(v)

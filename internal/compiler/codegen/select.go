@@ -234,6 +234,12 @@ func hasEffect(in *ir.Inst) bool {
 func (s *Selector) gatherFacts() {
 	f := s.IR
 	s.facts = cleared(s.facts, len(f.Insts))
+	// Phis come first, since they alone use values from further on.
+	for _, b := range s.loopTree.Order {
+		for _, v := range f.Phis(b) {
+			s.countUses(v)
+		}
+	}
 	writes := int32(0)
 	for i := len(s.loopTree.Order) - 1; i >= 0; i-- {
 		b := s.loopTree.Order[i]
@@ -246,12 +252,16 @@ func (s *Selector) gatherFacts() {
 				writes++
 			}
 			in.Block, s.facts[v].writes = b, writes
-			if effect || s.facts[v].uses > 0 || in.Op == ir.OpPhi {
-				for _, a := range f.Args(v) {
-					s.facts[a].uses++
-				}
+			if effect || s.facts[v].uses > 0 && in.Op != ir.OpPhi {
+				s.countUses(v)
 			}
 		}
+	}
+}
+
+func (s *Selector) countUses(user ir.Value) {
+	for _, a := range s.IR.Args(user) {
+		s.facts[a].uses++
 	}
 }
 
