@@ -59,11 +59,6 @@ func (l *legaliser) offset(base ir.Value, bytes int) ir.Value {
 	if bytes == 0 {
 		return base
 	}
-	if l.Op(base) == ir.OpIndex {
-		if n, ok := l.ConstInt(l.Arg(base, 1)); ok {
-			base, bytes = l.Arg(base, 0), bytes+int(n*l.Insts[base].Aux)
-		}
-	}
 	return l.shared(ir.OpIndex, ir.TPtr, 1, base, l.Int(ir.TI64, int64(bytes)))
 }
 

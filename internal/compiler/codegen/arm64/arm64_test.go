@@ -1,0 +1,41 @@
+package arm64
+
+import (
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/gangtest"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/jit"
+)
+
+// compiler gives code of that many bytes or more the long forms of branches and constants.
+func compiler(near int) func(*ir.Module) ([]byte, error) {
+	return func(m *ir.Module) ([]byte, error) {
+		code, err := compile(m, target.NEON, near)
+		if err != nil {
+			return nil, err
+		}
+		return code.Bytes, nil
+	}
+}
+
+func needProcessor(t *testing.T) {
+	if !target.NEON.Runs() || !jit.Supported {
+		t.Skip("it needs an arm64 processor or emulator")
+	}
+}
+
+func TestAgreesWithInterpreter(t *testing.T) {
+	needProcessor(t)
+	gangtest.Suite(t, gangtest.Machine(compiler(nearBytes)), 200)
+}
+
+func TestLongFormsAgreeWithInterpreter(t *testing.T) {
+	needProcessor(t)
+	for seed := range uint64(20) {
+		if err := gangtest.Random(seed).Check(gangtest.Machine(compiler(0))); err != nil {
+			t.Errorf("seed %d: %v", seed, err)
+		}
+	}
+}
