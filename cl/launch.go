@@ -1,0 +1,127 @@
+package cl
+
+import (
+	"context"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+// Range is the work-items of a launch, in one to three dimensions.
+type Range struct{ global, local, offset sizes }
+
+// sizes remembers how many numbers it was given, so that a launch can refuse too many.
+type sizes struct {
+	values [3]int
+	count  int
+}
+
+func sizesOf(values []int) (s sizes) {
+	copy(s.values[:], values)
+	s.count = len(values)
+	return s
+}
+
+// Global returns a range of so many work-items along each dimension.
+// The kernel's required work-group size applies, or else the device picks one.
+func Global(size ...int) Range { return Range{global: sizesOf(size)} }
+
+// Local returns r in work-groups of this size. With no numbers, it leaves the choice open.
+func (r Range) Local(size ...int) Range {
+	r.local = sizesOf(size)
+	return r
+}
+
+// Offset returns r with its global ids starting here.
+func (r Range) Offset(first ...int) Range {
+	r.offset = sizesOf(first)
+	return r
+}
+
+func (c *call) workItems(r *Range) driver.Range {
+	convert := func(what string, s sizes, code driver.Code) (values [3]uint64) {
+		if s.count != 0 && s.count != r.global.count {
+			c.fail(driver.Errorf(driver.INVALID_WORK_DIMENSION, "the %s has %d dimensions, but the global size has %d", what, s.count, r.global.count))
+		}
+		for i, v := range s.values {
+			if v < 0 {
+				c.fail(driver.Errorf(code, "the %s is %d in dimension %d, which is negative", what, v, i))
+			}
+			values[i] = uint64(v)
+		}
+		return values
+	}
+	return driver.Range{
+		Dims:     r.global.count,
+		Global:   convert("global size", r.global, driver.INVALID_GLOBAL_WORK_SIZE),
+		Local:    convert("local size", r.local, driver.INVALID_WORK_GROUP_SIZE),
+		Offset:   convert("offset", r.offset, driver.INVALID_GLOBAL_OFFSET),
+		HasLocal: r.local.count > 0,
+	}
+}
+
+// Launch enqueues a kernel over a range. It checks the arguments against the
+// kernel's parameters, and captures them:
+//
+//	global T*, constant T*   *Buffer[T], or nil for a null pointer
+//	local T*                 Local[T](count)
+//	image2d_t and the like   *Image
+//	sampler_t                Sampler
+//	int, uchar, float, ...   int32, uint8, float32, ...
+//	float4, float2           [4]float32, complex64, or a struct of the same layout
+//	a struct                 a struct of the same layout
+//
+// As constants do in Go, an int suits any integer parameter that can hold it,
+// and a float64 is rounded for a float. A buffer of scalars suits a pointer to
+// vectors or structs made only of those scalars, and the reverse.
+func (q *Queue) Launch(k *Kernel, r Range, args ...any) (Event, error) {
+	return q.begin("Launch").launch(k, &r, args)
+}
+
+// Task enqueues a kernel as a single work-item.
+func (q *Queue) Task(k *Kernel, args ...any) (Event, error) {
+	return q.begin("Task").launch(k, nil, args)
+}
+
+// Run launches a kernel and waits for it to end. If ctx ends first, it stops the kernel.
+func (q *Queue) Run(ctx context.Context, k *Kernel, r Range, args ...any) error {
+	c := q.WithContext(ctx).begin("Run")
+	c.order.Event = true
+	done, err := c.launch(k, &r, args)
+	if err != nil {
+		return err
+	}
+	if done.Wait(ctx) != nil {
+		// Even after ctx has ended, the caller must not get its memory back while the kernel is using it.
+		<-done.Done()
+		err = done.Wait(context.Background())
+	}
+	if q.into == nil {
+		done.event.Release()
+	}
+	return err
+}
+
+func (c *call) launch(k *Kernel, r *Range, args []any) (Event, error) {
+	if k == nil || k.kernel == nil {
+		c.fail(kernelClass.isNil())
+		return c.refuse()
+	}
+	c.subject = k.Name()
+	kernel, _ := c.hold(k.kernel).(driver.Kernel)
+	var items driver.Range
+	if r != nil {
+		items = c.workItems(r)
+	}
+	if c.err != nil {
+		return c.refuse()
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err := k.setArguments(c, kernel, args); err != nil {
+		return c.end(nil, err)
+	}
+	if r == nil {
+		return c.end(c.queue.Task(kernel, c.order))
+	}
+	return c.end(c.queue.Launch(kernel, items, c.order))
+}

@@ -1,0 +1,123 @@
+package cl
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+// MapMode says what the host will do with a mapping.
+type MapMode uint64
+
+// The modes. MapRead and MapWrite may be combined.
+const (
+	MapRead  MapMode = driver.MAP_READ
+	MapWrite MapMode = driver.MAP_WRITE
+	// MapOverwrite promises to write every element, so the old contents need not be fetched.
+	MapOverwrite MapMode = driver.MAP_WRITE_INVALIDATE_REGION
+)
+
+// Mapping is part of a buffer or an image, as a slice.
+//
+// Data is always Go memory, so it cannot dangle whatever is closed or unmapped.
+// For a buffer made by Wrap it is part of the wrapped slice. Otherwise it is a
+// copy, which Unmap writes back unless the mode was only MapRead.
+type Mapping[T any] struct {
+	// Data may be used from when Ready completes until Unmap is called.
+	Data  []T
+	Ready Event
+
+	mu    sync.Mutex
+	unmap func(*call) (Event, error) // nil once unmapped
+}
+
+// Unmap enqueues the end of the mapping, after Ready. Later commands see what was written.
+func (m *Mapping[T]) Unmap(q *Queue) (Event, error) {
+	c := q.begin("Unmap")
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.unmap == nil {
+		c.fail(invalid("the memory is not mapped"))
+	}
+	if c.err != nil {
+		return c.refuse()
+	}
+	done, err := m.unmap(c)
+	if err == nil {
+		m.unmap = nil
+	}
+	return done, err
+}
+
+// beginMap starts a call that has an event whatever the view says, since a mapping needs one.
+func (q *Queue) beginMap(op string, mode MapMode) *call {
+	c := q.begin(op)
+	c.order.Event = true
+	if mode != MapOverwrite && (mode == 0 || mode&^(MapRead|MapWrite) != 0) {
+		c.fail(invalid("the mode is %d, not MapRead, MapWrite, both, or MapOverwrite", mode))
+	}
+	return c
+}
+
+// mapCopy maps by way of a copy, which read fills and write stores. It ends the call.
+func mapCopy[T any](c *call, m *memory, mode MapMode, n int, read, write func(*call, driver.Host) (Event, error)) (*Mapping[T], error) {
+	if c.err != nil {
+		_, err := c.refuse()
+		return nil, err
+	}
+	skip := func(c *call, _ driver.Host) (Event, error) {
+		mem := c.use(m)
+		if c.err != nil {
+			return c.refuse()
+		}
+		return c.nothing(mem)
+	}
+	switch mode {
+	case MapRead:
+		write = skip
+	case MapOverwrite:
+		read = skip
+	}
+	data := make([]T, n)
+	ready, err := read(c, driver.HostOf(data))
+	if err != nil {
+		return nil, err
+	}
+	return &Mapping[T]{Data: data, Ready: ready, unmap: func(c *call) (Event, error) {
+		c.depend(resolve(ready)) // so that a copy that was never filled is never stored
+		return write(c, driver.HostOf(data))
+	}}, nil
+}
+
+// Map enqueues making all of b available to the host.
+func (b *Buffer[T]) Map(q *Queue, mode MapMode) (*Mapping[T], error) {
+	return b.MapAt(q, mode, 0, b.base().length)
+}
+
+// MapAt is Map for n elements, from offset on.
+func (b *Buffer[T]) MapAt(q *Queue, mode MapMode, offset, n int) (*Mapping[T], error) {
+	c, m := q.beginMap("Buffer.Map", mode), b.base()
+	mem := c.use(m)
+	origin, size := c.span(m, offset, n)
+	if c.err != nil || m.host == nil || n == 0 {
+		move := func(command transferCommand) func(*call, driver.Host) (Event, error) {
+			return func(c *call, host driver.Host) (Event, error) { return c.transfer(command, m, offset, n, host) }
+		}
+		return mapCopy[T](c, m, mode, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
+	}
+	mapped, event, err := c.queue.MapBuffer(mem, uint64(mode), origin, size, c.order)
+	ready, err := c.end(event, err)
+	if err != nil {
+		return nil, err
+	}
+	data := unsafe.Slice((*T)(unsafe.Add(m.host, origin)), n)
+	return &Mapping[T]{Data: data, Ready: ready, unmap: func(c *call) (Event, error) {
+		mem := c.use(m)
+		if c.err != nil {
+			return c.refuse()
+		}
+		c.depend(resolve(ready))
+		return c.end(c.queue.Unmap(mem, mapped.Pointer, c.order))
+	}}, nil
+}
