@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/cpu/engine"
+	"github.com/trefoil-cl/trefoil/internal/workload"
+)
+
+type buildFlags struct {
+	options, emit, target, kernel, output string
+	dims                                  int
+	local                                 []int
+	noBoundsChecks                        bool
+}
+
+func buildCommand() *cobra.Command {
+	var f buildFlags
+	c := &cobra.Command{
+		Use:   "build FILE.cl...",
+		Short: "Compile files, and show their diagnostics or their code",
+		Long: "Compile files, and show their diagnostics or their code.\n\n" +
+			"Code is made for a launch. A file's \"// @\" header describes one, and so do --dims and --local.",
+		Example: "  trefoil build blur.cl --options '-DRADIUS=3'\n  trefoil build blur.cl --emit asm --target avx512",
+		Args:    needFiles,
+		RunE:    f.run,
+	}
+	flags := c.Flags()
+	flags.StringVar(&f.options, "options", "", "OpenCL build `options`, after those of the header")
+	flags.StringVar(&f.emit, "emit", "", "print each kernel in this `form`: ir, gang (vectorised IR) or asm")
+	flags.StringVar(&f.target, "target", "", "the instruction `set`: avx512, avx2 or neon (default: the fastest here)")
+	flags.StringVar(&f.kernel, "kernel", "", "print only the kernel of this `name`")
+	flags.IntVar(&f.dims, "dims", 0, "the `number` of dimensions of the launch")
+	flags.IntSliceVar(&f.local, "local", nil, "the work-group `size` of the launch, such as 16,16")
+	flags.BoolVar(&f.noBoundsChecks, "no-bounds-checks", false, "leave out bounds checks")
+	flags.StringVarP(&f.output, "output", "o", "", "write the portable program binary to this `file`")
+	return c
+}
+
+func (f *buildFlags) check(files int) error {
+	switch {
+	case !slices.Contains([]string{"", "ir", "gang", "asm"}, f.emit):
+		return fmt.Errorf("--emit takes ir, gang or asm, not %q", f.emit)
+	case f.dims < 0 || f.dims > 3 || len(f.local) > 3:
+		return errors.New("a launch has 1, 2 or 3 dimensions")
+	case f.dims != 0 && f.local != nil && len(f.local) != f.dims:
+		return fmt.Errorf("--local has %d sizes, but --dims is %d", len(f.local), f.dims)
+	case f.output != "" && files > 1:
+		return errors.New("--output takes the binary of one file")
+	}
+	return nil
+}
+
+func (f *buildFlags) run(c *cobra.Command, paths []string) error {
+	err := f.check(len(paths))
+	options := engine.Options{Target: target.Available()[0], Bounds: !f.noBoundsChecks}
+	if err == nil && f.target != "" {
+		options.Target, err = target.Parse(f.target)
+	}
+	if err != nil {
+		return err
+	}
+	var failed error
+	for _, path := range paths {
+		if err := f.build(c, path, options); err != nil {
+			if failed = errReported; !errors.Is(err, errReported) {
+				c.PrintErrln("trefoil:", err)
+			}
+		}
+	}
+	return failed
+}
+
+func (f *buildFlags) build(c *cobra.Command, path string, options engine.Options) error {
+	source, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	// Other tools put "// @" in comments too, so a header that does not parse is no header.
+	header, err := workload.Parse(path, string(source))
+	if err != nil {
+		header = &workload.Workload{}
+	}
+	program, log, err := compiler.Build(compiler.Source{Name: path, Text: string(source)}, header.Options+" "+f.options)
+	if log != "" {
+		c.PrintErrln(strings.TrimRight(log, "\n"))
+	}
+	if errors.Is(err, compiler.ErrSource) && log != "" {
+		return errReported
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if f.output != "" {
+		if err := os.WriteFile(f.output, program.Binary(), 0o666); err != nil {
+			return err
+		}
+	}
+	if f.emit == "" {
+		return nil
+	}
+	if err := f.list(c, program, header, options); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (f *buildFlags) list(c *cobra.Command, program *compiler.Program, header *workload.Workload, options engine.Options) error {
+	loaded, err := engine.Load(program, options)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for i, signature := range program.Kernels() {
+		names = append(names, signature.Name)
+		if f.kernel != "" && f.kernel != signature.Name {
+			continue
+		}
+		dims, local, err := f.launch(header, signature.Name)
+		if err != nil {
+			return err
+		}
+		listing, err := loaded.Kernel(i).Listing(f.emit, dims, local)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(c.OutOrStdout(), strings.TrimRight(listing, "\n"))
+	}
+	if f.kernel != "" && !slices.Contains(names, f.kernel) {
+		return fmt.Errorf("there is no kernel %q; the kernels are %v", f.kernel, names)
+	}
+	return nil
+}
+
+// launch returns the shape to compile a kernel for: the flags', or else the header's.
+func (f *buildFlags) launch(header *workload.Workload, kernel string) (dims int, local [3]int, err error) {
+	dims, sizes := max(f.dims, len(f.local)), f.local
+	if dims == 0 && kernel == header.Kernel {
+		dims, sizes = len(header.Global), header.Local
+	}
+	if sizes != nil {
+		local = [3]int{1, 1, 1}
+		copy(local[:], sizes)
+		if slices.Min(sizes) < 1 || slices.Max(sizes) > engine.MaxGroupSize || local[0]*local[1]*local[2] > engine.MaxGroupSize {
+			err = fmt.Errorf("a work-group has from 1 to %d work-items, not %v", engine.MaxGroupSize, sizes)
+		}
+	}
+	return max(dims, 1), local, err
+}

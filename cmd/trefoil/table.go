@@ -1,0 +1,49 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// writeTable prints a row for each output of the files that ran.
+func writeTable(w io.Writer, results []result, checked bool) error {
+	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Runs == 0 })
+	if len(results) == 0 {
+		return nil
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) { fmt.Fprintln(table, strings.TrimRight(strings.Join(cells, "\t"), "\t")) }
+	heading := []string{"WORKLOAD", "BUILD ms", "FIRST ms", "MEDIAN ms", "OUTPUT", "MIN", "MEAN", "MAX", ""}
+	if checked {
+		heading[len(heading)-1] = "CHECK"
+	}
+	row(heading...)
+	for _, r := range results {
+		lead := []string{shortName(r.File), figure(r.Build), figure(r.First), figure(r.Median)}
+		if len(r.Outputs) == 0 {
+			row(append(lead, "-", "-", "-", "-", "-")...)
+		}
+		for _, o := range r.Outputs {
+			remark := o.Check
+			if o.NotFinite > 0 {
+				remark = strings.TrimSpace(fmt.Sprintf("%s (%d not finite)", remark, o.NotFinite))
+			}
+			row(append(lead, o.Name, fmt.Sprintf("%.6g", o.Min), fmt.Sprintf("%.6g", o.Mean), fmt.Sprintf("%.6g", o.Max), remark)...)
+			clear(lead)
+		}
+	}
+	return table.Flush()
+}
+
+// figure gives a time at least three significant digits, and no exponent.
+func figure(ms float64) string {
+	decimals := 0
+	for scaled := ms; scaled < 100 && decimals < 6; scaled *= 10 {
+		decimals++
+	}
+	return strconv.FormatFloat(ms, 'f', decimals, 64)
+}
