@@ -27,7 +27,7 @@ func workloads(t testing.TB) []Source {
 func TestWorkloadsBuildAndReopen(t *testing.T) {
 	for _, src := range workloads(t) {
 		t.Run(src.Name, func(t *testing.T) {
-			p, log, err := Build(src, "")
+			p, log, err := Build(src, "-DTILE=16")
 			if err != nil || log != "" {
 				t.Fatalf("%v\n%s", err, log)
 			}
@@ -50,7 +50,7 @@ func BenchmarkBuild(b *testing.B) {
 		b.Run(src.Name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, _, err := Build(src, ""); err != nil {
+				if _, _, err := Build(src, "-DTILE=16"); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,7 +1,6 @@
 package cpp
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 
@@ -14,10 +13,8 @@ func (o *Output) Text() []byte {
 	text := make([]byte, 0, 4*len(o.Tokens))
 	var line source.Line // that the output is on
 	inPragma, known := false, false
-	for _, t := range o.Tokens {
-		if t.Kind == EOF {
-			break
-		}
+	previous := LParen
+	for _, t := range o.Tokens[:len(o.Tokens)-1] {
 		if t.Kind == Pragma || !inPragma && t.Pos != 0 && (!known || !line.Holds(t.Pos)) {
 			next := line
 			if t.Pos != 0 {
@@ -25,7 +22,7 @@ func (o *Output) Text() []byte {
 			}
 			gap := next.Number - line.Number
 			if known && next.File == line.File && gap >= 0 && gap < 8 && (gap > 0 || t.Kind != Pragma) {
-				text = append(text, bytes.Repeat([]byte{'\n'}, gap)...)
+				text = append(text, "\n\n\n\n\n\n\n"[:gap]...)
 			} else {
 				text = strconv.AppendInt(append(text, "\n# "...), int64(next.Number), 10)
 				if next.File != line.File {
@@ -41,10 +38,16 @@ func (o *Output) Text() []byte {
 		case PragmaEnd:
 			inPragma, known = false, false
 		}
-		text = append(appendSpelling(text, o.Spell(t)), ' ')
+		if t.flags&spaced != 0 || !standsAlone(t.Kind) && !standsAlone(previous) {
+			text = append(text, ' ')
+		}
+		text, previous = appendSpelling(text, o.Spell(t)), t.Kind
 	}
 	return append(text, '\n')
 }
+
+// standsAlone reports whether a token never merges with its neighbours.
+func standsAlone(k Kind) bool { return k >= LParen && k <= RBrace || k == Comma || k == Semicolon }
 
 // appendSpelling keeps a quotation that macros have built from reading back as a trigraph.
 func appendSpelling(text []byte, spelling string) []byte {
