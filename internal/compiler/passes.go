@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/amd64"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
@@ -65,7 +66,7 @@ func widen(j *Job) error {
 func generate(j *Job) (err error) {
 	switch t := j.Facts.Target; t {
 	case target.AVX2, target.AVX512:
-		fallthrough
+		j.result.Code, err = amd64.Compile(j.module, t)
 	default:
 		err = fmt.Errorf("there is no code generator for %s", t)
 	}
@@ -74,6 +75,9 @@ func generate(j *Job) (err error) {
 
 // Tuning names what, besides the target, the code for this processor depends on.
 func Tuning(t target.Target) string {
+	if t == target.AVX2 || t == target.AVX512 {
+		return amd64.Tuning()
+	}
 	return ""
 }
 

@@ -118,8 +118,7 @@ func (c *cutter) cut() *region {
 	}
 	f.Resolve()
 	f.RemoveUnreachable()
-	opt.RemoveDead(f) //S
-	opt.RemoveDead(f)
+	opt.Tidy(f)
 	return c.region
 }
 

@@ -152,8 +152,7 @@ func (k *kernel) prepare() {
 	for i, f := range k.module.Funcs {
 		k.placePrivate(f)
 		if len(f.Insts) > sizes[i] {
-			opt.RemoveDead(f) //S
-			opt.RemoveDead(f)
+			opt.Tidy(f)
 		}
 		for j := range f.Insts {
 			k.calleesUseIDs = k.calleesUseIDs || i > 0 && f.Insts[j].Op == ir.OpWorkItem

@@ -8,17 +8,26 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/jit"
 )
 
-// maxScratch bounds the private and local memory of one work-group.
-const maxScratch = 8 << 30
+const (
+	// maxScratch bounds the private and local memory of one work-group.
+	maxScratch = 8 << 30
+	// maxInlined bounds the growth of call trees that cannot stay calls.
+	maxInlined = 4 << 20
+)
 
 func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 	v := &Variant{kernel: k, key: key, bindings: bindings}
 	if k.program.options.Target == target.Interp {
 		return v, nil
+	}
+	if size := opt.InlinedSize(k.program.module, k.index); size > maxInlined {
+		return nil, fmt.Errorf("%w: kernel %s has %d operations once the functions that hold barriers are expanded; the limit is %d",
+			ErrResources, k.Name, size, maxInlined)
 	}
 	var err error
 	if k.program.options.Emulate {

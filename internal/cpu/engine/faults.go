@@ -10,16 +10,22 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+	"github.com/trefoil-cl/trefoil/internal/jit"
 )
 
 // explain turns whatever ended a run into one of the package's errors.
 func (v *Variant) explain(err error) error {
 	var wild *interp.Fault
+	var trap *jit.Fault
 	switch {
 	case errors.Is(err, ErrFault):
 		return err
-	case errors.Is(err, interp.ErrStopped):
+	case errors.Is(err, interp.ErrStopped), errors.Is(err, jit.ErrCancelled):
 		return ErrCancelled
+	case errors.As(err, &trap) && trap.Overflow:
+		return v.fault(v.lines.PosAt(trap.Offset), "stack overflow")
+	case errors.As(err, &trap):
+		return v.fault(v.lines.PosAt(trap.Offset), "invalid access to address %#x", trap.Address)
 	case errors.As(err, &wild):
 		return v.fault(wild.Pos, "invalid access to address %#x", wild.Address)
 	}

@@ -61,9 +61,6 @@ func Load(source *compiler.Program, o Options) (*Program, error) {
 		// Checks are made while vectorising, for any one instruction set.
 		o.Target, o.Emulate = target.AVX2, true
 	}
-	if !o.Emulate || !o.Verify {
-		o.Target, o.Emulate = target.Interp, false // until there is a back end
-	}
 	p := &Program{source: source, module: source.Module(), options: o}
 	if err := p.placeVariables(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -17,24 +18,29 @@ const (
 	// keptScratch is the most scratch memory that a worker holds on to between launches.
 	keptScratch = 16 << 20
 	// briefRun is the longest that a launch may run without telling the Go scheduler, or being timed.
-	briefRun = 5 * time.Microsecond
+	briefRun = 10 * time.Microsecond
 )
 
 // Worker is what one thread needs to run launches, one at a time: a stack and
 // scratch memory, both made at first use. The zero value is ready.
 type Worker struct {
-	stack   atomic.Pointer[jit.Stack]
-	scratch pages.Region
-	stop    atomic.Bool
+	stack    *jit.Stack
+	changing sync.Mutex // guards stack against Cancel
+	scratch  pages.Region
+	stop     atomic.Bool
 }
 
 // Run claims and runs blocks of a prepared launch until none is left; others may
 // still be running theirs. After an error no further block starts on any thread.
 // The launch and the memory it names must be on the heap or outside Go.
 func (v *Variant) Run(l *abi.Launch, w *Worker) error {
+	if w.stop.Load() {
+		if w.stop.Store(false); w.stack != nil {
+			w.stack.Resume()
+		}
+	}
 	var err error
 	if p := v.kernel.program; p.options.Target == target.Interp {
-		w.stop.Store(false)
 		err = p.interpreter().RunKernelUntil(&w.stop, v.kernel.index, l, p.addresses)
 	} else {
 		err = v.execute(l, w)
@@ -72,16 +78,17 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	defer runtime.KeepAlive(l)
 	launch := uintptr(unsafe.Pointer(l))
 	if v.emulated != nil {
-		w.stop.Store(false)
 		return v.emulated.CallUntil(&w.stop, 0, uint64(launch), uint64(scratch))
 	}
-	stack := w.stack.Load()
+	stack := w.stack
 	if stack == nil {
 		var err error
 		if stack, err = jit.NewStack(); err != nil {
 			return 0, err
 		}
-		w.stack.Store(stack)
+		w.changing.Lock()
+		w.stack = stack
+		w.changing.Unlock()
 	}
 	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
 		return v.code.CallBrief(stack, launch, scratch)
@@ -97,13 +104,22 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 
 // Cancel makes the Run in progress, if any, return ErrCancelled soon. Any goroutine may call it.
 func (w *Worker) Cancel() {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	if w.stack != nil {
+		w.stack.Cancel()
+	}
+	// This comes last, so that the next Run is sure to undo the above.
 	w.stop.Store(true)
 }
 
 // Free releases the worker's memory. It may be used again.
 func (w *Worker) Free() {
-	if stack := w.stack.Swap(nil); stack != nil {
-		stack.Free()
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	if w.stack != nil {
+		w.stack.Free()
+		w.stack = nil
 	}
 	w.scratch.Free()
 }
