@@ -55,10 +55,8 @@ func (f *flattener) cost(b ir.BlockID) int {
 		case in.Op == ir.OpAlias:
 		case !in.Op.Is(ir.Pure):
 			return tooCostly
-		case in.Op >= ir.OpDivS && in.Op <= ir.OpRemU:
-			total += 16 * in.Type.Lanes()
-		case in.Op == ir.OpFDiv || in.Op == ir.OpSqrt:
-			total += 8 * in.Type.Lanes()
+		case in.Op >= ir.OpDivS && in.Op <= ir.OpRemU || in.Op == ir.OpFDiv || in.Op == ir.OpSqrt:
+			return tooCostly
 		case in.Op.Is(ir.Lanewise):
 			total += in.Type.Lanes()
 		}
