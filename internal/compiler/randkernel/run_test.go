@@ -108,7 +108,8 @@ func runAsC(t *testing.T, gcc string, c Case) []byte {
 		return "(void *)" + a.Name
 	})
 	program := filepath.Join(t.TempDir(), "kernel")
-	compile := exec.Command(gcc, "-w", "-fsigned-char", "-ffp-contract=off", "-fsanitize=undefined,float-cast-overflow",
+	// Without -frounding-math, gcc turns 0.0f - (float)i into a negation, which is wrong for zero.
+	compile := exec.Command(gcc, "-w", "-fsigned-char", "-ffp-contract=off", "-frounding-math", "-fsanitize=undefined,float-cast-overflow",
 		"-fsanitize-undefined-trap-on-error", "-include", "testdata/host.h", "-o", program, "-xc", "-")
 	compile.Stdin = strings.NewReader(fmt.Sprintf("%sint main(void) {\n%sFOR_EACH_ITEM %s(%s);\n%s}\n", c.Source, &main, c.Kernel, args, &after))
 	if log, err := compile.CombinedOutput(); err != nil {
