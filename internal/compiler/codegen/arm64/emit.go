@@ -208,8 +208,8 @@ func (e *emitter) loadInt(to word, n uint64) {
 	if ones > zeros {
 		w, background = movn, 0xffff
 	}
-	for i := range quarters {
-		if quarter := word(uint16(n >> (16 * i))); quarter != background || w != movk && i == quarters-1 {
+	for i := quarters - 1; i < quarters; i-- {
+		if quarter := word(uint16(n >> (16 * i))); quarter != background || w != movk && i == 0 {
 			e.put(w | width(k) | i<<21 | (quarter^when(w == movn, 0xffff))<<5 | rd(to))
 			w = movk
 		}
