@@ -16,7 +16,7 @@ type call struct {
 	err         error
 	queue       driver.Queue
 	order       driver.Order
-	into        *EventList
+	into        *listState
 	held        []*handle
 	mems        []driver.Mem
 	bytes       []byte

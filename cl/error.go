@@ -76,9 +76,13 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	text, log := "cl: "+e.Op+": "+e.Err.Error(), strings.TrimSpace(e.Log)
-	if !strings.Contains(text, log) {
-		text += "\n" + log
+	text := "cl: " + e.Op + ": " + e.Err.Error()
+	if log := strings.TrimRight(e.Log, "\n"); log != "" {
+		// The reason may end by quoting a line of the log.
+		for line := range strings.Lines(log) {
+			text = strings.TrimSuffix(text, ": "+strings.TrimSpace(line))
+		}
+		text += ":\n" + log
 	}
 	return text
 }

@@ -19,7 +19,7 @@ func (*EventList) isDependency() {}
 // A dependency has one of its fields set, or neither if it is nil.
 type dependency struct {
 	event driver.Event
-	list  *EventList
+	list  *listState
 }
 
 // resolve calls no method of d, which would move every Dependency to the heap.
@@ -30,7 +30,7 @@ func resolve(d Dependency) dependency {
 	case UserEvent:
 		return dependency{event: d.event}
 	case *EventList:
-		return dependency{list: d}
+		return dependency{list: d.state()}
 	}
 	return dependency{}
 }
@@ -72,6 +72,30 @@ func (c *call) wait(ctx context.Context) (first error) {
 // and is waited for through Queue.After; one command may do both. The zero
 // value is an empty list. Pass it by pointer, and copy it with Clone or Set.
 type EventList struct {
+	// Views point to the state and not to the list. If they kept the pointer
+	// in a Dependency, escape analysis would put every Event passed as one on the heap.
+	shared *listState
+	made   atomic.Bool
+}
+
+var makingList sync.Mutex
+
+func (l *EventList) state() *listState {
+	if l == nil {
+		return nil
+	}
+	if !l.made.Load() {
+		makingList.Lock()
+		defer makingList.Unlock()
+		if l.shared == nil {
+			l.shared = new(listState)
+			l.made.Store(true)
+		}
+	}
+	return l.shared
+}
+
+type listState struct {
 	mu     sync.Mutex
 	events []driver.Event
 	closed atomic.Bool // changed with mu held
@@ -102,18 +126,19 @@ func (l *EventList) Reset() error { return l.change("EventList.Reset", nil, true
 func (l *EventList) change(op string, dependencies []Dependency, replace bool) error {
 	c := gather(op, dependencies)
 	defer c.recycle()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed.Load() {
+	s := l.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed.Load() {
 		c.fail(listClass.closed())
 	}
 	if c.err != nil {
 		return failure(op, c.err)
 	}
 	if replace {
-		l.events = emptied(l.events)
+		s.events = emptied(s.events)
 	}
-	l.events = append(l.events, c.order.Wait...)
+	s.events = append(s.events, c.order.Wait...)
 	return nil
 }
 
@@ -122,22 +147,24 @@ func (l *EventList) Clone() (*EventList, error) { return NewEventList(l) }
 
 // Len is the number of events.
 func (l *EventList) Len() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.events)
+	s := l.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.events)
 }
 
 // At returns event i.
 func (l *EventList) At(i int) (Event, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	s := l.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	switch {
-	case l.closed.Load():
+	case s.closed.Load():
 		return Event{}, failure("EventList.At", listClass.closed())
-	case i < 0 || i >= len(l.events):
-		return Event{}, failure("EventList.At", invalid("index %d is outside a list of %d events", i, len(l.events)))
+	case i < 0 || i >= len(s.events):
+		return Event{}, failure("EventList.At", invalid("index %d is outside a list of %d events", i, len(s.events)))
 	}
-	return Event{l.events[i]}, nil
+	return Event{s.events[i]}, nil
 }
 
 // All iterates over the events that the list holds when the loop starts.
@@ -159,30 +186,32 @@ func (l *EventList) Wait(ctx context.Context) error { return Wait(ctx, l) }
 // WaitRange waits for the events from index from up to, but not including, to.
 func (l *EventList) WaitRange(ctx context.Context, from, to int) error {
 	c := newCall("EventList.WaitRange")
-	l.mu.Lock()
+	s := l.state()
+	s.mu.Lock()
 	switch {
-	case l.closed.Load():
+	case s.closed.Load():
 		c.fail(listClass.closed())
-	case from < 0 || from > to || to > len(l.events):
-		c.fail(invalid("the range [%d:%d] is outside a list of %d events", from, to, len(l.events)))
+	case from < 0 || from > to || to > len(s.events):
+		c.fail(invalid("the range [%d:%d] is outside a list of %d events", from, to, len(s.events)))
 	default:
-		c.order.Wait = append(c.order.Wait, l.events[from:to]...)
+		c.order.Wait = append(c.order.Wait, s.events[from:to]...)
 	}
-	l.mu.Unlock()
+	s.mu.Unlock()
 	return c.wait(ctx)
 }
 
 // Close empties the list and refuses further use. The events themselves are unaffected.
 func (l *EventList) Close() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.events = nil
-	l.closed.Store(true)
+	s := l.state()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.events = nil
+	s.closed.Store(true)
 	return nil
 }
 
 func (l *EventList) String() string {
-	if l.closed.Load() {
+	if l.state().closed.Load() {
 		return "[closed]"
 	}
 	events := []Event{}
@@ -192,20 +221,20 @@ func (l *EventList) String() string {
 	return fmt.Sprint(events)
 }
 
-func (l *EventList) appendTo(events []driver.Event) ([]driver.Event, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.closed.Load() {
+func (s *listState) appendTo(events []driver.Event) ([]driver.Event, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed.Load() {
 		return events, listClass.closed()
 	}
-	return append(events, l.events...), nil
+	return append(events, s.events...), nil
 }
 
 // collect adds the event of an enqueue, unless the list was closed during it.
-func (l *EventList) collect(event driver.Event) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.closed.Load() {
-		l.events = append(l.events, event)
+func (s *listState) collect(event driver.Event) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed.Load() {
+		s.events = append(s.events, event)
 	}
 }

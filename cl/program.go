@@ -35,12 +35,10 @@ func CompilerFlags(flags string) BuildOption {
 
 // Define defines a macro as the value's default format in package fmt.
 func Define(name string, value any) BuildOption {
-	definition := fmt.Sprintf("%s=%v", name, value)
-	if strings.ContainsAny(definition, " \t\n\"'\\") {
-		definition = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(definition) + `"`
-	}
-	return CompilerFlags("-D " + definition)
+	return CompilerFlags("-D " + optionEscapes.Replace(fmt.Sprintf("%s=%v", name, value)))
 }
+
+var optionEscapes = strings.NewReplacer(" ", `\ `, "\t", `\ `, "\r", `\ `, "\n", `\ `, `"`, `\"`, `'`, `\'`)
 
 // NoBoundsChecks leaves out the checks that the built-in device makes on every
 // access. A kernel that strays outside its memory may then corrupt the process.

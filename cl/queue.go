@@ -38,7 +38,7 @@ type Queue struct {
 	first    [4]dependency
 	inFirst  int
 	others   []dependency
-	into     *EventList
+	into     *listState
 	cancel   context.Context
 	noEvents bool
 }
@@ -77,7 +77,7 @@ func (q *Queue) add(dependencies []Dependency) {
 // Into returns a view that appends the event of each command to list, or to none if that is nil.
 func (q *Queue) Into(list *EventList) *Queue {
 	view := *q
-	view.into = list
+	view.into = list.state()
 	return &view
 }
 
