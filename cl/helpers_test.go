@@ -16,10 +16,7 @@ import (
 	"github.com/trefoil-cl/trefoil/cl"
 )
 
-func TestMain(m *testing.M) {
-	// The built-in device's workers sleep until the process ends.
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/trefoil-cl/trefoil/internal/cpu.worker"))
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
 	background = context.Background()
