@@ -88,6 +88,11 @@ func (p *parser) statementExpression() *ast.Node {
 	mark := p.statements()
 	p.closeScope()
 	p.body.jumpTargets, enclosure.end = outer, p.at
+	if last := len(p.pending) - 1; last >= mark && p.pending[last].Type == nil && p.pending[last].Kind == ast.Block {
+		if parts := p.pending[last].List; parts[0].Kind == ast.Label {
+			p.pending = append(p.pending[:last], parts...)
+		}
+	}
 	var result *ast.Node
 	if last := len(p.pending) - 1; last >= mark && p.pending[last].Type != nil {
 		result, p.pending = p.value(p.pending[last]), p.pending[:last]

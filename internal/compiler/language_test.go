@@ -1,0 +1,236 @@
+package compiler
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+func sources(t testing.TB, pattern string) []Source {
+	paths, _ := filepath.Glob(pattern)
+	if len(paths) == 0 {
+		t.Fatalf("nothing matches %s", pattern)
+	}
+	var found []Source
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		found = append(found, Source{filepath.ToSlash(path), string(text)})
+	}
+	return found
+}
+
+// optionsOf returns what follows "// @options " in a source.
+func optionsOf(src Source) string {
+	_, rest, _ := strings.Cut(src.Text, "// @options ")
+	options, _, _ := strings.Cut(rest, "\n")
+	return options
+}
+
+func build(t *testing.T, src Source, options string) *Program {
+	t.Helper()
+	p, log, err := Build(src, options)
+	if err != nil || log != "" {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	if err := ir.Verify(p.Module(), ir.Item); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// interpret runs one work-item of a kernel whose only argument is a buffer of ints, and returns the buffer.
+func interpret(t *testing.T, p *Program, kernel int) []int32 {
+	t.Helper()
+	var pins runtime.Pinner
+	defer pins.Unpin()
+	address := func(at unsafe.Pointer) uint64 {
+		pins.Pin(at)
+		return uint64(uintptr(at))
+	}
+	m := p.Module()
+	data, globals := make([][]byte, len(m.Globals)), make([]uint64, len(m.Globals))
+	for i, g := range m.Globals {
+		room := make([]byte, int(g.Size)+g.Align)
+		start := address(unsafe.Pointer(&room[0]))
+		skip := -start & uint64(g.Align-1)
+		data[i], globals[i] = room[skip:], start+skip
+		copy(data[i], g.Init)
+	}
+	for i, g := range m.Globals {
+		for _, pointer := range g.Pointers {
+			binary.LittleEndian.PutUint64(data[i][pointer.At:], globals[pointer.Global]+uint64(pointer.Addend))
+		}
+	}
+	out, one := make([]int32, 1024), [3]uint64{1, 1, 1}
+	arg := &abi.Buffer{Address: address(unsafe.Pointer(&out[0])), Size: 4 * uint64(len(out))}
+	l := &abi.Launch{Dims: 1, Global: one, Local: one, Groups: one, Block: one, Blocks: one, Total: 1, Chunk: 1, Args: address(unsafe.Pointer(arg))}
+	pins.Pin(l)
+	if err := interp.Load(m).RunKernel(kernel, l, globals); err != nil {
+		t.Fatal(err)
+	}
+	return out
+}
+
+// checkAll runs the kernels of a program that is written as testdata/run/check.h says.
+func checkAll(t *testing.T, p *Program, src Source) {
+	t.Helper()
+	lines := strings.Split(src.Text, "\n")
+	reached := map[int]bool{}
+	for k := range p.Kernels() {
+		for line, verdict := range interpret(t, p, k) {
+			if reached[line] = reached[line] || verdict != 0; verdict > 1 {
+				t.Errorf("%s:%d: %s", src.Name, line, strings.TrimSpace(lines[line-1]))
+			}
+		}
+	}
+	for i, text := range lines {
+		if strings.Contains(text, "CHECK(") && !reached[i+1] {
+			t.Errorf("%s:%d: never ran", src.Name, i+1)
+		}
+	}
+}
+
+func TestProgramsGiveTheirValues(t *testing.T) {
+	for _, src := range sources(t, "testdata/run/*.cl") {
+		t.Run(filepath.Base(src.Name), func(t *testing.T) {
+			p := build(t, src, optionsOf(src))
+			checkAll(t, p, src)
+			reopen(t, p)
+		})
+	}
+}
+
+var (
+	annotation = regexp.MustCompile(`/\* (error|warning): (.*?) \*/ *`)
+	diagnostic = regexp.MustCompile(`(?m)^\S+:(\d+:\d+): (?:fatal )?(error|warning): (.*)$`)
+)
+
+// In testdata/errors a comment stands just before each token that must be reported, with a part of the message.
+func TestDiagnosticsMatchTheirAnnotations(t *testing.T) {
+	for _, src := range sources(t, "testdata/errors/*.cl") {
+		t.Run(filepath.Base(src.Name), func(t *testing.T) {
+			_, log, _ := Build(src, optionsOf(src))
+			got := diagnostic.FindAllStringSubmatch(log, -1)
+			for i, line := range strings.Split(src.Text, "\n") {
+				for _, m := range annotation.FindAllStringSubmatchIndex(line, -1) {
+					place, severity, part := strconv.Itoa(i+1)+":"+strconv.Itoa(m[1]+1), line[m[2]:m[3]], line[m[4]:m[5]]
+					at := slices.IndexFunc(got, func(d []string) bool { return d[1] == place && d[2] == severity && strings.Contains(d[3], part) })
+					if at < 0 {
+						t.Errorf("missing %s: %s: %s", place, severity, part)
+						continue
+					}
+					got = slices.Delete(got, at, at+1)
+				}
+			}
+			for _, d := range got {
+				t.Errorf("unexpected %s", d[0])
+			}
+		})
+	}
+}
+
+func TestLogIsInClangsFormat(t *testing.T) {
+	_, log, _ := Compile(Source{"a.cl", "\n#include \"b.h\"\n"}, "", map[string]string{"b.h": "#line 7\nint f(void) {\n\treturn x;\n}"})
+	if want := "In file included from a.cl:2:\nb.h:8:9: error: use of undeclared identifier 'x'\n\treturn x;\n\t       ^\n"; log != want {
+		t.Errorf("got\n%swant\n%s", log, want)
+	}
+}
+
+func TestSourceAsPeopleSaveIt(t *testing.T) {
+	const plain = "#define N 4\\\n2\nkernel void k(global int *p) {\n// note\n*p = N + __LINE__; }"
+	for name, text := range map[string]string{
+		"plain":   plain,
+		"CRLF":    strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR":      strings.ReplaceAll(plain, "\n", "\r"),
+		"BOM":     "\xef\xbb\xbf" + plain,
+		"Latin-1": strings.Replace(plain, "note", "caf\xe9", 1),
+		"UTF-8":   strings.Replace(plain, "note", "café", 1),
+		"NULs":    strings.Replace(plain, "{", "{\x00", 1) + "\x00\x00",
+	} {
+		if got := interpret(t, build(t, Source{name, text}, ""), 0)[0]; got != 47 {
+			t.Errorf("%s: got %d", name, got)
+		}
+	}
+}
+
+func TestLimitsAreStated(t *testing.T) {
+	doubling := func(body string) string {
+		text := "#define M0(x) x\n"
+		for i := 1; i <= 40; i++ {
+			text += fmt.Sprintf("#define M%d(x) "+body+"\n", i, i-1)
+		}
+		return text + "M40(a)"
+	}
+	inBody := func(text string) string { return "int f(int x) { " + text + " }" }
+	many := strings.Repeat
+	for _, c := range [][2]string{
+		{inBody("return " + many("(", 20_000)), "nesting is deeper"},
+		{inBody("return " + many("!", 20_000)), "nesting is deeper"},
+		{inBody(many("x=", 20_000)), "nesting is deeper"},
+		{inBody(many("x?1:", 20_000)), "nesting is deeper"},
+		{inBody(many("{", 20_000)), "nesting is deeper"},
+		{inBody("int y = " + many("{", 20_000)), "nesting is deeper"},
+		{inBody("return x" + many("+x", 70_000)), "chain of more than"},
+		{many("struct {", 20_000), "nesting is deeper"},
+		{"int " + many("*", 300) + "p;", "type is nested deeper"},
+		{"constant int a[1<<20][1<<20];", "larger than"},
+		{"constant char a[1<<29] = {1}; kernel void k(global int *p) { *p = a[*p]; }", "constant data is larger"},
+		{"#if " + many("(", 2000), "nesting is deeper"},
+		{"#define F(x) x\n" + many("F(", 1100) + many(")", 1100), "nesting is deeper"},
+		{doubling("M%d(x x)"), "macro expansion makes more"},
+		{"#define S(x) #x\n#define Q(x) S(x x)\n" + doubling("M%d(Q(x))"), "macro expansion makes more"},
+		{`#include "self.h"`, "nested deeper"},
+	} {
+		p, log, err := Compile(Source{"a.cl", c[0]}, "", map[string]string{"self.h": `#include "self.h"`})
+		if err == nil {
+			_, log, _ = Link([]*Program{p}, "")
+		}
+		if d := diagnostic.FindStringSubmatch(log); d == nil || !strings.Contains(d[3], c[1]) {
+			t.Errorf("%.40q: want %q, got %.300s", c[0], c[1], log)
+		}
+	}
+}
+
+func requireNoBug(t *testing.T, p *Program, err error) {
+	if err == nil {
+		err = ir.Verify(p.Module(), ir.Item)
+	} else if !strings.Contains(err.Error(), "internal compiler error") {
+		return
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func FuzzBuild(f *testing.F) {
+	header := sources(f, "testdata/run/check.h")[0].Text
+	for _, src := range sources(f, "testdata/*/*.cl") {
+		f.Add(strings.Replace(src.Text, `#include "check.h"`, header, 1))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "include") {
+			t.Skip("reads files")
+		}
+		p, _, err := Build(Source{Text: text}, "")
+		if requireNoBug(t, p, err); err == nil {
+			if _, err := Open(p.Binary()); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
