@@ -14,6 +14,7 @@ const (
 	store            // to the home of v
 	spill            // a store that is needless if v is stored at its definition
 	defined          // a phi or parameter arrives, and is stored if it must be
+	cancelled
 )
 
 // move is an instruction added by allocation, before the one at a position.
@@ -40,10 +41,7 @@ func (l location) isReg() bool { return l < location(numRegs) }
 func (l location) owner() VReg { return VReg(l) - VReg(numRegs) }
 
 func (a *allocator) homeOf(u VReg) location {
-	if owner := a.values[u].shares; owner != 0 {
-		u = owner
-	}
-	return location(numRegs) + location(u)
+	return location(numRegs) + location(a.owner(u))
 }
 
 type transfer struct {
@@ -103,7 +101,7 @@ func (a *allocator) connect(b *block) {
 	}
 	var stayDirty regSets
 	for _, h := range a.state(to.entry) {
-		if v := &a.values[h.v]; a.isLiveIn(v, to) {
+		if v := &a.values[h.v]; h.v != 0 && a.isLiveIn(v, to) {
 			a.want(location(h.reg), h.v)
 			if v.reg != NoReg && !h.clean {
 				stayDirty.add(v.reg)

@@ -76,7 +76,7 @@ func (f *Func) needed(m move) bool {
 	case defined:
 		return f.values[m.v].storeDef
 	}
-	return true
+	return m.kind != cancelled
 }
 
 // arrange lists the blocks that do something, cold ones last, and forwards the others.

@@ -63,6 +63,28 @@ func (a *allocator) enter(index int32) {
 		}
 	}
 	b.entry = a.saveState()
+	if a.loop.blocks.from == index {
+		a.untouched = a.taken
+	}
+}
+
+// withdraw takes a value out of the state in which the present loop begins, if
+// that was a mistake: it is being evicted before the header has used it.
+func (a *allocator) withdraw(r Reg) bool {
+	if !a.untouched.has(r) {
+		return false
+	}
+	u, entry := a.holds[r], a.state(a.block.entry)
+	entry[slices.IndexFunc(entry, func(h held) bool { return h.reg == r })].v = 0
+	h := &a.headers[a.loop.depth]
+	h.holds[r] = 0
+	h.taken.remove(r)
+	if v := &a.values[u]; v.isPhi && v.def == a.block.code.from {
+		phis, fixes := a.phisOf(a.block), a.moves[a.block.fixes.from:]
+		i := slices.IndexFunc(fixes, func(m move) bool { return m.v == u })
+		phis[slices.IndexFunc(phis, func(p phi) bool { return p.def == u })].place, fixes[i].kind, v.prefers = a.homeOf(u), cancelled, NoReg
+	}
+	return true
 }
 
 // resumeLoop lets the values of an outer loop's header ask for their registers again.

@@ -26,19 +26,27 @@ func (s *Selector) placeSlots() {
 // shareHomes lets the value that a loop passes to a phi take over that phi's
 // home, if the phi is dead by then, so that a spilled variable is updated in place.
 func (f *Func) shareHomes() {
-	for _, l := range f.loops[1:] {
+	for _, l := range slices.Backward(f.loops[1:]) {
 		head := &f.blocks[l.blocks.from]
 		latch := &f.blocks[slices.Max(f.predsOf(head))]
 		for _, p := range f.phisOf(head) {
-			old, next := &f.values[p.def], &f.values[f.phiArgs[p.args+latch.predIndex]]
-			if old.floating || next.floating || next.shares != 0 || next.size != old.size {
+			old, next := &f.values[p.def], &f.values[f.owner(f.phiArgs[p.args+latch.predIndex])]
+			if old.floating || next.floating || next.size != old.size {
 				continue
 			}
 			if old.end < next.def || old.end == next.def && !next.isPhi {
-				next.shares = cmp.Or(old.shares, p.def)
+				next.shares = p.def
 			}
 		}
 	}
+}
+
+// owner is the value whose home u has.
+func (f *Func) owner(u VReg) VReg {
+	for f.values[u].shares != 0 {
+		u = f.values[u].shares
+	}
+	return u
 }
 
 type tenancy struct {
@@ -63,7 +71,7 @@ func (l *frameLayout) place(f *Func) {
 	}
 	for i := range f.values {
 		if v := &f.values[i]; v.shares != 0 {
-			owner := &f.values[v.shares]
+			owner := &f.values[f.owner(VReg(i))]
 			owner.spilled = owner.spilled || v.spilled
 			owner.def, owner.end = min(owner.def, v.def), max(owner.end, v.end)
 		}
@@ -93,7 +101,7 @@ func (l *frameLayout) place(f *Func) {
 	}
 	for i := range f.values {
 		if v := &f.values[i]; v.shares != 0 {
-			v.offset = f.values[v.shares].offset
+			v.offset = f.values[f.owner(VReg(i))].offset
 		}
 	}
 	f.frame = roundUp(f.frame, FrameAlign)

@@ -55,6 +55,7 @@ type allocator struct {
 
 	holds         [numRegs]VReg
 	taken, locked regSets
+	untouched     regSets // in a loop's header, those not read since it began
 	at            int32
 	block         *block
 	loop          *loop
@@ -102,6 +103,7 @@ func (a *allocator) bind(u VReg, r Reg, clean bool) {
 func (a *allocator) release(r Reg) {
 	a.values[a.holds[r]].reg, a.holds[r] = NoReg, 0
 	a.taken.remove(r)
+	a.untouched.remove(r)
 }
 
 // occupied yields the registers that hold values.
@@ -134,7 +136,7 @@ func (a *allocator) state(s span) []held { return a.states[s.from:s.to] }
 // evict empties a register without losing its value.
 func (a *allocator) evict(r Reg) {
 	u := a.holds[r]
-	if v := &a.values[u]; !v.clean && !v.storeDef {
+	if v := &a.values[u]; !a.withdraw(r) && !v.clean && !v.storeDef {
 		v.spilled = true
 		if a.heat(&a.blocks[v.block]) <= a.heat(a.block) && !a.block.cold {
 			v.storeDef = true
@@ -258,6 +260,7 @@ func (a *allocator) allocate(in *Inst) {
 			continue
 		}
 		a.locked.add(v.reg)
+		a.untouched.remove(v.reg)
 		if in.dies>>i&1 != 0 {
 			dying.add(v.reg)
 		}
@@ -410,8 +413,11 @@ func (a *allocator) call(in *Inst) {
 			continue
 		}
 		a.want(location(a.regs.Params[i]), u)
-		if r := a.values[u].reg; r != NoReg && in.dies>>i&1 != 0 {
-			dying.add(r)
+		if r := a.values[u].reg; r != NoReg {
+			a.untouched.remove(r)
+			if in.dies>>i&1 != 0 {
+				dying.add(r)
+			}
 		}
 	}
 	for r := range a.occupied {

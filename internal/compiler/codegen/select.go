@@ -16,11 +16,12 @@ type Selector struct {
 	Func
 	IR *ir.Func
 
-	loopTree *ir.LoopTree
-	root     ir.Value
-	facts    []fact
-	slots    []int32
-	known    map[Constant]VReg
+	loopTree  *ir.LoopTree
+	root      ir.Value
+	facts     []fact
+	slots     []int32
+	known     map[Constant]VReg
+	reorderer reorderer
 }
 
 type fact struct {
@@ -143,14 +144,20 @@ func (s *Selector) Sole(v ir.Value, op ir.Op) bool {
 }
 
 // Foldable reports whether v is a load that the value being lowered may do itself.
-func (s *Selector) Foldable(v ir.Value) bool {
-	return s.Sole(v, ir.OpLoad) && s.IR.Insts[v].Flags&ir.Volatile == 0 && s.facts[v].writes == s.facts[s.root].writes
+func (s *Selector) Foldable(v ir.Value) bool { return s.facts[v].uses == 1 && s.Repeatable(v) }
+
+// Repeatable reports whether v is a load that would give the same at the value being lowered.
+func (s *Selector) Repeatable(v ir.Value) bool {
+	return s.IR.Op(v) == ir.OpLoad && s.Near(v) && s.IR.Insts[v].Flags&ir.Volatile == 0 && s.facts[v].writes == s.facts[s.root].writes
 }
 
 func (s *Selector) run(f *ir.Func, backend Backend) {
 	s.reset(f)
 	s.placeSlots()
+	f.RemoveUnreachable()
+	s.splitConditions()
 	s.copyGraph()
+	s.updateInPlace()
 	s.gatherFacts()
 	s.copyPhis()
 	for i := len(s.blocks) - 1; i >= 0; i-- {
@@ -183,7 +190,6 @@ func (s *Selector) reset(f *ir.Func) {
 // copyGraph splits critical edges, and makes the blocks and loops.
 func (s *Selector) copyGraph() {
 	f := s.IR
-	f.RemoveUnreachable()
 	for b := range ir.BlockID(len(f.Blocks)) {
 		for _, to := range f.Blocks[b].Succs {
 			if len(f.Blocks[b].Succs) > 1 && len(f.Blocks[to].Preds) > 1 {
@@ -242,8 +248,7 @@ func (s *Selector) gatherFacts() {
 	}
 	writes := int32(0)
 	for i := len(s.loopTree.Order) - 1; i >= 0; i-- {
-		b := s.loopTree.Order[i]
-		code := f.Blocks[b].Code
+		code := f.Blocks[s.loopTree.Order[i]].Code
 		for j := len(code) - 1; j >= 0; j-- {
 			v := code[j]
 			in := &f.Insts[v]
@@ -251,7 +256,7 @@ func (s *Selector) gatherFacts() {
 			if effect {
 				writes++
 			}
-			in.Block, s.facts[v].writes = b, writes
+			s.facts[v].writes = writes
 			if effect || s.facts[v].uses > 0 && in.Op != ir.OpPhi {
 				s.countUses(v)
 			}

@@ -27,6 +27,10 @@ func (l *lowering) float(o ir.Op, t ir.Type, args []ir.Value) vreg {
 	switch o {
 	case ir.OpFMA:
 		return l.fma(t, x, args[1], args[2])
+	case ir.OpFMul:
+		if x, y := l.constantLast(args); l.isTwo(y) {
+			return l.apply(vadd.of(t), t, l.Use(x), l.Use(x))
+		}
 	case ir.OpFNeg:
 		return l.apply(vxorp[width(k)], t, l.Use(x), l.Repeated(t, sign))
 	case ir.OpFAbs:
@@ -42,6 +46,9 @@ func (l *lowering) float(o ir.Op, t ir.Type, args []ir.Value) vreg {
 	}
 	return l.compute(floatOps[o].of(t), t, x, args[1])
 }
+
+// isTwo reports whether v is 2.0, which in both formats is the top bit of the exponent.
+func (l *lowering) isTwo(v ir.Value) bool { return l.isConst(v, 1<<(l.IR.Type(v).Kind().Bits()-2)) }
 
 // unary gives a scalar instruction its operand twice: the first supplies the
 // upper lanes, and any other register would be a false dependence.

@@ -18,6 +18,9 @@ func (l *lowering) rearrange(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vr
 	case ir.OpVector:
 		return l.join(t, args[0], args[1])
 	case ir.OpExtract:
+		if p, offset := l.loadedLane(v); p != ir.None && l.Uses(args[0]) == 1 {
+			return l.at(l.loading(t, offset), p)
+		}
 		return l.extract(t, l.Use(args[0]), int(lane))
 	case ir.OpInsert:
 		return l.insert(t, args[0], args[1], int(lane))
@@ -28,10 +31,30 @@ func (l *lowering) rearrange(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vr
 	return l.shuffleLanes(t, args[0], args[1], l.IR.Words(v))
 }
 
+// loadedLane returns where a scalar can be read again, if it is a load or a lane of one. Otherwise p is None.
+func (l *lowering) loadedLane(v ir.Value) (p ir.Value, offset int32) {
+	size := int64(l.IR.Type(v).Size())
+	var lane int64
+	if l.IR.Op(v) == ir.OpExtract {
+		lane, _ = l.IR.ConstInt(l.IR.Arg(v, 1))
+		v = l.IR.Arg(v, 0)
+	}
+	for l.IR.Op(v) == ir.OpShuffle && l.IR.Words(v)[lane] != ir.AnyLane {
+		from, n := int64(l.IR.Words(v)[lane]), int64(l.IR.Type(l.IR.Arg(v, 0)).Lanes())
+		v, lane = l.IR.Arg(v, int(from/n)), from%n
+	}
+	if !l.Repeatable(v) {
+		return ir.None, 0
+	}
+	return l.IR.Arg(v, 0), int32(lane * size)
+}
+
 func (l *lowering) splat(t ir.Type, x ir.Value) vreg {
 	w := width(t.Kind())
-	switch {
-	case l.Foldable(x) || t.Kind().IsFloat():
+	switch p, offset := l.loadedLane(x); {
+	case p != ir.None:
+		return l.at(inst{Op: vpbroadcast[w], Size: sizeOf(t), Def: l.NewFor(t), Disp: offset}, p)
+	case t.Kind().IsFloat():
 		return l.compute(vpbroadcast[w], t, x)
 	case l.evex:
 		return l.compute(vpbroadcastR[w], t, x)

@@ -69,7 +69,7 @@ func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 	default:
 		in.Use[codegen.Base] = l.Use(base)
 	}
-	in.Disp = int32(disp)
+	in.Disp += int32(disp)
 	return true
 }
 
@@ -108,7 +108,10 @@ func (l *lowering) access(v ir.Value, in *ir.Inst, args []ir.Value) vreg {
 	return l.Add(inst{Op: lockOr, Size: 4, Mode: 1 | stackBased, Disp: -8})
 }
 
-func (l *lowering) load(t ir.Type, p ir.Value) vreg {
+func (l *lowering) load(t ir.Type, p ir.Value) vreg { return l.at(l.loading(t, 0), p) }
+
+// loading starts a load from some bytes past an address.
+func (l *lowering) loading(t ir.Type, offset int32) inst {
 	o := vmovups
 	switch size := t.Size(); {
 	case codegen.ClassOf(t) == codegen.General:
@@ -116,7 +119,7 @@ func (l *lowering) load(t ir.Type, p ir.Value) vreg {
 	case size < 16:
 		o = [...]op{1: vpbroadcast[1], vmovss, vmovsd}[log2(size)]
 	}
-	return l.at(l.start(o, t, sizeOf(t)), p)
+	return inst{Op: o, Size: sizeOf(t), Def: l.NewFor(t), Disp: offset}
 }
 
 func (l *lowering) store(p, x ir.Value) vreg {
