@@ -26,14 +26,28 @@ func (l *legaliser) raw(op ir.Op, t ir.Type, aux int64, args ...ir.Value) ir.Val
 	return v
 }
 
-// shared is raw for a pure instruction, unless an equal one was lately made in this block.
-func (l *legaliser) shared(op ir.Op, t ir.Type, aux int64, args ...ir.Value) ir.Value {
+func (l *legaliser) recentEntry(op ir.Op, t ir.Type, aux int64, args []ir.Value) *ir.Value {
 	const golden = 0x9e3779b97f4a7c15
-	hash := (uint64(op) | uint64(t)<<8 | uint64(aux)<<24) * golden
+	hash := (uint64(op)<<40 ^ uint64(t)<<24 ^ uint64(aux)) * golden
 	for _, a := range args {
 		hash = (hash>>32 ^ hash ^ uint64(a)) * golden
 	}
-	entry := &l.recent[hash>>(64-recentBits)]
+	return &l.recent[hash>>(64-recentBits)]
+}
+
+// Int is Func.Int, without its search for the few numbers that expansions keep asking for.
+func (l *legaliser) Int(t ir.Type, n int64) ir.Value {
+	pattern := n & int64(t.Kind().Ones())
+	entry := l.recentEntry(ir.OpConst, t, pattern, nil)
+	if in := &l.Insts[*entry]; in.Op != ir.OpConst || in.Type != t || in.Aux != pattern {
+		*entry = l.Func.Int(t, n)
+	}
+	return *entry
+}
+
+// shared is raw for a pure instruction, unless an equal one was lately made in this block.
+func (l *legaliser) shared(op ir.Op, t ir.Type, aux int64, args ...ir.Value) ir.Value {
+	entry := l.recentEntry(op, t, aux, args)
 	in := &l.Insts[*entry]
 	if in.Op != op || in.Type != t || in.Aux != aux || in.Block != l.at || !slices.Equal(l.Args(*entry), args) {
 		*entry = l.raw(op, t, aux, args...)

@@ -19,6 +19,7 @@ package legal
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
@@ -46,25 +47,37 @@ type legaliser struct {
 	regBytes int
 	maskRegs bool
 
-	// For each value of src.
-	parts [][]ir.Value
-	width []uint8 // see chooseWidths
-
-	at     ir.BlockID
-	pos    ir.Pos
-	code   []ir.Value // of all blocks, the current one's from start on
-	start  int
-	pool   []ir.Value
-	recent [1 << recentBits]ir.Value
-	notes  []note // for each new value
-	slots  [numSlots]ir.Value
+	at    ir.BlockID
+	pos   ir.Pos
+	code  []ir.Value // of all blocks, the current one's from start on
+	start int
+	slots [numSlots]ir.Value
+	buffers
 }
+
+// buffers is the memory that one run leaves for the next.
+type buffers struct {
+	spans  []span  // for each old value, where its parts are in kept
+	width  []uint8 // for each old value; see chooseWidths
+	class  classes
+	kept   []ir.Value
+	rows   []ir.Value // those made for the current old instruction
+	notes  []note     // for each new value
+	recent [1 << recentBits]ir.Value
+	scheduler
+}
+
+var legalisers = sync.Pool{New: func() any { return new(legaliser) }}
+
+// zeros returns n zeros, in the memory of s if that is large enough.
+func zeros[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
 
 // Run legalises f for a target.
 func Run(f *ir.Func, t target.Target, native Native) {
 	f.RemoveUnreachable()
 	dom := ir.Dominators(f)
-	l := &legaliser{src: f, native: native, regBytes: t.VectorBytes(), maskRegs: t.HasMaskRegisters()}
+	l := legalisers.Get().(*legaliser)
+	l.src, l.native, l.regBytes, l.maskRegs = f, native, t.VectorBytes(), t.HasMaskRegisters()
 	l.declare()
 	l.chooseWidths(dom)
 	for _, b := range dom.Order {
@@ -75,6 +88,8 @@ func Run(f *ir.Func, t target.Target, native Native) {
 	}
 	l.finish(t.Registers())
 	*f = *l.Func
+	l.Func, l.src, l.native, l.code = nil, nil, nil, nil
+	legalisers.Put(l)
 }
 
 // declare starts the new function with the old one's parameters, slots and edges.
@@ -82,19 +97,20 @@ func (l *legaliser) declare() {
 	src := l.src
 	l.Func = ir.NewFunc(src.Name, src.Result)
 	l.Exported, l.Inlining, l.Pos, l.Slots = src.Exported, src.Inlining, src.Pos, src.Slots
-	l.parts = make([][]ir.Value, len(src.Insts))
-	expected, edgeCount := 0, 0
+	l.spans, l.kept, l.notes = zeros(l.spans, len(src.Insts)), l.kept[:0], l.notes[:0]
+	clear(l.recent[:])
+	clear(l.slots[:])
+	expected, edgeCount := 64, 0
 	for _, block := range src.Blocks {
 		edgeCount += len(block.Preds) + len(block.Succs)
 		for _, v := range block.Code {
-			expected += 2 + src.Type(v).Size()/l.regBytes
+			expected += l.estimate(v)
 		}
 	}
-	l.Insts = slices.Grow(l.Insts, expected)
+	l.Reserve(expected)
 	l.code = make([]ir.Value, 0, expected)
-	l.notes = make([]note, 0, expected)
 	for _, p := range src.Params {
-		l.parts[p] = l.single(l.AddParam(src.Type(p)))
+		l.keep(p, l.single(l.AddParam(src.Type(p))))
 	}
 	edges := make([]ir.BlockID, 0, edgeCount)
 	clone := func(list []ir.BlockID) []ir.BlockID {
@@ -105,6 +121,21 @@ func (l *legaliser) declare() {
 	for b, block := range src.Blocks {
 		l.Blocks[b] = ir.Block{Preds: clone(block.Preds), Succs: clone(block.Succs), Cold: block.Cold, Unroll: block.Unroll}
 	}
+}
+
+// estimate is about how many instructions an old one becomes.
+func (l *legaliser) estimate(v ir.Value) int {
+	in := &l.src.Insts[v]
+	switch in.Op {
+	case ir.OpGather, ir.OpScatter:
+		return 6 * l.src.Type(l.src.Arg(v, 1)).Lanes()
+	case ir.OpStoreMasked:
+		return 32
+	}
+	if !in.Type.IsVector() {
+		return 1
+	}
+	return 2 + max(in.Type.Size(), 4*in.Type.Lanes())>>log2(int64(l.regBytes))
 }
 
 // declarePhis makes the parts of a block's phis, for predecessors to fill in.
@@ -119,7 +150,7 @@ func (l *legaliser) declarePhis(b ir.BlockID) {
 			parts[i] = l.New(ir.OpPhi, t, 0, l.src.Args(phi)...)
 			l.Insts[parts[i]].Pos = l.src.Insts[phi].Pos
 		}
-		l.parts[phi] = parts
+		l.keep(phi, parts)
 	}
 }
 
@@ -128,12 +159,12 @@ func (l *legaliser) block(b ir.BlockID) {
 	code := l.src.Blocks[b].Code
 	for _, v := range code {
 		in := &l.src.Insts[v]
-		l.pos = in.Pos
+		l.pos, l.rows = in.Pos, l.rows[:0]
 		switch {
-		case in.Op == ir.OpPhi && l.parts[v] == nil:
-			l.parts[v] = l.asItIs(l.src.Arg(v, 0), int(l.width[v]))
+		case in.Op == ir.OpPhi && l.parts(v) == nil:
+			l.keep(v, l.asItIs(l.src.Arg(v, 0), int(l.width[v])))
 		case in.Op == ir.OpPhi:
-			for _, p := range l.parts[v] {
+			for _, p := range l.parts(v) {
 				l.place(p)
 			}
 		case in.Op.Is(ir.Terminates):
@@ -141,8 +172,9 @@ func (l *legaliser) block(b ir.BlockID) {
 			l.copy(v)
 			l.leave()
 		default:
-			l.parts[v] = l.split(v)
-			l.markStrands(l.parts[v])
+			row := l.split(v)
+			l.keep(v, row)
+			l.markStrands(row)
 		}
 	}
 }
@@ -157,7 +189,7 @@ func (l *legaliser) feedPhis(b ir.BlockID) {
 		edge := l.src.PredIndex(succ, b)
 		for _, phi := range phis {
 			for i, part := range l.operand(l.src.Arg(phi, edge), int(l.width[phi])) {
-				l.Args(l.parts[phi][i])[edge] = part
+				l.Args(l.parts(phi)[i])[edge] = part
 			}
 		}
 	}

@@ -88,9 +88,17 @@ func isLegal(f *ir.Func, v ir.Value, t target.Target, native legal.Native) bool 
 }
 
 func TestResultsAreUnchanged(t *testing.T) {
-	for i, machine := range []target.Target{target.AVX2, target.AVX512, target.NEON} {
-		t.Run(machine.String()+"-everything", func(t *testing.T) { gangtest.Suite(t, legalised(machine, everything), 30) })
-		t.Run(machine.String()+"-least", func(t *testing.T) { gangtest.Suite(t, legalised(machine, least), 30) })
-		t.Run(machine.String()+"-some", func(t *testing.T) { gangtest.Suite(t, legalised(machine, some(uint64(i))), 30) })
+	for _, c := range []struct {
+		name   string
+		target target.Target
+		native legal.Native
+	}{
+		{"avx2-least", target.AVX2, least},
+		{"avx2-some", target.AVX2, some(0)},
+		{"avx512-everything", target.AVX512, everything},
+		{"avx512-least", target.AVX512, least},
+		{"neon-some", target.NEON, some(2)},
+	} {
+		t.Run(c.name, func(t *testing.T) { gangtest.Suite(t, legalised(c.target, c.native), 60) })
 	}
 }

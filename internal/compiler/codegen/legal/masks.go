@@ -23,8 +23,7 @@ type vote struct {
 // data it sets the smallest lane size to which a use widens it, or 1 if one does not.
 func (l *legaliser) chooseWidths(dom *ir.DomTree) {
 	src := l.src
-	l.width = make([]uint8, len(src.Insts))
-	class := make(classes, len(src.Insts))
+	l.width, l.class = zeros(l.width, len(src.Insts)), zeros(l.class, len(src.Insts))
 	var flexible []ir.Value
 	var votes []vote
 	for _, b := range dom.Order {
@@ -39,7 +38,7 @@ func (l *legaliser) chooseWidths(dom *ir.DomTree) {
 				case t.Kind() != ir.Bool:
 					l.noteWidening(v, a)
 				case free && l.isFlexible(a):
-					class.unite(v, a)
+					l.class.unite(v, a)
 				case free:
 					votes = append(votes, vote{v, b, uint8(src.Type(src.Arg(a, 0)).Kind().Size())})
 				case l.isFlexible(a) && l.guardedSize(v) > 0:
@@ -48,7 +47,7 @@ func (l *legaliser) chooseWidths(dom *ir.DomTree) {
 			}
 		}
 	}
-	l.elect(dom, class, flexible, votes)
+	l.elect(dom, flexible, votes)
 }
 
 func (l *legaliser) noteWidening(use, data ir.Value) {
@@ -78,7 +77,7 @@ func (l *legaliser) guardedSize(v ir.Value) int {
 	return t.Kind().Size()
 }
 
-func (l *legaliser) elect(dom *ir.DomTree, class classes, flexible []ir.Value, votes []vote) {
+func (l *legaliser) elect(dom *ir.DomTree, flexible []ir.Value, votes []vote) {
 	usual, agreed := uint8(defaultWidth), true
 	for _, v := range votes {
 		usual, agreed = votes[0].width, agreed && v.width == votes[0].width
@@ -90,17 +89,17 @@ func (l *legaliser) elect(dom *ir.DomTree, class classes, flexible []ir.Value, v
 		return
 	}
 	loops := ir.FindLoops(l.src, dom)
-	tallies := make([][4]float32, len(class))
+	tallies := make([][4]float32, len(l.class))
 	for _, v := range votes {
 		weight := float32(int64(1) << min(3*loops.Depth(v.block), 24))
 		if l.src.Blocks[v.block].Cold {
 			weight /= 64
 		}
-		tallies[class.find(v.mask)][bits.TrailingZeros8(v.width)] += weight
+		tallies[l.class.find(v.mask)][bits.TrailingZeros8(v.width)] += weight
 	}
 	for _, v := range flexible {
 		most := float32(0)
-		for log, weight := range tallies[class.find(v)] {
+		for log, weight := range tallies[l.class.find(v)] {
 			if weight > most {
 				most, l.width[v] = weight, 1<<log
 			}
@@ -153,7 +152,7 @@ func (l *legaliser) resizeMask(mask []ir.Value, width int) []ir.Value {
 func (l *legaliser) logicWidth(v ir.Value) int {
 	width := 0
 	for _, a := range l.src.Args(v) {
-		if row := l.parts[a]; row != nil && isMask(l.src.Type(a)) {
+		if row := l.parts(a); row != nil && isMask(l.src.Type(a)) {
 			if width != 0 && width != l.widthOf(row) {
 				return int(l.width[v])
 			}

@@ -20,15 +20,17 @@ const (
 
 // note is what ordering knows of a new value.
 type note struct {
-	uses  int32
-	left  int32 // the uses still to come, while pressure is measured
-	early uint8 // how many strands before the last it belongs
-	slot  uint8 // 1 + the strand whose index slot it accesses, or 0
+	uses   int32
+	left   int32 // the uses still to come in that round of measuring
+	round  uint32
+	seenIn ir.BlockID // 1 + the last block that was described with it
+	early  uint8      // how many strands before the last it belongs
+	slot   uint8      // 1 + the strand whose index slot it accesses, or 0
 }
 
 func (l *legaliser) note(v ir.Value) *note {
 	if int(v) >= len(l.notes) {
-		l.notes = slices.Grow(l.notes, len(l.Insts)-len(l.notes))[:len(l.Insts)]
+		l.notes = append(l.notes, make([]note, cap(l.Insts)-len(l.notes))...)
 	}
 	return &l.notes[v]
 }
@@ -48,7 +50,6 @@ func hasEffect(in *ir.Inst) bool {
 func (l *legaliser) finish(registers int) {
 	l.note(ir.Value(len(l.Insts) - 1))
 	l.countUses()
-	var s scheduler
 	for b := range l.Blocks {
 		code, vectors := l.Blocks[b].Code[:0], 0
 		for _, v := range l.Blocks[b].Code {
@@ -63,125 +64,159 @@ func (l *legaliser) finish(registers int) {
 		}
 		l.Blocks[b].Code = code
 		if 2*vectors >= registers {
-			s.reorder(l, ir.BlockID(b), registers-spareRegisters)
+			l.reorder(ir.BlockID(b), registers-spareRegisters)
 		}
 	}
 }
 
 // countUses counts only uses that lead to an effect. An effect is a use of itself.
 func (l *legaliser) countUses() {
-	work := make([]ir.Value, 0, 256)
-	for _, root := range l.code {
-		if !hasEffect(&l.Insts[root]) {
+	work := l.work[:0]
+	for _, v := range l.code {
+		if hasEffect(&l.Insts[v]) {
+			l.notes[v].uses, work = 1, append(work, v)
+		}
+	}
+	for i := 0; i < len(work); i++ {
+		for _, a := range l.Args(work[i]) {
+			if l.notes[a].uses++; l.notes[a].uses == 1 {
+				work = append(work, a)
+			}
+		}
+	}
+	l.work = work
+}
+
+// item is an instruction of the block being reordered.
+type item struct {
+	v       ir.Value
+	vectors [3]ir.Value // its operands that are in vector registers, then None
+	early   uint8
+	fixed   bool // nothing may move past it
+	defines bool // a vector
+}
+
+// scheduler holds the buffers for reordering.
+type scheduler struct {
+	items, trial []item
+	work         []ir.Value
+	round        uint32 // counts the calls of excess
+}
+
+func (l *legaliser) reorder(b ir.BlockID, registers int) {
+	code := l.Blocks[b].Code[len(l.Phis(b)):]
+	inherited := l.describe(b, code)
+	least := l.excess(l.items, inherited-registers)
+	if least == 0 {
+		return
+	}
+	present := l.advanceOperands()
+	for together := strands / 2; together > 0 && least > 0; together /= 2 {
+		if present&together == 0 {
 			continue
 		}
-		for work = append(work, root); len(work) > 0; {
-			v := work[len(work)-1]
-			work = work[:len(work)-1]
-			if l.notes[v].uses++; l.notes[v].uses == 1 {
-				work = append(work, l.Args(v)...)
+		l.sortByStrand(together)
+		if excess := l.excess(l.trial, inherited-registers); excess < least {
+			least = excess
+			for i := range code {
+				code[i] = l.trial[i].v
 			}
 		}
 	}
 }
 
-// scheduler holds the buffers for reordering.
-type scheduler struct{ trial, best []ir.Value }
-
-func (s *scheduler) reorder(l *legaliser, b ir.BlockID, registers int) {
-	code := l.Blocks[b].Code
-	least := l.excess(b, code, registers)
-	if least == 0 {
-		return
-	}
-	l.advanceOperands(code)
-	s.best = s.best[:0]
-	for together := strands / 2; together > 0 && least > 0; together /= 2 {
-		s.trial = l.byStrand(s.trial[:0], code, together)
-		if excess := l.excess(b, s.trial, registers); excess < least {
-			least, s.best, s.trial = excess, s.trial, s.best
-		}
-	}
-	copy(code, s.best)
+func (l *legaliser) needsVectorRegister(v ir.Value) bool {
+	in := &l.Insts[v]
+	return in.Type.IsVector() && in.Block != ir.NoBlock && in.Type.Kind() != ir.Bool
 }
 
-// isFixed reports whether nothing may move past v.
-func (l *legaliser) isFixed(v ir.Value) bool {
-	return l.Op(v) == ir.OpPhi || hasEffect(&l.Insts[v]) && l.notes[v].slot == 0
+// describe makes the items, and counts the vectors that they use and that are live before them.
+func (l *legaliser) describe(b ir.BlockID, code []ir.Value) (inherited int) {
+	l.items = slices.Grow(l.items[:0], len(code))[:len(code)]
+	for i, v := range code {
+		it, n := &l.items[i], 0
+		*it = item{v: v, fixed: hasEffect(&l.Insts[v]) && l.notes[v].slot == 0, defines: l.needsVectorRegister(v)}
+		l.notes[v].seenIn = b + 1
+		for _, a := range l.Args(v) {
+			if !l.needsVectorRegister(a) {
+				continue
+			}
+			it.vectors[n], n = a, n+1
+			if l.notes[a].seenIn != b+1 {
+				l.notes[a].seenIn = b + 1
+				inherited++
+			}
+		}
+	}
+	return inherited
 }
 
 // advanceOperands moves each value to a strand no later than those of its users,
 // and of later accesses to its slot. Sorting by strand then breaks no dependence.
-func (l *legaliser) advanceOperands(code []ir.Value) {
+// It returns the union of the strands' bits.
+func (l *legaliser) advanceOperands() (present int) {
 	var slots [strands + 1]uint8
-	for _, v := range slices.Backward(code) {
-		n := &l.notes[v]
-		if l.isFixed(v) {
+	for i := len(l.items) - 1; i >= 0; i-- {
+		it := &l.items[i]
+		if it.fixed {
 			continue
 		}
-		if n.slot != 0 {
-			n.early = max(n.early, slots[n.slot])
-			slots[n.slot] = n.early
+		n := &l.notes[it.v]
+		if it.early = n.early; n.slot != 0 {
+			it.early = max(it.early, slots[n.slot])
+			slots[n.slot] = it.early
 		}
-		for _, a := range l.Args(v) {
-			l.notes[a].early = max(l.notes[a].early, n.early)
+		present |= int(it.early)
+		for _, a := range l.Args(it.v) {
+			l.notes[a].early = max(l.notes[a].early, it.early)
 		}
+	}
+	return present
+}
+
+// sortByStrand makes the trial order, in which that many strands run together between fixed instructions.
+func (s *scheduler) sortByStrand(together int) {
+	s.trial = slices.Grow(s.trial[:0], len(s.items))[:len(s.items)]
+	shift := log2(int64(together))
+	for start := 0; start < len(s.items); {
+		var places [strands]int
+		end := start
+		for ; !s.items[end].fixed; end++ {
+			places[s.items[end].early>>shift]++
+		}
+		next := start
+		for group := strands - 1; group >= 0; group-- {
+			places[group], next = next, next+places[group]
+		}
+		for _, it := range s.items[start:end] {
+			s.trial[places[it.early>>shift]] = it
+			places[it.early>>shift]++
+		}
+		s.trial[end], start = s.items[end], end+1
 	}
 }
 
-// byStrand appends code to out, with that many strands running together between fixed instructions.
-func (l *legaliser) byStrand(out, code []ir.Value, together int) []ir.Value {
-	for len(code) > 0 {
-		n := slices.IndexFunc(code, l.isFixed)
-		for group := strands/together - 1; group >= 0 && n > 0; group-- {
-			first := uint8(group * together)
-			for _, v := range code[:n] {
-				if l.notes[v].early-first < uint8(together) {
-					out = append(out, v)
-				}
+// excess sums, over the instructions, how many registers are lacking. That many are lacking at first.
+func (l *legaliser) excess(order []item, lacking int) (sum int) {
+	l.round++
+	for i := range order {
+		it := &order[i]
+		for _, a := range it.vectors {
+			if a == ir.None {
+				break
+			}
+			n := &l.notes[a]
+			if n.round != l.round {
+				n.round, n.left = l.round, n.uses
+			}
+			if n.left--; n.left == 0 {
+				lacking--
 			}
 		}
-		out, code = append(out, code[n]), code[n+1:]
-	}
-	return out
-}
-
-// excess sums, over the instructions, how many more vectors are live than there are registers.
-func (l *legaliser) excess(b ir.BlockID, code []ir.Value, registers int) (sum int) {
-	counts := func(v ir.Value) bool {
-		in := &l.Insts[v]
-		return in.Block != ir.NoBlock && in.Type.IsVector() && in.Type.Kind() != ir.Bool
-	}
-	phis := 0
-	for l.Op(code[phis]) == ir.OpPhi {
-		phis++
-	}
-	for _, v := range code[phis:] {
-		for _, a := range l.Args(v) {
-			l.notes[a].left = 0
+		if it.defines {
+			lacking++
 		}
-	}
-	live := 0
-	for _, v := range code[phis:] {
-		for _, a := range l.Args(v) {
-			if n := &l.notes[a]; n.left == 0 && counts(a) {
-				n.left = n.uses
-				if l.Insts[a].Block != b || l.Op(a) == ir.OpPhi {
-					live++
-				}
-			}
-		}
-	}
-	for _, v := range code[phis:] {
-		for _, a := range l.Args(v) {
-			if l.notes[a].left--; l.notes[a].left == 0 {
-				live--
-			}
-		}
-		if counts(v) {
-			live++
-		}
-		sum += max(live-registers, 0)
+		sum += max(lacking, 0)
 	}
 	return sum
 }

@@ -3,19 +3,37 @@ package legal
 // A row of parts is a vector cut into equal pieces, low lanes first. A scalar
 // is a row of one. Rows are never changed once they are made.
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // maxLanes is the most lanes that a register holds.
 const maxLanes = 64
 
-// row returns room for n parts.
+// row returns room for n parts, which lasts until the next old instruction.
 func (l *legaliser) row(n int) []ir.Value {
-	if len(l.pool) < n {
-		l.pool = make([]ir.Value, max(n, 1024))
+	start := len(l.rows)
+	l.rows = slices.Grow(l.rows, n)[:start+n]
+	return l.rows[start : start+n : start+n]
+}
+
+type span struct{ from, to int32 }
+
+// keep records the parts of an old value.
+func (l *legaliser) keep(old ir.Value, row []ir.Value) {
+	from := len(l.kept)
+	l.kept = append(l.kept, row...)
+	l.spans[old] = span{int32(from), int32(len(l.kept))}
+}
+
+// parts returns what keep recorded, or nil.
+func (l *legaliser) parts(old ir.Value) []ir.Value {
+	if s := l.spans[old]; s.to != 0 {
+		return l.kept[s.from:s.to]
 	}
-	row := l.pool[:n:n]
-	l.pool = l.pool[n:]
-	return row
+	return nil
 }
 
 func (l *legaliser) single(v ir.Value) []ir.Value { return l.repeated(v, 1) }
@@ -29,7 +47,7 @@ func (l *legaliser) repeated(v ir.Value, n int) []ir.Value {
 }
 
 // lanesPerPart is how many of n lanes of this many bytes share a register.
-func (l *legaliser) lanesPerPart(n, size int) int { return min(n, l.regBytes/size) }
+func (l *legaliser) lanesPerPart(n, size int) int { return min(n, l.regBytes>>log2(int64(size))) }
 
 // layout gives the type and number of t's parts. A mask is laid out like data of the given width.
 func (l *legaliser) layout(t ir.Type, width int) (part ir.Type, count int) {
@@ -43,7 +61,7 @@ func (l *legaliser) layout(t ir.Type, width int) (part ir.Type, count int) {
 		k = ir.IntOfSize(width)
 	}
 	lanes := l.lanesPerPart(n, width)
-	return k.Vector(lanes), n / lanes
+	return k.Vector(lanes), n >> log2(int64(lanes))
 }
 
 func isMask(t ir.Type) bool { return t.IsVector() && t.Kind() == ir.Bool }
@@ -65,7 +83,12 @@ func (l *legaliser) lanesIn(row []ir.Value) int { return len(row) * l.Type(row[0
 func (l *legaliser) data(old ir.Value) []ir.Value { return l.asItIs(old, 0) }
 
 // scalar returns the new value of an old scalar.
-func (l *legaliser) scalar(old ir.Value) ir.Value { return l.data(old)[0] }
+func (l *legaliser) scalar(old ir.Value) ir.Value {
+	if s := l.spans[old]; s.to != 0 {
+		return l.kept[s.from]
+	}
+	return l.data(old)[0]
+}
 
 // operand returns the parts of an old value, with a mask brought to the given width.
 func (l *legaliser) operand(old ir.Value, width int) []ir.Value {
@@ -78,7 +101,7 @@ func (l *legaliser) operand(old ir.Value, width int) []ir.Value {
 
 // asItIs returns the parts of an old value. Only a constant mask takes the given width.
 func (l *legaliser) asItIs(old ir.Value, width int) []ir.Value {
-	if row := l.parts[old]; row != nil {
+	if row := l.parts(old); row != nil {
 		return row
 	}
 	in := &l.src.Insts[old]
@@ -102,7 +125,7 @@ func (l *legaliser) asItIs(old ir.Value, width int) []ir.Value {
 		row = l.repeated(l.Leaf(in.Op, t, in.Aux*int64(spread)), count)
 	}
 	if !isMask(in.Type) {
-		l.parts[old] = row
+		l.keep(old, row)
 	}
 	return row
 }
