@@ -119,10 +119,10 @@ func (p *parser) declareLinked(s *specifiers, d *declarator, sym *ast.Symbol, de
 		sym.Exported, n.linked = s.storage != kwStatic, sym
 	case old.Class != ast.Static || !types.Same(old.Type, sym.Type):
 		p.conflict(sym, old, "conflicting types for '%s'")
-		panic(abandon{})
+		p.abandon()
 	case old.Defined && defining:
 		p.conflict(sym, old, "redefinition of '%s'")
-		panic(abandon{})
+		p.abandon()
 	default:
 		if !old.Type.IsComplete() {
 			old.Type = sym.Type

@@ -315,7 +315,7 @@ func (p *parser) failUndeclared(t cpp.Token, problem string) {
 		n.reported = true
 		p.Errorf(t.Pos, "%s '%s'", problem, p.text(t))
 	}
-	panic(abandon{})
+	p.abandon()
 }
 
 // quotation reads adjacent string literals.

@@ -20,7 +20,7 @@ func (p *parser) declareFunction(s *specifiers, d *declarator) *ast.Symbol {
 	n := &p.names[d.name.Name]
 	if n.linked != nil && n.linked.Class != ast.Func {
 		p.conflict(sym, n.linked, "redefinition of '%s' as a different kind of symbol")
-		panic(abandon{})
+		p.abandon()
 	}
 	if old := p.earlierFunction(n.linked, sym, d); old != nil {
 		sym = old
@@ -66,7 +66,7 @@ func (p *parser) earlierFunction(first, sym *ast.Symbol, d *declarator) *ast.Sym
 		}
 		if !old.Overloadable && !d.overloadable || slices.EqualFunc(old.Type.Params, d.t.Params, types.Same) {
 			p.conflict(sym, old, "conflicting types for '%s'")
-			panic(abandon{})
+			p.abandon()
 		}
 	}
 	return nil
@@ -75,7 +75,7 @@ func (p *parser) earlierFunction(first, sym *ast.Symbol, d *declarator) *ast.Sym
 func (p *parser) defineFunction(sym *ast.Symbol, d *declarator) {
 	if sym.Defined {
 		p.conflict(p.symbol(ast.Func, d), sym, "redefinition of '%s'")
-		panic(abandon{})
+		p.abandon()
 	}
 	if result := d.t.Elem; !result.IsComplete() && result.Kind != types.Void {
 		p.fail(d.name.Pos, "incomplete result type '%s' in a function definition", result)

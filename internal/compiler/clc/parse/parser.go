@@ -36,6 +36,8 @@ type parser struct {
 	library bool // the text is the built-in library's
 	unit    *ast.Unit
 
+	abandoning bool
+
 	names    []name
 	shadowed []shadow
 	depth    int32 // of scopes
@@ -117,12 +119,15 @@ func (p *parser) identifier() cpp.Token {
 	return p.advance()
 }
 
-// abandon is the panic that leaves a statement or declaration; attempt recovers it.
-type abandon struct{}
+// abandon leaves the statement or declaration of the innermost attempt.
+func (p *parser) abandon() {
+	p.abandoning = true
+	panic("abandoned")
+}
 
 func (p *parser) fail(pos source.Pos, format string, args ...any) {
 	p.Errorf(pos, format, args...)
-	panic(abandon{})
+	p.abandon()
 }
 
 func (p *parser) failExpected(what string) {
@@ -152,13 +157,11 @@ func (p *parser) attempt(parse func() *ast.Node) *ast.Node {
 		targets = body.jumpTargets
 	}
 	defer func() {
-		r := recover()
-		if r == nil {
+		// Recovering any other panic, only to raise it again at each level, would take quadratic time.
+		if !p.abandoning {
 			return
 		}
-		if r != (abandon{}) {
-			panic(r)
-		}
+		p.abandoning, _ = false, recover()
 		p.nesting, p.pending, p.derived, p.static, p.body = nesting, p.pending[:pending], p.derived[:derived], static, body
 		if body != nil {
 			body.jumpTargets = targets
