@@ -99,16 +99,12 @@ func save(path string, picture image.Image) error {
 	return errors.Join(png.Encode(file, picture), file.Close())
 }
 
-// verify allows a few differences: on the edge of a fractal, rounding decides when a point escapes.
+// verify allows each colour value to be rounded the other way.
 func verify(picture, reference *image.RGBA) error {
-	different := 0
 	for i, want := range reference.Pix {
-		if got := picture.Pix[i]; max(got, want)-min(got, want) > 4 {
-			different++
+		if got := picture.Pix[i]; max(got, want)-min(got, want) > 1 {
+			return fmt.Errorf("pixel (%d, %d) has %d where plain Go has %d", i%picture.Stride/4, i/picture.Stride, got, want)
 		}
-	}
-	if different > len(reference.Pix)/100 {
-		return fmt.Errorf("%d of %d colour values differ from plain Go's", different, len(reference.Pix))
 	}
 	return nil
 }

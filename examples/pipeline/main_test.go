@@ -29,8 +29,8 @@ func TestDrawsAndSavesThePicture(t *testing.T) {
 		t.Fatal(err)
 	}
 	brightness := func(x, y int) uint8 { return color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y }
-	if corner, centre := brightness(0, 0), brightness(80, 45); picture.Bounds().Dx() != 161 || corner > 60 || centre < 150 {
-		t.Errorf("a picture of %v has brightness %d in the corner and %d in the centre", picture.Bounds(), corner, centre)
+	if corner, spiral := brightness(0, 0), brightness(57, 50); picture.Bounds().Dx() != 161 || corner > 60 || spiral < 150 {
+		t.Errorf("a picture of %v has brightness %d in the corner and %d in a spiral", picture.Bounds(), corner, spiral)
 	}
 }
 

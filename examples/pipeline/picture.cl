@@ -3,6 +3,7 @@
 // The smoothed escape time of a Julia set, from 0 to 1.
 kernel void julia(global float *heat, float2 c, int limit)
 {
+#pragma OPENCL FP_CONTRACT OFF // The orbit is chaotic, so it must round exactly as Go's does.
     int x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), height = get_global_size(1);
     float pixel = 3.4f / width, zr = (x - width / 2) * pixel, zi = (y - height / 2) * pixel;
     int n = 0;

@@ -28,7 +28,8 @@ func newPlainPainter(picture *image.RGBA) func() {
 		pixel := 3.4 / float32(width)
 		zr, zi, n := float32(x-width/2)*pixel, float32(y-height/2)*pixel, 0
 		for ; n < limit && zr*zr+zi*zi < 256; n++ {
-			zr, zi = zr*zr-zi*zi+real(seed), 2*zr*zi+imag(seed)
+			// The conversions forbid fused multiply-adds, as the kernel's pragma does.
+			zr, zi = float32(zr*zr)-float32(zi*zi)+real(seed), float32(2*zr*zi)+imag(seed)
 		}
 		heat[y*width+x] = 1
 		if n < limit {
