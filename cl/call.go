@@ -132,7 +132,8 @@ func (c *call) recycle() {
 	for _, h := range c.held {
 		h.release()
 	}
-	*c = call{order: driver.Order{Wait: emptied(c.order.Wait)}, held: emptied(c.held), mems: emptied(c.mems), bytes: c.bytes[:0]}
+	c.order.Wait, c.held, c.mems = emptied(c.order.Wait), emptied(c.held), emptied(c.mems)
+	c.subject, c.err, c.queue, c.into, c.order.Cancel = "", nil, nil, nil, nil
 	calls.Put(c)
 }
 

@@ -16,7 +16,9 @@ type sizes struct {
 }
 
 func sizesOf(values []int) (s sizes) {
-	copy(s.values[:], values)
+	for i := range min(len(values), len(s.values)) { // quicker than a call to copy
+		s.values[i] = values[i]
+	}
 	s.count = len(values)
 	return s
 }
@@ -37,25 +39,22 @@ func (r Range) Offset(first ...int) Range {
 	return r
 }
 
-func (c *call) workItems(r *Range) driver.Range {
-	convert := func(what string, s sizes, code driver.Code) (values [3]uint64) {
-		if s.count != 0 && s.count != r.global.count {
-			c.fail(driver.Errorf(driver.INVALID_WORK_DIMENSION, "the %s has %d dimensions, but the global size has %d", what, s.count, r.global.count))
-		}
-		for i, v := range s.values {
-			if v < 0 {
-				c.fail(driver.Errorf(code, "the %s is %d in dimension %d, which is negative", what, v, i))
-			}
-			values[i] = uint64(v)
-		}
-		return values
+func (c *call) workItems(items *driver.Range, r *Range) {
+	items.Dims, items.HasLocal = r.global.count, r.local.count > 0
+	c.convertSizes(&items.Global, &r.global, items.Dims, "global size", driver.INVALID_GLOBAL_WORK_SIZE)
+	c.convertSizes(&items.Local, &r.local, items.Dims, "local size", driver.INVALID_WORK_GROUP_SIZE)
+	c.convertSizes(&items.Offset, &r.offset, items.Dims, "offset", driver.INVALID_GLOBAL_OFFSET)
+}
+
+func (c *call) convertSizes(dst *[3]uint64, s *sizes, dims int, what string, code driver.Code) {
+	if s.count != 0 && s.count != dims {
+		c.fail(driver.Errorf(driver.INVALID_WORK_DIMENSION, "the %s has %d dimensions, but the global size has %d", what, s.count, dims))
 	}
-	return driver.Range{
-		Dims:     r.global.count,
-		Global:   convert("global size", r.global, driver.INVALID_GLOBAL_WORK_SIZE),
-		Local:    convert("local size", r.local, driver.INVALID_WORK_GROUP_SIZE),
-		Offset:   convert("offset", r.offset, driver.INVALID_GLOBAL_OFFSET),
-		HasLocal: r.local.count > 0,
+	for i := range min(s.count, len(dst)) {
+		if s.values[i] < 0 {
+			c.fail(driver.Errorf(code, "the %s is %d in dimension %d, which is negative", what, s.values[i], i))
+		}
+		dst[i] = uint64(s.values[i])
 	}
 }
 
@@ -110,7 +109,7 @@ func (c *call) launch(k *Kernel, r *Range, args []any) (Event, error) {
 	kernel, _ := c.hold(k.kernel).(driver.Kernel)
 	var items driver.Range
 	if r != nil {
-		items = c.workItems(r)
+		c.workItems(&items, r)
 	}
 	if c.err != nil {
 		return c.refuse()
