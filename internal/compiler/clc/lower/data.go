@@ -221,7 +221,8 @@ func covers(init *ast.Node) bool {
 func (f *function) initialiseFromTable(sym *ast.Symbol) bool {
 	t := sym.Type
 	shared := t.Kind == types.Array && !sym.Addressed && !sym.Assigned && f.locals[sym.Index].storage == nowhere
-	if sym.Init.Is(ast.Runtime) || t.Size() > maxTableBytes || len(sym.Init.List) < 2 || !shared && t.Size() <= maxStoredBytes {
+	wanted := shared || t.Size() > maxStoredBytes || t.Kind == types.Array && sym.Quals&types.Const != 0
+	if !wanted || sym.Init.Is(ast.Runtime) || t.Size() > maxTableBytes || len(sym.Init.List) < 2 {
 		return false
 	}
 	number, ok := f.m.globals[sym]

@@ -20,7 +20,11 @@ func (p *parser) call(name cpp.Token, declared *ast.Symbol) *ast.Node {
 			return n
 		}
 	}
-	inLibrary := p.library || builtin.Has(text, p.Version)
+	n := &p.names[name.Name]
+	if !n.called {
+		n.called, n.inLibrary = true, p.library || builtin.Has(text, p.Version)
+	}
+	inLibrary := n.inLibrary
 	if declared == nil && !inLibrary {
 		p.failUndeclared(name, "call to undeclared function")
 	}
@@ -34,11 +38,11 @@ func (p *parser) call(name cpp.Token, declared *ast.Symbol) *ast.Node {
 	if declared.Unit == nil {
 		return p.apply(declared, mark, pos)
 	}
-	n := p.apply(declared, mark, pos)
+	call := p.apply(declared, mark, pos)
 	if declared.Addressed = true; p.body != nil {
-		p.body.Calls = append(p.body.Calls, n)
+		p.body.Calls = append(p.body.Calls, call)
 	}
-	return n
+	return call
 }
 
 // special reads a call that is no function's, or returns nil.

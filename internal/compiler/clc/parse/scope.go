@@ -190,9 +190,11 @@ type meaning struct {
 // name is what the parser knows about one spelling.
 type name struct {
 	meaning
-	linked   *ast.Symbol // the function or variable with linkage, even if it is out of scope
-	keyword  keyword
-	reported bool // as undeclared
+	linked    *ast.Symbol // the function or variable with linkage, even if it is out of scope
+	keyword   keyword
+	reported  bool // as undeclared
+	called    bool
+	inLibrary bool // known once it has been called
 }
 
 // shadow is a meaning to restore when a scope closes.

@@ -114,7 +114,7 @@ func (p *parser) statement() *ast.Node {
 	for p.prefix(&attrs) {
 	}
 	var n *ast.Node
-	if p.tok.Kind != cpp.RBrace || p.tok.Pos == pos {
+	if p.tok.Kind != cpp.RBrace {
 		n = p.unlabelled(&attrs)
 	}
 	if len(p.pending) > mark {

@@ -89,3 +89,12 @@ TEST(functions)
     CHECK(mix(1) == 2 && mix(0.0f, 4.0f, 0.5f) == 2 && step(1, 2) == 42 && step(1.0f, 2.0f) == 1 && fabs(-1.0f) == 1);
     called(verdicts);
 }
+
+#define ENDS_IN_LABEL(x) { if (x) goto end; x = 1; end: }
+
+TEST(labels)
+{
+    int x = ZERO;
+    ENDS_IN_LABEL(x)
+    CHECK(x == 1 && ({ last: 2; }) == 2);
+}
