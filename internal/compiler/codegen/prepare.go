@@ -9,8 +9,14 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// hoistLooks bounds the instructions moved to let one loop variable be updated in place.
-const hoistLooks = 12
+const (
+	hoistLooks    = 12 // bounds the instructions moved to let one loop variable be updated in place
+	splitLooks    = 48 // how far before a branch its tests are sought
+	maxSplitPreds = 16 // beyond this, another edge into a block costs more than it saves
+)
+
+// IsTest reports whether an operation that gives one Bool does so through a processor's flags.
+func IsTest(op ir.Op) bool { return op.Is(ir.Compares) || op == ir.OpAny || op == ir.OpAll }
 
 // countOperands sets the uses of each fact, without regard to whether the user is needed.
 func (s *Selector) countOperands() {
@@ -38,18 +44,15 @@ func (s *Selector) splitCondition(b ir.BlockID) bool {
 	f := s.IR
 	branch := f.Terminator(b)
 	joined := f.Arg(branch, 0)
-	// Only the end of the block is searched, so that a long one costs no more.
 	code := f.Blocks[b].Code
-	tail := code[max(len(code)-4*hoistLooks, 0):]
+	tail := code[max(len(code)-splitLooks, 0):]
 	private := func(v ir.Value) bool { return s.facts[v].uses == 1 && slices.Contains(tail, v) }
 	op := f.Op(joined)
-	if op != ir.OpAnd && op != ir.OpOr || !private(joined) {
+	crowded := func(to ir.BlockID) bool { return len(f.Blocks[to].Preds) > maxSplitPreds }
+	if op != ir.OpAnd && op != ir.OpOr || !private(joined) || slices.ContainsFunc(f.Blocks[b].Succs, crowded) {
 		return false
 	}
-	isTest := func(v ir.Value) bool {
-		o := f.Op(v)
-		return (o.Is(ir.Compares) || o == ir.OpAny || o == ir.OpAll) && private(v)
-	}
+	isTest := func(v ir.Value) bool { return IsTest(f.Op(v)) && private(v) }
 	first, second := f.Arg(joined, 0), f.Arg(joined, 1)
 	if !isTest(second) {
 		if first, second = second, first; !isTest(second) {
@@ -83,6 +86,22 @@ func (s *Selector) splitCondition(b ir.BlockID) bool {
 	}
 	f.Blocks[decided].Preds = append(slices.Clip(f.Blocks[decided].Preds), rest)
 	return true
+}
+
+// splitCriticalEdges goes by each join's own list, which ir.Func.SplitEdge would search again for every edge.
+func splitCriticalEdges(f *ir.Func) {
+	for to := range ir.BlockID(len(f.Blocks)) {
+		preds := f.Blocks[to].Preds
+		for i, from := range preds {
+			if succs := f.Blocks[from].Succs; len(preds) > 1 && len(succs) > 1 {
+				mid := f.NewBlock()
+				f.Append(mid, f.New(ir.OpJump, ir.TVoid, 0))
+				ends := []ir.BlockID{from, to}
+				f.Blocks[mid].Preds, f.Blocks[mid].Succs, f.Blocks[mid].Cold = ends[:1:1], ends[1:], f.Blocks[to].Cold
+				succs[slices.Index(succs, to)], preds[i] = mid, mid
+			}
+		}
+	}
 }
 
 // reorderer holds what updateInPlace knows of each value.

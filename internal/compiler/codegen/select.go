@@ -156,6 +156,7 @@ func (s *Selector) run(f *ir.Func, backend Backend) {
 	s.placeSlots()
 	f.RemoveUnreachable()
 	s.splitConditions()
+	splitCriticalEdges(f)
 	s.copyGraph()
 	s.updateInPlace()
 	s.gatherFacts()
@@ -187,16 +188,9 @@ func (s *Selector) reset(f *ir.Func) {
 	clear(s.known)
 }
 
-// copyGraph splits critical edges, and makes the blocks and loops.
+// copyGraph makes the blocks and loops.
 func (s *Selector) copyGraph() {
 	f := s.IR
-	for b := range ir.BlockID(len(f.Blocks)) {
-		for _, to := range f.Blocks[b].Succs {
-			if len(f.Blocks[b].Succs) > 1 && len(f.Blocks[to].Preds) > 1 {
-				f.SplitEdge(b, to)
-			}
-		}
-	}
 	tree := ir.FindLoops(f, ir.Dominators(f))
 	s.loopTree = tree
 	number := func(l *ir.Loop) int32 {

@@ -14,7 +14,7 @@ func (l *lowering) condition(v ir.Value) condition {
 		return l.condition(x) ^ 1
 	}
 	switch o := l.IR.Op(v); {
-	case l.Near(v) && (o.Is(ir.Compares) || o == ir.OpAny || o == ir.OpAll):
+	case l.Near(v) && codegen.IsTest(o):
 		return l.test(v)
 	case l.Sole(v, ir.OpAnd):
 		l.testBits(ir.TBool, l.IR.Args(v))
@@ -22,6 +22,17 @@ func (l *lowering) condition(v ir.Value) condition {
 		l.compareWith(ir.TBool, l.Use(v), 0)
 	}
 	return notEqual
+}
+
+// joinTest is the And or Or of two Bools, if one of them need only be flags, and otherwise 0.
+func (l *lowering) joinTest(isAnd bool, x, y ir.Value) vreg {
+	for range 2 {
+		if o := l.IR.Op(y); codegen.IsTest(o) && l.Sole(y, o) {
+			return l.pick(l.test(y)^condition(bit(isAnd)), ir.TBool, l.Repeated(ir.TBool, uint64(bit(!isAnd))), l.Use(x))
+		}
+		x, y = y, x
+	}
+	return 0
 }
 
 func (l *lowering) setIf(c condition) vreg {

@@ -98,6 +98,8 @@ func (l *lowering) convert(o ir.Op, t ir.Type, x ir.Value) vreg {
 		return l.unary(vcvtss2sd, t, 0, x)
 	case o == ir.OpFTrunc:
 		return l.unary(vcvtsd2ss, t, 0, x)
+	case o == ir.OpFToS && t.IsVector() && t.Kind() == ir.I32 && from.Kind() == ir.F32 && l.Sole(x, ir.OpRint):
+		row, x = vcvtps2dq, l.IR.Arg(x, 0)
 	case t.IsVector():
 		row = conversion(o, t, from)
 	case t.Kind().IsFloat():

@@ -39,7 +39,7 @@ func (l *lowering) loadedLane(v ir.Value) (p ir.Value, offset int32) {
 		lane, _ = l.IR.ConstInt(l.IR.Arg(v, 1))
 		v = l.IR.Arg(v, 0)
 	}
-	for l.IR.Op(v) == ir.OpShuffle && l.IR.Words(v)[lane] != ir.AnyLane {
+	for step := 0; step < chainLooks && l.IR.Op(v) == ir.OpShuffle && l.IR.Words(v)[lane] != ir.AnyLane; step++ {
 		from, n := int64(l.IR.Words(v)[lane]), int64(l.IR.Type(l.IR.Arg(v, 0)).Lanes())
 		v, lane = l.IR.Arg(v, int(from/n)), from%n
 	}

@@ -11,7 +11,7 @@ import (
 
 var (
 	conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
-	predicateNames = [...]string{isEqual: "eq", isLess: "lt", isLessOrEqual: "le", isNotEqual: "neq", 5: "nlt", 6: "nle", 13: "ge", 14: "gt"}
+	predicateNames = [...]string{isEqual: "eq", isLess: "lt", isLessOrEqual: "le", isNotEqual: "neq", 5: "nlt", 6: "nle", 9: "nge", 10: "ngt", 13: "ge", 14: "gt"}
 	sizeNames      = [...]string{"byte", "word", "dword", "qword", "xmmword", "ymmword", "zmmword"}
 	generalNames   = [...]string{"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"}
 )

@@ -18,6 +18,9 @@ type (
 	inst = codegen.Inst
 )
 
+// chainLooks bounds how many instructions one pattern looks through, which keeps selection linear.
+const chainLooks = 6
+
 type lowering struct {
 	*codegen.Selector
 	evex bool
@@ -62,7 +65,7 @@ func (l *lowering) Lower(v ir.Value) vreg {
 	case o == ir.OpSelect && codegen.ClassOf(t) != codegen.General:
 		return l.blend(t, args[0], args[1], args[2])
 	case o.Is(ir.Compares) && t.IsVector():
-		return l.compareLanes(v, 0)
+		return l.compareLanes(v, 0, false)
 	case codegen.ClassOf(t) == codegen.Mask:
 		return l.maskLogic(o, t, args[0], args[1])
 	case o >= ir.OpFAdd && o <= ir.OpRsqrtApprox:

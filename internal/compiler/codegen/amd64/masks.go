@@ -10,7 +10,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// The predicates of vcmp and vpcmp.
+// The predicates of vcmp and vpcmp. The bit of isNotEqual negates any of them.
 const (
 	isEqual       = 0
 	isLess        = 1
@@ -26,8 +26,8 @@ var predicates = [ir.NumOps]int32{
 // maskWidth indexes the instructions for a Bool vector.
 func maskWidth(t ir.Type) int { return log2(max(t.Lanes()/8, 1)) }
 
-// compareLanes computes a comparison as a mask, which is false wherever guard, if given, is.
-func (l *lowering) compareLanes(v ir.Value, guard vreg) vreg {
+// compareLanes computes a comparison as a mask. With AVX-512 it may be negated, and is false wherever guard is.
+func (l *lowering) compareLanes(v ir.Value, guard vreg, negated bool) vreg {
 	o, x, y := l.IR.Op(v), l.IR.Arg(v, 0), l.IR.Arg(v, 1)
 	t := l.IR.Type(x)
 	w, result, predicate := width(t.Kind()), t, predicates[o]
@@ -53,14 +53,18 @@ func (l *lowering) compareLanes(v ir.Value, guard vreg) vreg {
 	case !l.evex:
 		row, x, y = vpcmpgt[w], y, x
 	case o <= ir.OpNe && l.isConst(y, 0) && l.Sole(x, ir.OpAnd):
-		row, x, y = [...]op{vptestnm[w], vptestm[w]}[o-ir.OpEq], l.IR.Arg(x, 0), l.IR.Arg(x, 1)
+		row, x, y = [...]op{vptestnm[w], vptestm[w]}[uint8(o-ir.OpEq)^bit(negated)], l.IR.Arg(x, 0), l.IR.Arg(x, 1)
 	default:
 		swap(7)
 		row = [...]op{vpcmp[w], vpcmpu[w]}[bit(o >= ir.OpLtU)]
 	}
 	in := l.start(row, result, sizeOf(t))
-	in.Imm, in.Use[codegen.Guard] = predicate, guard
+	in.Imm, in.Use[codegen.Guard] = predicate^int32(bit(negated))*isNotEqual, guard
 	return l.of(in, x, y)
+}
+
+func (l *lowering) soleComparison(v ir.Value) bool {
+	return l.IR.Op(v).Is(ir.Compares) && l.Sole(v, l.IR.Op(v))
 }
 
 func (l *lowering) maskLogic(o ir.Op, t ir.Type, x, y ir.Value) vreg {
@@ -68,17 +72,22 @@ func (l *lowering) maskLogic(o ir.Op, t ir.Type, x, y ir.Value) vreg {
 	switch {
 	case o == ir.OpOr:
 		return l.compute(kor[w], t, x, y)
+	case o == ir.OpXor && l.isConst(y, -1) && l.soleComparison(x):
+		return l.compareLanes(x, 0, true)
 	case o == ir.OpXor && l.isConst(y, -1):
 		return l.compute(knot[w], t, x)
 	case o == ir.OpXor:
 		return l.compute(kxor[w], t, x, y)
 	}
 	if cleared, kept := l.cleared(x, y); cleared != ir.None {
+		if l.soleComparison(cleared) {
+			return l.compareLanes(cleared, l.Use(kept), true)
+		}
 		return l.compute(kandn[w], t, cleared, kept)
 	}
 	for range 2 {
-		if c := l.IR.Op(y); c.Is(ir.Compares) && l.Sole(y, c) {
-			return l.compareLanes(y, l.Use(x))
+		if l.soleComparison(y) {
+			return l.compareLanes(y, l.Use(x), false)
 		}
 		x, y = y, x
 	}
@@ -132,7 +141,7 @@ func (l *lowering) blend(t ir.Type, c, x, y ir.Value) vreg {
 	var mask vreg
 	switch w := width(t.Kind()); {
 	case !t.IsVector() && l.Near(c) && l.IR.Op(c).Is(ir.Compares) && l.IR.Type(l.IR.Arg(c, 0)) == t:
-		mask = l.compareLanes(c, 0)
+		mask = l.compareLanes(c, 0, false)
 	case !t.IsVector():
 		mask = l.splatBool(c, t)
 	case !l.evex && w >= 2 && l.Sole(c, ir.OpLtS) && l.isConst(l.IR.Arg(c, 1), 0):

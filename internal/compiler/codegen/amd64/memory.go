@@ -40,7 +40,7 @@ func (l *lowering) scaled(v ir.Value, scale int64) (ir.Value, int64) {
 // the value being lowered, it has done nothing.
 func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 	base, disp := p, int64(0)
-	for l.IR.Op(base) == ir.OpIndex {
+	for step := 0; step < chainLooks && l.IR.Op(base) == ir.OpIndex; step++ {
 		index, scale := l.IR.Arg(base, 1), l.IR.Inst(base).Aux
 		if sum, ok := l.displaced(disp, index, scale); ok {
 			base, disp = l.IR.Arg(base, 0), sum
@@ -123,7 +123,7 @@ func (l *lowering) loading(t ir.Type, offset int32) inst {
 }
 
 func (l *lowering) store(p, x ir.Value) vreg {
-	for l.IR.Op(x) == ir.OpBitcast && l.InLoop(x) {
+	if l.IR.Op(x) == ir.OpBitcast && l.InLoop(x) {
 		x = l.IR.Arg(x, 0)
 	}
 	t := l.IR.Type(x)

@@ -10,12 +10,17 @@ import (
 )
 
 func (l *lowering) scalar(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
-	if o.Is(ir.Compares) || o == ir.OpAny || o == ir.OpAll {
+	if codegen.IsTest(o) {
 		return l.setIf(l.test(v))
 	}
 	x, y := args[0], args[len(args)-1]
 	if o.Is(ir.Commutative) {
 		x, y = l.constantLast(args)
+	}
+	if t == ir.TBool && (o == ir.OpAnd || o == ir.OpOr) {
+		if r := l.joinTest(o == ir.OpAnd, x, y); r != 0 {
+			return r
+		}
 	}
 	switch o {
 	case ir.OpAdd:

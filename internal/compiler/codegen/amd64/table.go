@@ -310,6 +310,7 @@ var (
 	vcvtpd2ps = def("vcvtpd2ps", hx, both|p66|bcst|evexW1, 0x0F5A)
 	vcvtss2sd = def("vcvtss2sd", xxs, both|pF3, 0x0F5A)
 	vcvtsd2ss = def("vcvtsd2ss", xxd, both|pF2|evexW1, 0x0F5A)
+	vcvtps2dq = def("vcvtps2dq", xx, both|p66|bcst, 0x0F5B)
 	vcvtph2ps = def("vcvtph2ps", xh, both|p66, 0x3813)
 	vcvtps2ph = def("vcvtps2ph", parse("mh rx i1"), both|p66, 0x3A1D)
 
