@@ -27,17 +27,17 @@ func TestEnqueuesAllocateOnlyTheirEvent(t *testing.T) {
 	}{
 		{"launch", 1, func() { launchWithEveryKind(r.q.After(passed, passed), k, b, n) }},
 		{"launch without an event", 0, func() { launchWithEveryKind(r.q.WithoutEvents(), k, b, n) }},
-		{"run", 0, func() { r.q.Run(background, k, cl.Global(1), b, 1.5, n, [4]float32{}, cl.Local[int32](1)) }},
-		{"write, fill and read", 3, func() { b.Write(r.q, host); b.Fill(r.q, int32(n)); b.Read(r.q, host) }},
+		{"run", 0, func() { check(r.q.Run(background, k, cl.Global(1), b, 1.5, n, [4]float32{}, cl.Local[int32](1))) }},
+		{"write, fill and read", 3, func() { cl.Must(b.Write(r.q, host)); cl.Must(b.Fill(r.q, int32(n))); cl.Must(b.Read(r.q, host)) }},
 		{"a list reused", 1, func() {
-			list.Reset()
-			list.Append(passed, &list)
-			r.q.After(&list).Into(&list).Marker()
-			list.Wait(background)
+			check(list.Reset())
+			check(list.Append(passed, &list))
+			cl.Must(r.q.After(&list).Into(&list).Marker())
+			check(list.Wait(background))
 		}},
 	}
 	for _, test := range tests {
-		if got := testing.AllocsPerRun(200, func() { n++; test.f(); r.q.Finish(background) }); got > test.allowed {
+		if got := testing.AllocsPerRun(200, func() { n++; test.f(); check(r.q.Finish(background)) }); got > test.allowed {
 			t.Errorf("%s: %v allocations, want at most %v", test.name, got, test.allowed)
 		}
 	}

@@ -37,7 +37,7 @@ func BenchmarkQueue(b *testing.B) {
 		{"write_read", 0, func(r *rig, _ *cl.Kernel, n int) {
 			for buffer, host := r.ints(0), count(1); n > 0; n-- {
 				cl.Must(buffer.Write(r.q.WithoutEvents(), host))
-				cl.Must(buffer.Read(r.q, host)).Wait(background)
+				check(cl.Must(buffer.Read(r.q, host)).Wait(background))
 			}
 		}},
 		{"markers", 0, func(r *rig, _ *cl.Kernel, n int) {
@@ -75,7 +75,7 @@ func BenchmarkQueue(b *testing.B) {
 		{"callback", 0, func(r *rig, k *cl.Kernel, n int) {
 			called := make(chan struct{}, 1)
 			for notify := func(cl.Status, error) { called <- struct{}{} }; n > 0; n-- {
-				cl.Must(r.q.Launch(k, one)).OnStatus(cl.Complete, notify)
+				check(cl.Must(r.q.Launch(k, one)).OnStatus(cl.Complete, notify))
 				<-called
 			}
 		}},

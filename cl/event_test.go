@@ -52,8 +52,8 @@ func TestTwoFailuresEndACommandOnce(t *testing.T) {
 		e := cl.Must(r.q.After(a, b).Marker())
 		r.ok(e.OnStatus(cl.Complete, func(cl.Status, error) { endings.Add(1) }))
 		var both sync.WaitGroup
-		both.Go(func() { a.Fail(errPlanted) })
-		both.Go(func() { b.Fail(errPlanted) })
+		both.Go(func() { check(a.Fail(errPlanted)) })
+		both.Go(func() { check(b.Fail(errPlanted)) })
 		r.fails(e.Wait(background), errPlanted)
 		both.Wait()
 	}
@@ -107,9 +107,9 @@ func TestCallbackMayEnqueueSetAndFinish(t *testing.T) {
 	b, start, finished := r.ints(0), r.gate(), r.gate()
 	r.ok(cl.Must(r.q.After(start).Marker()).OnStatus(cl.Complete, func(cl.Status, error) {
 		if err := errors.Join(errOf(b.Fill(r.q, 7)), r.q.Finish(background)); err != nil {
-			finished.Fail(err)
+			t.Error(err)
 		}
-		finished.Complete()
+		check(finished.Complete())
 	}))
 	r.ok(start.Complete())
 	r.ok(finished.Wait(background))

@@ -91,7 +91,7 @@ func ExampleUserEvent() {
 	fmt.Println(filled.Status())
 
 	refused := errors.New("not today")
-	approved.Fail(refused)
+	check(approved.Fail(refused))
 	err := filled.Wait(ctx)
 	fmt.Println(filled.Status(), errors.Is(err, cl.ErrDependency), errors.Is(err, refused))
 	// Output:
@@ -106,10 +106,10 @@ func ExampleEvent_OnStatus() {
 	buffer := cl.Must(cl.NewBuffer[int32](dev, 1))
 
 	filled := cl.Must(buffer.Fill(q, 1))
-	filled.OnStatus(cl.Complete, func(status cl.Status, err error) {
+	check(filled.OnStatus(cl.Complete, func(status cl.Status, err error) {
 		fmt.Println(status, err)
-	})
-	q.Finish(ctx)
+	}))
+	check(q.Finish(ctx))
 	// Output: complete <nil>
 }
 
@@ -120,7 +120,7 @@ func ExampleEvent_Profile() {
 
 	q := cl.Must(dev.NewQueue(cl.Profiling))
 	nap := cl.Must(q.Call(func() { time.Sleep(time.Millisecond) }))
-	nap.Wait(ctx)
+	check(nap.Wait(ctx))
 	fmt.Println(cl.Must(nap.Profile()).Duration() >= time.Millisecond)
 	// Output: true
 }
@@ -156,7 +156,7 @@ func ExampleBuffer_Map() {
 
 	buffer := cl.Must(cl.Wrap(dev, make([]int32, 3)))
 	m := cl.Must(buffer.Map(q, cl.MapWrite))
-	m.Ready.Wait(ctx)
+	check(m.Ready.Wait(ctx))
 	m.Data[1] = 7
 	cl.Must(m.Unmap(q))
 	fmt.Println(buffer.Download(ctx, q))
@@ -175,7 +175,7 @@ func ExampleBuffer_ReadRect() {
 	}))
 	corner := make([]int32, 4)
 	block := cl.Rect{Size: cl.Size(2, 2), From: cl.Place{X: 1, Y: 1, RowPitch: 3}}
-	cl.Must(matrix.ReadRect(q, corner, block)).Wait(ctx)
+	check(cl.Must(matrix.ReadRect(q, corner, block)).Wait(ctx))
 	fmt.Println(corner)
 	// Output: [5 6 8 9]
 }
@@ -198,4 +198,10 @@ func ExampleFromImage() {
 	cl.Must(q.Launch(halve, cl.Global(1, 1), dst, src, cl.Sampler{Filter: cl.Linear}))
 	fmt.Println(cl.Must(dst.ToImage(ctx, q)).At(0, 0))
 	// Output: {100 0 50 255}
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
 }

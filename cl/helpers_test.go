@@ -124,9 +124,7 @@ func collectUntil(c <-chan struct{}) {
 
 func whenFreed(b interface{ OnFree(func()) error }) <-chan struct{} {
 	freed := make(chan struct{})
-	if err := b.OnFree(func() { close(freed) }); err != nil {
-		panic(err)
-	}
+	check(b.OnFree(func() { close(freed) }))
 	return freed
 }
 
@@ -143,7 +141,7 @@ func isClosed(c <-chan struct{}) bool {
 func seeded(t *testing.T, property func(*rapid.T)) {
 	t.Helper()
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		seed.Set("1")
+		check(seed.Set("1"))
 	}
 	rapid.Check(t, property)
 }

@@ -158,7 +158,7 @@ func (s *session) runFile(ctx context.Context, r *result) error {
 		return err
 	}
 	defer instance.Close()
-	io.WriteString(s.messages, instance.Log)
+	fmt.Fprint(s.messages, instance.Log)
 
 	// Only the first run is heard, and only its outputs are examined.
 	s.printed.Writer = s.messages

@@ -20,7 +20,7 @@ kernel void tally(global uint *places, global const element_t *keys, int count, 
     FOR_PIECE(i, count, length)
         counts[digit(keys[i], shift)]++;
     for (int d = 0; d < DIGITS; d++)
-        places[d * get_global_size(0) + get_global_id(0)] = counts[d];
+        places[d * get_global_size(0) + PIECE] = counts[d];
 }
 
 kernel void scatter(global element_t *sorted_keys, global value_t *sorted_values, global const element_t *keys,
@@ -28,7 +28,7 @@ kernel void scatter(global element_t *sorted_keys, global value_t *sorted_values
 {
     uint next[DIGITS];
     for (int d = 0; d < DIGITS; d++)
-        next[d] = places[d * get_global_size(0) + get_global_id(0)];
+        next[d] = places[d * get_global_size(0) + PIECE];
     FOR_PIECE(i, count, length) {
         element_t key = keys[i];
         uint place = next[digit(key, shift)]++;
