@@ -15,6 +15,9 @@ import (
 type Selector struct {
 	Func
 	IR *ir.Func
+	// Again says that the module has been compiled before. It is not rearranged
+	// a second time, and so gives the same code.
+	Again bool
 
 	loopTree  *ir.LoopTree
 	root      ir.Value
@@ -154,11 +157,15 @@ func (s *Selector) Repeatable(v ir.Value) bool {
 func (s *Selector) run(f *ir.Func, backend Backend) {
 	s.reset(f)
 	s.placeSlots()
-	f.RemoveUnreachable()
-	s.splitConditions()
-	splitCriticalEdges(f)
+	if !s.Again {
+		f.RemoveUnreachable()
+		s.splitConditions()
+		splitCriticalEdges(f)
+	}
 	s.copyGraph()
-	s.updateInPlace()
+	if !s.Again {
+		s.updateInPlace()
+	}
 	s.gatherFacts()
 	s.copyPhis()
 	for i := len(s.blocks) - 1; i >= 0; i-- {

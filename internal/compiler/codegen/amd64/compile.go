@@ -62,6 +62,7 @@ func (b *backend) generate(m *ir.Module, t target.Target, listing bool) *codegen
 	regs.Free[codegen.Mask] = allMasksButK0
 	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512}
 	b.emitter.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
+	b.compiler.Again = listing
 	b.reset(listing)
 	code := b.compiler.Compile(m, &regs, b)
 	b.finish(code)
