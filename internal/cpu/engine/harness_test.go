@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -58,6 +60,8 @@ func guarded(t testing.TB, data []byte) ([]byte, func()) {
 	copy(memory, data)
 	return memory, region.Free
 }
+
+var patience = flag.Duration("patience", time.Minute, "when to give up on a launch")
 
 var keptAlive any
 
@@ -109,6 +113,8 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 		workers.Go(func() {
 			var w Worker
 			defer w.Free()
+			// Wrong code may never end.
+			defer time.AfterFunc(*patience, w.Cancel).Stop()
 			failures[i] = v.Run(l, &w)
 		})
 	}
