@@ -6,6 +6,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/amd64"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/arm64"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
@@ -67,6 +68,8 @@ func generate(j *Job) (err error) {
 	switch t := j.Facts.Target; t {
 	case target.AVX2, target.AVX512:
 		j.result.Code, err = amd64.Compile(j.module, t)
+	case target.NEON:
+		j.result.Code, err = arm64.Compile(j.module, t)
 	default:
 		err = fmt.Errorf("there is no code generator for %s", t)
 	}
