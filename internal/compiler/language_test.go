@@ -194,6 +194,7 @@ func TestLimitsAreStated(t *testing.T) {
 		{"#define F(x) x\n" + many("F(", 1100) + many(")", 1100), "nesting is deeper"},
 		{doubling("M%d(x x)"), "macro expansion makes more"},
 		{"#define S(x) #x\n#define Q(x) S(x x)\n" + doubling("M%d(Q(x))"), "macro expansion makes more"},
+		{strings.Replace(doubling("M%d(x x)"), "M40(a)", many("M17(a)", 100), 1), "tokens in all"},
 		{`#include "self.h"`, "nested deeper"},
 	} {
 		p, log, err := Compile(Source{"a.cl", c[0]}, "", map[string]string{"self.h": `#include "self.h"`})

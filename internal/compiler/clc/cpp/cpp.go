@@ -17,7 +17,7 @@ const (
 	MaxInclusions   = 20_000
 	MaxNesting      = 1000     // of macro calls in arguments, and of brackets in #if
 	MaxUseTokens    = 4 << 20  // that one use of a macro makes, intermediate ones included
-	MaxMacroTokens  = 32 << 20 // that all uses make
+	MaxMacroTokens  = 16 << 20 // that all uses make
 )
 
 // Config is what the preprocessor knows besides the source.
@@ -83,9 +83,6 @@ func Run(name, text string, config *Config, log *source.Log) *Output {
 	}
 	tokens := make([]Token, 0, len(text)/3+8)
 	for {
-		if len(p.expansions) == 0 {
-			p.madeBefore = p.made
-		}
 		t := p.next()
 		if len(tokens) == cap(tokens) {
 			// Doubling copies far less than append does for a long slice.
@@ -121,7 +118,7 @@ func (p *preprocessor) predefine(n Name, text string) {
 
 // fromFile returns the next token of the files, after obeying any directives before it.
 func (p *preprocessor) fromFile() (t Token, ok bool) {
-	t = p.file.next()
+	t, p.madeBefore = p.file.next(), p.made
 	switch {
 	case t.Kind == Hash && t.flags&firstOnLine != 0:
 		p.directive(t)

@@ -19,7 +19,6 @@ func (p *preprocessor) directive(hash Token) {
 	f := p.file
 	l := &f.lexer
 	l.directive = true
-	p.madeBefore = p.made
 	t := l.next()
 	skip := false
 	switch name := p.Spell(t); name {
