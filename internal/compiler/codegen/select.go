@@ -183,8 +183,12 @@ func (s *Selector) run(f *ir.Func, backend Backend) {
 }
 
 func (s *Selector) reset(f *ir.Func) {
+	size := len(f.Blocks)
+	for b := range f.Blocks {
+		size += len(f.Blocks[b].Code)
+	}
 	s.Func = Func{
-		insts: slices.Grow(s.insts[:0], len(f.Insts)/2), values: cleared(slices.Grow(s.values[:0], len(f.Insts)/2), 1),
+		insts: slices.Grow(s.insts[:0], size), values: cleared(slices.Grow(s.values[:0], 2*size), 1),
 		blocks: s.blocks[:0], loops: s.loops[:0], phis: s.phis[:0], phiArgs: s.phiArgs[:0], preds: s.preds[:0],
 		params: s.params[:0], constants: s.constants[:0], moves: s.moves[:0],
 	}

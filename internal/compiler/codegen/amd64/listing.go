@@ -89,10 +89,10 @@ func (in *instruction) String() string {
 		name = strings.Replace(name, "*", conditionNames[in.imm], 1)
 	case strings.Contains(name, "*"):
 		name = strings.Replace(name, "*", predicateNames[in.imm], 1)
-	case r.immBytes == 1:
-		operands = append(operands, fmt.Sprintf("%#x", uint8(in.imm)))
-	case r.immBytes != 0:
+	case r.immBytes == 4:
 		operands = append(operands, fmt.Sprintf("%#x", in.imm))
+	case r.immBytes != 0:
+		operands = append(operands, fmt.Sprintf("%#x", in.imm&(1<<(8*r.immBytes)-1)))
 	}
 	return strings.TrimSpace(name + " " + strings.Join(operands, ", "))
 }

@@ -144,8 +144,12 @@ func TestEveryRowAgreesWithObjdump(t *testing.T) {
 // same, that jumps land on their labels, and that constants are where they are sought.
 func TestProgramsAgreeWithObjdump(t *testing.T) {
 	for _, v := range variants {
-		for seed := range uint64(12) {
-			code, err := compile(gangtest.Random(seed).Module, v.target, v.tuning)
+		for seed := range uint64(16) {
+			m := randomIdioms(seed)
+			if seed%2 == 0 {
+				m = gangtest.Random(seed).Module
+			}
+			code, err := compile(m, v.target, v.tuning)
 			if err != nil {
 				t.Fatal(err)
 			}
