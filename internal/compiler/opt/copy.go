@@ -24,6 +24,8 @@ type source struct {
 	blocks []copiedBlock
 	// keepEdges is set if a block's only live edge might come from a later block.
 	keepEdges bool
+	// avoided marks the blocks whose predecessor's branch is known to go the other way.
+	avoided []bool
 }
 
 // copiedBlock says what became of a block. If it has one live edge or none, its
@@ -95,6 +97,21 @@ func (c *copier) region(s *source, blocks []ir.BlockID, site ir.Pos) {
 			c.linkBack(s, b)
 		}
 		s.blocks[b].pending = false
+	}
+}
+
+// trip copies the body of a closed loop once, and links its exits.
+func (c *copier) trip(s *source, l *ir.Loop) {
+	f := c.Func
+	c.region(s, l.Blocks, 0)
+	for _, b := range l.Blocks {
+		if exit := exitOf(f, l, b); exit != ir.NoBlock && s.isLive(b, exit) {
+			pred := f.PredIndex(exit, b)
+			for _, phi := range f.Phis(exit) {
+				f.AppendArg(phi, c.value(s, f.Arg(phi, pred)))
+			}
+			c.link(s, b, exit, exit)
+		}
 	}
 }
 
@@ -184,7 +201,7 @@ func (c *copier) code(s *source, b ir.BlockID, site ir.Pos) {
 		case ir.OpJump:
 			live = 1
 		case ir.OpBranch:
-			live = c.branch(s, c.args[0])
+			live = c.branch(s, b, c.args[0])
 		default:
 			s.values[v] = c.instruction(s, v, &in)
 		}
@@ -193,7 +210,12 @@ func (c *copier) code(s *source, b ir.BlockID, site ir.Pos) {
 	state.end, state.live, state.reached = c.At, live, true
 }
 
-func (c *copier) branch(s *source, condition ir.Value) (live uint8) {
+func (c *copier) branch(s *source, b ir.BlockID, condition ir.Value) (live uint8) {
+	for i, to := range s.Blocks[b].Succs {
+		if s.avoided != nil && s.avoided[to] {
+			return 2 - uint8(i)
+		}
+	}
 	if bit, ok := c.ConstBits(condition); ok && !s.keepEdges {
 		return 2 - uint8(bit)
 	}

@@ -14,12 +14,16 @@ import (
 // from them has to be saved for each work-item.
 type hoister struct {
 	*unit
-	dom      *ir.DomTree
-	loops    *ir.LoopTree
-	variance variance              // nil in gang form
-	guards   map[ir.Value]ir.Value // the condition under which a moved access happens
-	uses     []int32
-	changed  bool
+	dom       *ir.DomTree
+	loops     *ir.LoopTree
+	variance  variance              // nil in gang form
+	guards    map[ir.Value]ir.Value // the condition under which a moved access happens
+	uses      []int32
+	cold      []bool // for each block, whether a cold one dominates it
+	roles     []role
+	versions  []version
+	changed   bool
+	rebuilder rebuilder
 
 	// These describe the current loop.
 	loop             *ir.Loop
@@ -40,14 +44,19 @@ func hoist(u *unit) bool {
 	if len(u.Blocks) < 3 {
 		return false
 	}
-	h := hoister{unit: u}
+	h := hoister{unit: u, rebuilder: rebuilder{Builder: ir.Builder{Func: u.Func}}}
 	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
 		return false
 	}
 	if u.gang {
 		h.uses = countUses(u.Func)
+		h.findRoles()
 	} else {
 		h.variance = guessVariance(u, h.dom)
+	}
+	h.cold = make([]bool, len(u.Blocks))
+	for _, b := range h.dom.Order[1:] {
+		h.cold[b] = u.Blocks[b].Cold || h.cold[h.dom.Idom(b)]
 	}
 	for _, l := range slices.Backward(h.loops.Loops) {
 		h.optimise(l)
@@ -57,6 +66,9 @@ func hoist(u *unit) bool {
 	}
 	if h.changed {
 		u.Resolve()
+	}
+	if len(h.versions) > 0 {
+		h.copyVersions()
 	}
 	return h.changed
 }
@@ -75,14 +87,26 @@ func (h *hoister) optimise(l *ir.Loop) {
 		h.keepInValues()
 		return
 	}
-	h.reduceAddresses()
+	if h.isHottest() {
+		h.widenCounters()
+		h.planVersion()
+		h.reduceAddresses()
+	}
 	h.regroup()
+}
+
+// isHottest reports whether the loop holds no other that runs as often.
+func (h *hoister) isHottest() bool {
+	header := h.loop.Header
+	return !h.Blocks[header].Cold && !slices.ContainsFunc(h.loop.Blocks, func(b ir.BlockID) bool {
+		return h.loops.Of(b) != h.loop && h.cold[b] == h.cold[header]
+	})
 }
 
 // ownBlocks yields the blocks of the loop that are in no inner loop, and no colder than its header.
 func (h *hoister) ownBlocks(yield func(ir.BlockID) bool) {
 	for _, b := range h.loop.Blocks {
-		if h.loops.Of(b) == h.loop && (!h.Blocks[b].Cold || h.Blocks[h.loop.Header].Cold) && !yield(b) {
+		if h.loops.Of(b) == h.loop && h.cold[b] == h.cold[h.loop.Header] && (!h.Blocks[b].Cold || h.Blocks[h.loop.Header].Cold) && !yield(b) {
 			return
 		}
 	}
@@ -152,7 +176,7 @@ func (h *hoister) regroup() {
 
 // splitOperands returns the two operands of v if just one of them is invariant.
 func (h *hoister) splitOperands(v ir.Value) (variant, invariant ir.Value) {
-	switch x, y := h.Arg(v, 0), h.Arg(v, 1); {
+	switch x, y := h.Find(h.Arg(v, 0)), h.Find(h.Arg(v, 1)); {
 	case h.isInvariant(x) == h.isInvariant(y):
 		return ir.None, ir.None
 	case h.isInvariant(x):

@@ -131,16 +131,7 @@ func peel(c *copier, s *source, l *ir.Loop, n int) {
 		for i, phi := range phis {
 			s.values[phi] = carried[i]
 		}
-		c.region(s, l.Blocks, 0)
-		for _, b := range l.Blocks {
-			if exit := exitOf(f, l, b); exit != ir.NoBlock && s.isLive(b, exit) {
-				pred := f.PredIndex(exit, b)
-				for _, phi := range f.Phis(exit) {
-					f.AppendArg(phi, c.value(s, f.Arg(phi, pred)))
-				}
-				c.link(s, b, exit, exit)
-			}
-		}
+		c.trip(s, l)
 		if !s.blocks[latch].reached {
 			f.RemovePreds(l.Header, func(p ir.BlockID) bool { return p == preheader })
 			return
