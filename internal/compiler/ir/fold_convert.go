@@ -23,6 +23,8 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 			return f.Convert(inner, k, source)
 		case inner == OpTrunc && f.Type(source) == t && f.possibleBits(source) <= kept:
 			return source
+		case inner == OpTrunc && f.Type(source) == t && op == OpZExt && t.IsVector():
+			return f.withBits(OpAnd, source, kept)
 		}
 	case OpTrunc:
 		switch {

@@ -76,9 +76,23 @@ func (f *flattener) speculate(b *ir.Builder, side ir.BlockID) {
 func (f *flattener) selectOperands(b *ir.Builder, c ir.Value, join, ifTrue, ifFalse, keep ir.BlockID) {
 	i, j, k := f.PredIndex(join, ifTrue), f.PredIndex(join, ifFalse), f.PredIndex(join, keep)
 	for _, phi := range f.Phis(join) {
-		chosen := b.Select(c, f.Find(f.Arg(phi, i)), f.Find(f.Arg(phi, j)))
+		chosen := selectOnce(b, c, f.Find(f.Arg(phi, i)), f.Find(f.Arg(phi, j)))
 		f.Args(phi)[k] = chosen
 	}
+}
+
+// selectOnce is a selection that absorbs a nested one with the same alternative, since masks are cheaper than blends.
+func selectOnce(b *ir.Builder, c, x, y ir.Value) ir.Value {
+	isNested := func(v, alternative ir.Value) bool {
+		return b.Op(v) == ir.OpSelect && b.Inst(v).Block == b.At && b.Type(b.Arg(v, 0)) == ir.TBool && b.Find(b.Arg(v, 2)) == alternative
+	}
+	switch {
+	case isNested(x, y):
+		c, x = b.Binary(ir.OpAnd, c, b.Arg(x, 0)), b.Arg(x, 1)
+	case isNested(y, x):
+		c, x, y = b.Binary(ir.OpAnd, b.Not(c), b.Arg(y, 0)), b.Arg(y, 1), x
+	}
+	return b.Select(c, x, y)
 }
 
 // selectSides flattens a diamond or a triangle that starts at b.
@@ -149,4 +163,35 @@ func (f *flattener) joinTests(b ir.BlockID, side int) bool {
 	f.MoveSuccs(second, b)
 	f.Blocks[second] = ir.Block{}
 	return true
+}
+
+// splitExits makes two tests of a loop's "uniform && varying", so that the first stays out of the masks.
+func splitExits(u *unit) bool {
+	f := u.Func
+	if !contains(f, func(in *ir.Inst) bool { return in.Op == ir.OpBranch && f.Op(condition(f, in.Block)) == ir.OpAnd }) {
+		return false
+	}
+	dom := ir.Dominators(f)
+	loops, guess, changed := ir.FindLoops(f, dom), guessVariance(u, dom), false
+	for _, b := range dom.Order {
+		c, l := condition(f, b), loops.Of(b)
+		if l == nil || f.Op(c) != ir.OpAnd || l.Contains(f.Blocks[b].Succs[1]) {
+			continue
+		}
+		uniform, varying := f.Arg(c, 0), f.Arg(c, 1)
+		if guess.varies(uniform) {
+			uniform, varying = varying, uniform
+		}
+		if guess.varies(uniform) || !guess.varies(varying) {
+			continue
+		}
+		f.SetArgs(f.Terminator(b), varying)
+		second := f.SplitBlock(b, len(f.Blocks[b].Code)-1)
+		exit, first := f.Blocks[second].Succs[1], reopen(f, b)
+		first.Raw(ir.OpBranch, ir.TVoid, 0, 0, uniform)
+		repeatPhiOperands(f, exit, second)
+		f.AddEdge(b, exit)
+		changed = true
+	}
+	return changed
 }

@@ -23,7 +23,7 @@ var ItemPasses = []Pass{
 	{"simplify", item(tidy)},
 	{"unroll", item(unroll)},
 	{"copies", item(thenTidy(promote, expandCopies))},
-	{"branches", item(thenTidy(flatten, threadJumps))},
+	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
 	{"scalarise", item(scalarise)},
 	{"compact", item(compact)},
