@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // maxRotatedSize bounds the header that rotation copies.
 const maxRotatedSize = 16
@@ -12,7 +16,11 @@ func rotate(u *unit) bool {
 	if len(f.Blocks) < 3 {
 		return false
 	}
-	_, loops := shapeLoops(f)
+	dom, loops := shapeLoops(f)
+	// What the test does not need would otherwise be copied too, and carried round in phis.
+	if slices.ContainsFunc(loops.Loops, func(l *ir.Loop) bool { return shouldRotate(f, l) && computesVectors(f, l.Header) }) {
+		sinkToBranches(f, dom, loops)
+	}
 	var twins []ir.Value
 	for _, l := range loops.Loops {
 		if shouldRotate(f, l) {
@@ -35,6 +43,10 @@ func shouldRotate(f *ir.Func, l *ir.Loop) bool {
 		return false
 	}
 	return exitOf(f, l, lastWork(f, header.Preds[fromLatch])) == ir.NoBlock
+}
+
+func computesVectors(f *ir.Func, b ir.BlockID) bool {
+	return slices.ContainsFunc(f.Blocks[b].Code[len(f.Phis(b)):], func(v ir.Value) bool { return f.Type(v).IsVector() })
 }
 
 // lastWork is the latch, or the only block before it if the latch does nothing.
