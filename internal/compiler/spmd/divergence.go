@@ -53,6 +53,10 @@ func (a *analysis) leave(at int32) {
 	for _, s := range succs {
 		to := a.place[s]
 		if to <= at {
+			// When no lane is left to go round again, the gang moves on from here.
+			if len(waiting) > 0 {
+				a.postpone(waiting[0], waiting[1:])
+			}
 			return
 		}
 		if slices.Contains(waiting, to) {

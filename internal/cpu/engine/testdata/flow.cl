@@ -1,0 +1,42 @@
+// Control flow in which lanes part and meet again.
+
+KERNEL(loop_under_if) {
+    uint x = 1;
+    if (in[I] & 1) {
+        x = in[I];
+        for (uint k = 0; k < (in[I] >> 29); k++) out[ITEMS + I] += k;
+    }
+    out[I] = x;
+}
+KERNEL(several_exits) {
+    uint x = in[I], how = 0;
+    for (int i = 0; i < 6; i++) {
+        for (int j = 0; j < m % 5 + 2; j++) {
+            x = x * 1664525 + 1013904223;
+            if (x >> 29 == 0) { how = 1 + j; goto done; }
+            if (x >> 29 == 1) break;
+            if (i == 4 && j == n % 2) { how = 100; goto done; }
+        }
+        if (x >> 28 == 9) return;
+    }
+done:
+    out[I] = x + how;
+}
+KERNEL(irreducible) {
+    uint x = in[I], fuel = 9;
+    if (x & 1) goto second;
+first:
+    x = x * 3 + 1;
+second:
+    x ^= x >> 3;
+    if (x & 4 && fuel--) goto first;
+    out[I] = x;
+}
+KERNEL(guarded_scalars) {
+    // No item runs these, so neither the load nor the loop may happen.
+    if (in[I] == 0 && in[I + 1] == 0) {
+        out[I] = in[1 << 28] / (n - n);
+        while (m) out[I]++;
+    }
+    out[I] += 1;
+}
