@@ -45,10 +45,6 @@ func (l *lowering) pick(c condition, t ir.Type, x, y vreg) vreg {
 }
 
 func (l *lowering) compareWith(t ir.Type, x vreg, n int32) {
-	if n == 0 {
-		l.on(inst{Op: test.reg, Size: sizeOf(t)}, x, x)
-		return
-	}
 	in := l.start(cmp.imm, ir.TVoid, sizeOf(t))
 	in.Imm = n
 	l.on(in, x)
@@ -88,7 +84,7 @@ func (l *lowering) test(v ir.Value) condition {
 	case ok:
 		l.compareWith(t, l.Use(x), n)
 	default:
-		l.of(l.start(cmp.reg, ir.TVoid, sizeOf(t)), x, y)
+		l.of(inst{Op: cmp.reg, Size: sizeOf(t), Fold: 1<<codegen.SrcA | 1<<codegen.SrcB}, x, y)
 	}
 	return c
 }
@@ -112,6 +108,9 @@ func (l *lowering) testLanes(all bool, mask ir.Value) condition {
 		return l.testLanes(!all, x) ^ 1
 	}
 	t := l.IR.Type(mask)
+	if !l.evex && l.hasOpposite(mask, chainLooks) {
+		return l.testBitsOf(!all, l.opposite(mask), t) ^ 1
+	}
 	if codegen.ClassOf(t) == codegen.Mask && t.Lanes() >= 8 {
 		in, x, y := l.start(kortest[maskWidth(t)], ir.TVoid, 8), mask, mask
 		if l.Sole(mask, ir.OpOr) {
@@ -123,7 +122,26 @@ func (l *lowering) testLanes(all bool, mask ir.Value) condition {
 		}
 		return notEqual
 	}
-	bits, count := l.laneBits(mask)
+	return l.testBitsOf(all, l.Use(mask), t)
+}
+
+// hasOpposite reports whether v joins only inverted masks, so that its opposite takes fewer instructions.
+func (l *lowering) hasOpposite(v ir.Value, depth int) bool {
+	return l.inverted(v) != ir.None || depth > 0 && (l.Sole(v, ir.OpOr) || l.Sole(v, ir.OpAnd)) &&
+		l.hasOpposite(l.IR.Arg(v, 0), depth-1) && l.hasOpposite(l.IR.Arg(v, 1), depth-1)
+}
+
+func (l *lowering) opposite(v ir.Value) vreg {
+	if x := l.inverted(v); x != ir.None {
+		return l.Use(x)
+	}
+	dual := [...]op{vpor[2], vpand[2]}[bit(l.IR.Op(v) == ir.OpOr)]
+	return l.apply(dual, l.IR.Type(v), l.opposite(l.IR.Arg(v, 0)), l.opposite(l.IR.Arg(v, 1)))
+}
+
+// testBitsOf is testLanes by way of a general register.
+func (l *lowering) testBitsOf(all bool, mask vreg, t ir.Type) condition {
+	bits, count := l.laneBits(mask, t)
 	if all {
 		l.compareWith(ir.TI32, bits, int32(int64(1)<<count-1))
 		return equal

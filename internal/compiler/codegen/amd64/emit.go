@@ -164,7 +164,13 @@ func (e *emitter) Encode(in *codegen.Inst) {
 	case direct, moves:
 		e.arrange(&out, in, a, b, c)
 	case adds:
-		out = addition(in, to, a, b)
+		e.addition(&out, to, a, b)
+	case compares:
+		if out.regs = [4]reg{a, b}; a == memory && b != noReg {
+			out.op = cmpM
+		} else if a != memory && b == noReg && in.Imm == 0 {
+			out.op, out.regs[1] = test.reg, a
+		}
 	case sets:
 		e.opImm(setcc, 4, in.Imm, to)
 		out = instruction{op: movzx[0], size: 4, regs: [4]reg{to, to}}
@@ -210,17 +216,21 @@ func (e *emitter) arrange(out *instruction, in *codegen.Inst, a, b, c reg) {
 	}
 }
 
-func addition(in *codegen.Inst, to, a, b reg) instruction {
-	if b == to {
+// addition adds a and b, or a and the immediate.
+func (e *emitter) addition(out *instruction, to, a, b reg) {
+	if b == to || b == memory && a != to {
 		a, b = b, a
 	}
-	switch {
-	case a != to:
-		return instruction{op: lea, size: in.Size, regs: [4]reg{to, memory}, address: address{a, b, 1, in.Imm}}
-	case b == noReg:
-		return instruction{op: add.imm, size: in.Size, regs: [4]reg{to}, imm: in.Imm}
+	if a == memory {
+		e.opAt(mov, int(out.size), out.address, to, memory)
+		a = to
 	}
-	return instruction{op: add.reg, size: in.Size, regs: [4]reg{to, b}}
+	switch out.regs = [4]reg{to, b}; {
+	case a != to:
+		out.op, out.regs[1], out.address = lea, memory, address{a, b, 1, out.imm}
+	case b == noReg:
+		out.op = add.imm
+	}
 }
 
 // fuse computes a*b + c. Only the last operand of each form may be memory.

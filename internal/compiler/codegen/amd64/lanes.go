@@ -18,7 +18,7 @@ func (l *lowering) rearrange(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vr
 	case ir.OpVector:
 		return l.join(t, args[0], args[1])
 	case ir.OpExtract:
-		if p, offset := l.loadedLane(v); p != ir.None && l.Uses(args[0]) == 1 {
+		if p, offset := l.loadedLane(v); p != ir.None {
 			return l.at(l.loading(t, offset), p)
 		}
 		return l.extract(t, l.Use(args[0]), int(lane))

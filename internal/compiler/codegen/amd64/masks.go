@@ -96,16 +96,15 @@ func (l *lowering) maskLogic(o ir.Op, t ir.Type, x, y ir.Value) vreg {
 
 // laneBits moves a mask to a general register, and says how many bits it takes
 // there: one for each lane, or two for 16-bit ones. The others are zero.
-func (l *lowering) laneBits(mask ir.Value) (bits vreg, count int) {
-	t := l.IR.Type(mask)
+func (l *lowering) laneBits(mask vreg, t ir.Type) (bits vreg, count int) {
 	count, whole := t.Lanes(), t.Size() >= 16
 	switch {
 	case l.evex:
-		bits, whole = l.compute(kmovTo[maskWidth(t)], ir.TI64, mask), count >= 8
+		bits, whole = l.apply(kmovTo[maskWidth(t)], ir.TI64, mask), count >= 8
 	case t.Kind() == ir.I16:
-		bits, count = l.of(l.start(vmovmsk[0], ir.TI32, sizeOf(t)), mask), 2*count
+		bits, count = l.on(l.start(vmovmsk[0], ir.TI32, sizeOf(t)), mask), 2*count
 	default:
-		bits = l.of(l.start(vmovmsk[width(t.Kind())], ir.TI32, sizeOf(t)), mask)
+		bits = l.on(l.start(vmovmsk[width(t.Kind())], ir.TI32, sizeOf(t)), mask)
 	}
 	if !whole {
 		bits = l.applyImm(and.imm, ir.TI32, 1<<count-1, bits)
@@ -116,7 +115,7 @@ func (l *lowering) laneBits(mask ir.Value) (bits vreg, count int) {
 func (l *lowering) maskBits(mask ir.Value) vreg {
 	t := l.IR.Type(mask)
 	if t.Kind() != ir.I16 {
-		bits, _ := l.laneBits(mask)
+		bits, _ := l.laneBits(l.Use(mask), t)
 		return bits
 	}
 	low := l.Use(mask)

@@ -117,6 +117,7 @@ type style uint8
 const (
 	direct   style = iota // the result, if any, and then the sources
 	adds                  // add if the result overwrites a source, and otherwise lea
+	compares              // test, for a register and zero; and either source may be memory
 	moves                 // cmov
 	sets                  // setcc, then zero extension
 	fuses                 // the FMA form that overwrites the right source

@@ -53,15 +53,16 @@ var (
 	and  = arithmetic("and", 4, inPlace|commutes)
 	sub  = arithmetic("sub", 5, inPlace)
 	xor  = arithmetic("xor", 6, inPlace|commutes)
-	cmp  = arithmetic("cmp", 7, 0)
+	cmp  = alu{styled(compares, def("cmp", rr, 0, 0x3B)), styled(compares, def("cmp", ri, shortImm|digit(7), 0x81))}
 	test = alu{def("test", mr, commutes, 0x85), def("test", ri, 0, 0xF7)}
 	imul = alu{def("imul", rr, inPlace|commutes, 0x0FAF), def("imul", parse("rr mr i4"), shortImm, 0x69)}
 	shl  = alu{def("shlx", rrv, vex|p66, 0x38F7), def("shl", rb, inPlace|digit(4), 0xC1)}
 	shr  = alu{def("shrx", rrv, vex|pF2, 0x38F7), def("shr", rb, inPlace|digit(5), 0xC1)}
 	sar  = alu{def("sarx", rrv, vex|pF3, 0x38F7), def("sar", rb, inPlace|digit(7), 0xC1)}
 
+	cmpM    = def("cmp", mr, 0, 0x39)
 	lea     = def("lea", rr, memOnly, 0x8D)
-	sum     = styled(adds, def("lea", rr, memOnly, 0x8D))
+	sum     = styled(adds, def("add", rr, commutes, 0x03))
 	mov     = def("mov", rr, 0, 0x8B)
 	movsx   = bySize{def("movsx", parse("rr mr1"), 0, 0x0FBE), def("movsx", parse("rr mr2"), 0, 0x0FBF), def("movsxd", parse("rr8 mr4"), w1, 0x63)}
 	movzx   = bySize{def("movzx", parse("rr4 mr1"), 0, 0x0FB6), def("movzx", parse("rr4 mr2"), 0, 0x0FB7), def("mov", parse("rr4 mr4"), 0, 0x8B), mov}
