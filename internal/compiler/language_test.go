@@ -53,7 +53,7 @@ func build(t *testing.T, src Source, options string) *Program {
 	return p
 }
 
-// interpret runs one work-item of a kernel whose only argument is a buffer of ints, and returns the buffer.
+// interpret runs one work-item of a kernel that takes a buffer of ints, which it returns, and perhaps a struct of two ints, 7 and 8.
 func interpret(t *testing.T, p *Program, kernel int) []int32 {
 	t.Helper()
 	var pins runtime.Pinner
@@ -77,11 +77,18 @@ func interpret(t *testing.T, p *Program, kernel int) []int32 {
 		}
 	}
 	out, one := make([]int32, 1024), [3]uint64{1, 1, 1}
-	arg := &abi.Buffer{Address: address(unsafe.Pointer(&out[0])), Size: 4 * uint64(len(out))}
+	given := [2]int32{7, 8}
+	arg := &struct {
+		abi.Buffer
+		pair [2]int32
+	}{abi.Buffer{Address: address(unsafe.Pointer(&out[0])), Size: 4 * uint64(len(out))}, given}
 	l := &abi.Launch{Dims: 1, Global: one, Local: one, Groups: one, Block: one, Blocks: one, Total: 1, Chunk: 1, Args: address(unsafe.Pointer(arg))}
 	pins.Pin(l)
 	if err := interp.Load(m).RunKernel(kernel, l, globals); err != nil {
 		t.Fatal(err)
+	}
+	if arg.pair != given {
+		t.Errorf("the kernel changed the launch's argument to %v", arg.pair)
 	}
 	return out
 }

@@ -143,6 +143,7 @@ type Function struct {
 	Inline         bool // so several units may define it
 	Overloadable   bool
 	Overload       *Symbol // the next function of this name
+	Restates       *Symbol // the library function that it is, unless the program defines it
 	Kernel         *abi.Signature
 	// Load, in the declaration of a library function, returns its definition.
 	Load func() *Symbol

@@ -61,6 +61,9 @@ func (l *linker) definition(sym *ast.Symbol, pos source.Pos) *ast.Symbol {
 		return sym.Load()
 	}
 	found := l.find(sym)
+	if found == nil && sym.Class == ast.Func && sym.Restates != nil {
+		return sym.Restates.Load()
+	}
 	if found == nil {
 		l.in(sym.Unit).Fatalf(pos, "'%s' is used but never defined", sym.Name)
 	}

@@ -164,10 +164,11 @@ func (p *parser) overload(first *ast.Symbol, inLibrary bool, args []*ast.Node, p
 	}
 	if inLibrary {
 		own, err := resolveLibrary(first.Name, args)
-		// A bare prototype of a built-in only restates it.
-		restated := err == nil && best != nil && !best.Defined && best.Exported && types.SameShape(best.Type, own.Type)
-		if err == nil && (best == nil || restated || beats(own, best)) {
+		if err == nil && (best == nil || beats(own, best)) {
 			return own
+		}
+		if err == nil && types.SameShape(best.Type, own.Type) {
+			best.Restates = own
 		}
 	}
 	if best == nil {

@@ -68,3 +68,12 @@ TEST(values)
     __builtin_memcpy(&c, *row, sizeof c);
     CHECK(c.x == 4 && c.y == 5);
 }
+
+kernel void reads_its_argument(global int *verdicts, Point p) { CHECK(p.x == 7 && swapped(p).x == 8); }
+
+kernel void changes_its_argument(global int *verdicts, Point p)
+{
+    reads_its_argument(verdicts, p);
+    p.x++;
+    CHECK(p.x == 8 && sum(&p.x, 2) == 16);
+}

@@ -79,7 +79,7 @@ __attribute__((overloadable)) int which(global int *x) { return 3; }
 __attribute__((overloadable)) int which(int4 x) { return 4; }
 inline int mix(int a) { return a + 1; }
 int step(int a, int b) { return 42; }
-float fabs(float);
+float fabs(float), sign(float);
 #define which(x) 0
 kernel void called(global int *verdicts) { local int shared[2]; shared[1] = 3; CHECK(shared[1] == 3); }
 
@@ -87,8 +87,11 @@ TEST(functions)
 {
     CHECK((which)('a') == 1 && (which)((short)1) == 1 && (which)(1.0f) == 2 && (which)(verdicts) == 3 && (which)((int4)0) == 4);
     CHECK(mix(1) == 2 && mix(0.0f, 4.0f, 0.5f) == 2 && step(1, 2) == 42 && step(1.0f, 2.0f) == 1 && fabs(-1.0f) == 1);
+    CHECK(sign(2.0f) == 7);
     called(verdicts);
 }
+
+float sign(float x) { return 7; }
 
 #define ENDS_IN_LABEL(x) { if (x) goto end; x = 1; end: }
 
