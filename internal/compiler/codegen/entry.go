@@ -13,8 +13,11 @@ import (
 	"slices"
 )
 
-// loopLooks bounds the instructions read to weigh a loop's invariants.
-const loopLooks = 4096
+// These bound the instructions read to weigh the invariants of a loop.
+const (
+	innermostLooks = 4096
+	outerLooks     = 512
+)
 
 type candidate struct {
 	v    VReg
@@ -223,7 +226,10 @@ func (a *allocator) enterLoop(from *block) {
 // define, the most used first, and then the other values in registers.
 func (a *allocator) rankInvariants() {
 	a.wanted = a.wanted[:0]
-	looks := int32(loopLooks)
+	looks := int32(outerLooks)
+	if a.loop.innermost {
+		looks = innermostLooks
+	}
 	for i := a.loop.blocks.from; i < a.loop.blocks.to && looks > 0; i++ {
 		b := &a.blocks[i]
 		if looks--; b.cold && !a.block.cold {

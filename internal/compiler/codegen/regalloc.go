@@ -21,7 +21,10 @@ package codegen
 //
 // Each instruction costs at most a scan of the registers, so the time is linear.
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 const (
 	far       = 1 << 28 // added to the distance of a use beyond the present loop
@@ -68,7 +71,7 @@ type allocator struct {
 
 func (a *allocator) run(f *Func, regs *Registers) {
 	a.analyse(f)
-	a.regs, a.states, a.headers = regs, a.states[:0], cleared(a.headers, 1)
+	a.regs, a.states, a.headers = regs, slices.Grow(a.states[:0], len(a.live)), cleared(a.headers, 1)
 	a.holds, a.taken = [numRegs]VReg{}, regSets{}
 	a.weights = cleared(a.weights, len(f.values))
 	a.shareHomes()

@@ -189,8 +189,8 @@ func (s *Selector) reset(f *ir.Func) {
 	}
 	s.Func = Func{
 		insts: slices.Grow(s.insts[:0], size), values: cleared(slices.Grow(s.values[:0], 2*size), 1),
-		blocks: s.blocks[:0], loops: s.loops[:0], phis: s.phis[:0], phiArgs: s.phiArgs[:0], preds: s.preds[:0],
-		params: s.params[:0], constants: s.constants[:0], moves: s.moves[:0],
+		blocks: s.blocks[:0], loops: s.loops[:0], phis: s.phis[:0], phiArgs: s.phiArgs[:0], preds: slices.Grow(s.preds[:0], 3*len(f.Blocks)),
+		params: s.params[:0], constants: s.constants[:0], moves: slices.Grow(s.moves[:0], size/2),
 	}
 	s.IR = f
 	if s.known == nil {

@@ -61,7 +61,7 @@ func (b *backend) generate(m *ir.Module, t target.Target, listing bool) *codegen
 	regs.Free[codegen.Vector] = uint32(uint64(1)<<t.Registers() - 1)
 	regs.Free[codegen.Mask] = allMasksButK0
 	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512}
-	b.emitter.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
+	b.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
 	b.compiler.Again = listing
 	b.reset(listing)
 	code := b.compiler.Compile(m, &regs, b)

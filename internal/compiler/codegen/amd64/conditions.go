@@ -115,6 +115,8 @@ func (l *lowering) testLanes(all bool, mask ir.Value) condition {
 		in, x, y := l.start(kortest[maskWidth(t)], ir.TVoid, 8), mask, mask
 		if l.Sole(mask, ir.OpOr) {
 			x, y = l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
+		} else if !all && l.Sole(mask, ir.OpAnd) && l.Uses(l.IR.Arg(mask, 0)) > 1 && l.Uses(l.IR.Arg(mask, 1)) > 1 {
+			in.Op, x, y = ktest[maskWidth(t)], l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
 		}
 		l.of(in, x, y)
 		if all {

@@ -124,7 +124,7 @@ func encode(code []byte, in *instruction) (_ []byte, poolRef int) {
 		poolRef = len(code) + 1
 		code = binary.LittleEndian.AppendUint32(append(code, n&7<<3|5), uint32(in.disp-4-int32(immBytes)-int32(bit(r.is >= 0))))
 	default:
-		code = in.address.encode(code, n&7<<3, unit)
+		code = in.appendAddress(code, n&7<<3, unit)
 	}
 	if r.is >= 0 {
 		code = append(code, uint8(in.regs[r.is]<<4))
@@ -165,8 +165,8 @@ func (in *instruction) legacyPrefixes(code []byte, r *row, rex uint8) []byte {
 	return code
 }
 
-// encode appends ModRM, SIB and a displacement, whose short form counts in units.
-func (a *address) encode(code []byte, modrm uint8, unit int32) []byte {
+// appendAddress appends ModRM, SIB and a displacement, whose short form counts in units.
+func (a *address) appendAddress(code []byte, modrm uint8, unit int32) []byte {
 	base, short := uint8(a.base&7), a.disp>>bits.TrailingZeros32(uint32(unit))
 	switch {
 	case a.base == noReg:
