@@ -122,7 +122,7 @@ func (h *hoister) widenCounters() {
 			return member{}, false
 		}
 		m := member{h.sumOf(factor{h.Arg(v, 0), in.Op}), v, h.Int(ir.TI64, 0), 0}
-		return m, len(m.fixed)+len(m.stride) > 0
+		return m, len(m.stride) > 0 || len(m.fixed) > 0 && len(m.other) == 1 && m.other[0].y.v == ir.None
 	}, func(m *member, value ir.Value) { h.Replace(m.inst, value) })
 }
 

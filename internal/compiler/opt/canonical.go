@@ -29,7 +29,7 @@ func Canonicalise(f *ir.Func) (*ir.DomTree, *ir.LoopTree) {
 	return dom, loops
 }
 
-func unifyReturns(f *ir.Func) {
+func unifyReturns(f *ir.Func) bool {
 	var ends []ir.BlockID
 	for b := range f.Blocks {
 		if block := &f.Blocks[b]; len(block.Code) > 0 && len(block.Succs) == 0 {
@@ -37,7 +37,7 @@ func unifyReturns(f *ir.Func) {
 		}
 	}
 	if len(ends) < 2 {
-		return
+		return false
 	}
 	exit := ir.Builder{Func: f, At: f.NewBlock()}
 	var results []ir.Value
@@ -51,6 +51,7 @@ func unifyReturns(f *ir.Func) {
 		results = []ir.Value{merge(&exit, results)}
 	}
 	exit.Return(results...)
+	return true
 }
 
 func openEndlessLoops(f *ir.Func, loops *ir.LoopTree) bool {

@@ -146,6 +146,11 @@ func countUses(f *ir.Func) []int32 {
 	return uses
 }
 
+// isRejoined reports whether an edge leads back to b from a block that is no earlier.
+func isRejoined(f *ir.Func, dom *ir.DomTree, b ir.BlockID) bool {
+	return slices.ContainsFunc(f.Blocks[b].Preds, func(p ir.BlockID) bool { return dom.Index(p) >= dom.Index(b) })
+}
+
 // condition is what a block branches on, or None.
 func condition(f *ir.Func, b ir.BlockID) ir.Value {
 	if len(f.Blocks[b].Succs) < 2 {

@@ -166,7 +166,7 @@ func (h *hoister) regroup() {
 			if h.Op(inner) != op || h.Op(outer) == ir.OpConst || int(inner) >= len(h.uses) || h.uses[inner] != 1 {
 				continue
 			}
-			if x, a := h.splitOperands(inner); x != ir.None {
+			if x, a := h.splitOperands(inner); x != ir.None && (h.Op(a) != ir.OpConst || h.Type(a).IsVector()) {
 				beforeEnd(h.Func, h.preheader, func(b *ir.Builder) { h.SetArgs(v, x, b.Binary(op, a, outer)) })
 				h.Inst(v).Flags, h.changed = 0, true
 			}

@@ -23,6 +23,7 @@ var ItemPasses = []Pass{
 	{"simplify", item(tidy)},
 	{"unroll", item(unroll)},
 	{"copies", item(thenTidy(promote, expandCopies))},
+	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
 	{"scalarise", item(scalarise)},

@@ -122,8 +122,8 @@ func cellType(group []slotAccess, end int64) ir.Type {
 }
 
 func (p *promoter) rename(dom *ir.DomTree) {
-	for i, b := range dom.Order {
-		if !slices.ContainsFunc(p.Blocks[b].Preds, func(pred ir.BlockID) bool { return dom.Index(pred) >= i }) {
+	for _, b := range dom.Order {
+		if !isRejoined(p.Func, dom, b) {
 			p.vars.Seal(b)
 		}
 		for _, v := range p.open(b) {

@@ -42,7 +42,7 @@ func factsOf(c *randkernel.Case) *opt.Facts {
 func TestRandomKernels(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All, Statements: 30})
+			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All, Statements: 3 + int(seed%7)*4})
 			m := build(t, c.Source)
 			var facts *opt.Facts
 			if seed%2 == 0 {

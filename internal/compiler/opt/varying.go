@@ -1,10 +1,6 @@
 package opt
 
-import (
-	"slices"
-
-	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
-)
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
 // variance is a quick guess at which values differ between work-items. It only
 // steers choices between equally right forms; spmd does the real analysis.
@@ -21,9 +17,9 @@ func guessVariance(u *unit, dom *ir.DomTree) variance {
 	}
 	// The second sweep sees what the first found on back edges.
 	for sweep, sweeps := 0, 1; sweep < sweeps; sweep++ {
-		for i, b := range dom.Order {
+		for _, b := range dom.Order {
 			preds := u.Blocks[b].Preds
-			header := slices.ContainsFunc(preds, func(p ir.BlockID) bool { return dom.Index(p) >= i })
+			header := isRejoined(u.Func, dom, b)
 			if header {
 				sweeps = 2
 			}
