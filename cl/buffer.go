@@ -10,7 +10,10 @@ import (
 
 // Buffer is an array in a device's memory. T is a number, or an array or struct
 // of them. Offsets and lengths count elements.
-type Buffer[T any] struct{ memory }
+type Buffer[T any] struct {
+	_ [0]T // without this, Go would convert a *Buffer of one type to any other
+	memory
+}
 
 // base returns a memory that every call refuses if b is nil.
 func (b *Buffer[T]) base() *memory {
@@ -62,7 +65,7 @@ func newBuffer[T any](d *Device, op string, n int, access, hostFlag uint64, data
 		if err != nil {
 			return nil, err
 		}
-		b := &Buffer[T]{newMemory(mem, bufferClass, n, unit)}
+		b := &Buffer[T]{memory: newMemory(mem, bufferClass, n, unit)}
 		if hostFlag == driver.MEM_USE_HOST_PTR {
 			b.host = host.Pointer
 		}
@@ -88,7 +91,7 @@ func (b *Buffer[T]) Sub(offset, n int, access ...Access) (*Buffer[T], error) {
 		} else if mem, err = parent.SubBuffer(union(access), origin, size); err != nil {
 			return nil, err
 		}
-		sub = &Buffer[T]{newMemory(mem, bufferClass, n, b.unit)}
+		sub = &Buffer[T]{memory: newMemory(mem, bufferClass, n, b.unit)}
 		if b.host != nil && n > 0 {
 			sub.host = unsafe.Add(b.host, origin)
 		}
@@ -108,7 +111,7 @@ func Reinterpret[To, From any](b *Buffer[From]) (*Buffer[To], error) {
 			return nil, invalid("%d bytes are not a whole number of %s, which takes %d", size, to, unit)
 		}
 		mem.Retain()
-		view := &Buffer[To]{newMemory(mem, bufferClass, size/unit, unit)}
+		view := &Buffer[To]{memory: newMemory(mem, bufferClass, size/unit, unit)}
 		if uintptr(b.host)%uintptr(to.Align()) == 0 { // or Go could not use it in place
 			view.host = b.host
 		}

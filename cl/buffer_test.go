@@ -3,6 +3,7 @@ package cl_test
 import (
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -257,4 +258,11 @@ func TestAccessLimits(t *testing.T) {
 	r.holds(b, 3, 3)
 	r.fails(errOf(b.Sub(0, 1, cl.WriteOnly)), cl.ErrInvalid)
 	r.fails(errOf(cl.Upload(r.Device, count(2), cl.ReadOnly, cl.WriteOnly)), cl.ErrInvalid)
+}
+
+func TestElementTypeCannotBeConvertedAway(t *testing.T) {
+	if reflect.TypeFor[*cl.Buffer[byte]]().ConvertibleTo(reflect.TypeFor[*cl.Buffer[*int]]()) ||
+		reflect.TypeFor[*cl.Image[byte]]().ConvertibleTo(reflect.TypeFor[*cl.Image[*int]]()) {
+		t.Error("a conversion would let a device write pointers")
+	}
 }

@@ -10,6 +10,7 @@ import (
 // Image is pixels that kernels read through samplers. In Go its contents are a
 // []T, where T is one channel (uint8, say) or one pixel (color.RGBA, [4]float32).
 type Image[T any] struct {
+	_ [0]T // as in Buffer
 	memory
 	format Format
 	shape  Shape
@@ -93,7 +94,7 @@ func newImage[T any](d *Device, op string, format Format, shape Shape, flags uin
 		if err != nil {
 			return nil, err
 		}
-		return &Image[T]{newMemory(mem, imageClass, int(count), pixel), format, shape}, nil
+		return &Image[T]{memory: newMemory(mem, imageClass, int(count), pixel), format: format, shape: shape}, nil
 	})
 }
 

@@ -23,7 +23,7 @@ type Memory interface {
 	base() *memory
 }
 
-// memory is what buffers and images share. It is the first field of both.
+// memory is what buffers and images share. It is at offset 0 in both.
 type memory struct {
 	handle *handle
 	mem    driver.Mem
