@@ -23,13 +23,15 @@ type Check struct {
 	Row           int
 }
 
-// Violation is at the start of scratch memory after the entry has returned 1.
+// Violation is at the start of scratch memory. It must be zero on entry, and is set if the entry returns 1.
 type Violation struct {
 	Check  uint64 // one more than its index in Layout.Checks
 	Offset int64  // of lane 0's access within the object
 	Size   int64  // of the object
 	Lanes  uint64 // a bit for each lane that may be at fault
-	Item   [3]uint64
+	// Item is the first of the gang. If a function was called for a part of the gang, that began at Row and Lane.
+	Item      [3]uint64
+	Row, Lane uint64
 }
 
 // extent returns where an object starts and its size in bytes.
@@ -193,10 +195,16 @@ func (w *widener) abandon() {
 	w.Jump(w.abandoned)
 }
 
-// checkCallee passes on a violation in the function just called.
-func (w *widener) checkCallee() {
+// checkCallee passes on a violation in the function just called for a part of the gang.
+func (w *widener) checkCallee(row, first int) {
 	if w.facts.Bounds {
 		failed := fetch(&w.Builder, ir.TI64, w.scratch, ir.Local)
-		w.unless(w.BinaryInt(ir.OpEq, failed, 0), func(ir.BlockID) { w.abandon() })
+		w.unless(w.BinaryInt(ir.OpEq, failed, 0), func(ir.BlockID) {
+			if w.Result != ir.TVoid {
+				w.record(unsafe.Offsetof(Violation{}.Row), w.Int(ir.TI64, int64(row)))
+				w.record(unsafe.Offsetof(Violation{}.Lane), w.Int(ir.TI64, int64(first)))
+			}
+			w.abandon()
+		})
 	}
 }

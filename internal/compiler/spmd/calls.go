@@ -23,26 +23,79 @@ type callee struct {
 	cells []int64 // the mask, each parameter, the result
 }
 
+// emitCall calls a function once for each of the narrowest gangs within this one.
 func (w *widener) emitCall(v ir.Value) {
+	for row := range w.rows {
+		var results []ir.Value
+		for first := 0; first < w.lanes; first += w.baseLanes {
+			mask := w.slice(w.mask, first)
+			call := func() ir.Value { return w.call(v, row, first, mask) }
+			if w.lanes == w.baseLanes {
+				results = append(results, call())
+				continue
+			}
+			results = append(results, w.choose(w.anyOn(mask), call, func() ir.Value {
+				if t := w.src.Type(v); t != ir.TVoid {
+					return w.Undef(w.wide(t).Kind().Vector(w.baseLanes))
+				}
+				return ir.None
+			}))
+		}
+		if results[0] != ir.None {
+			w.set(v, row, w.Vector(results...))
+		}
+	}
+}
+
+// slice is the lanes of x that one of the narrowest gangs has.
+func (w *widener) slice(x ir.Value, first int) ir.Value {
+	if w.lanes == w.baseLanes {
+		return x
+	}
+	return w.pick(x, x, w.baseLanes, func(i int) int { return first + i })
+}
+
+func (w *widener) call(v ir.Value, row, first int, mask ir.Value) ir.Value {
 	args := w.src.Args(v)
-	wanted := callee{params: make([]shape, len(args)), allOn: w.allOn(w.mask), whole: w.mask == w.whole}
+	wanted := callee{params: make([]shape, len(args)), allOn: w.allOn(mask), whole: w.mask == w.whole}
 	for i, x := range args {
 		wanted.params[i] = w.src.shapes[x]
+		wanted.params[i].rows = false
 	}
-	c := w.calleeFor(int(w.src.Inst(v).Aux), wanted)
+	c := w.calleeFor(int(w.src.Inst(v).Aux), wanted, w.Blocks[w.At].Cold)
 	cell := func(i int) ir.Value { return w.Offset(w.scratch, c.cells[i]) }
 	if !c.allOn {
-		keep(&w.Builder, cell(0), w.mask, ir.Local)
+		keep(&w.Builder, cell(0), mask, ir.Local)
 	}
 	for i, x := range args {
-		keep(&w.Builder, cell(1+i), w.held(x, 0, c.params[i]), ir.Local)
+		held := w.held(x, row, c.params[i])
+		if s := c.params[i]; !s.scalar() {
+			held = w.slice(held, first)
+		} else if offset := s.stride * int64(first); offset != 0 && w.Type(held) == ir.TPtr {
+			held = w.Offset(held, offset)
+		} else if offset != 0 {
+			held = w.BinaryInt(ir.OpAdd, held, offset)
+		}
+		keep(&w.Builder, cell(1+i), held, ir.Local)
 	}
-	w.eachPositionCell(&w.position, func(x *ir.Value, address ir.Value) { keep(&w.Builder, address, *x, ir.Local) })
+	at := w.position
+	x, y, _ := w.axes()
+	at.item = w.BinaryInt(ir.OpAdd, at.item, int64(row)*w.privateRowItems(w.tile)+int64(first))
+	for kind := 0; kind < 2 && w.calleesUseIDs; kind++ {
+		at.ids[kind][x] = w.BinaryInt(ir.OpAdd, at.ids[kind][x], int64(first))
+		at.ids[kind][y] = w.BinaryInt(ir.OpAdd, at.ids[kind][y], int64(row))
+	}
+	w.eachPositionCell(&at, func(x *ir.Value, address ir.Value) { keep(&w.Builder, address, *x, ir.Local) })
 	w.Raw(ir.OpCall, ir.TVoid, int64(c.index), 0, w.launch, w.scratch)
-	w.checkCallee()
-	if t := w.src.Type(v); t != ir.TVoid {
-		w.set(v, 0, fetch(&w.Builder, w.heldType(t, w.src.own()), cell(1+len(args)), ir.Local))
+	w.checkCallee(row, first)
+	t := w.src.Type(v)
+	if t == ir.TVoid {
+		return ir.None
 	}
+	if w.lanes > 1 {
+		t = w.wide(t).Kind().Vector(w.baseLanes)
+	}
+	return fetch(&w.Builder, t, cell(1+len(args)), ir.Local)
 }
 
 func (o *output) eachPositionCell(p *position, visit func(x *ir.Value, address ir.Value)) {
@@ -54,24 +107,25 @@ func (o *output) eachPositionCell(p *position, visit func(x *ir.Value, address i
 	}
 }
 
-func (w *widener) calleeFor(fn int, wanted callee) *callee {
+// calleeFor finds or makes a version. A rare call takes the most general, so that one serves all.
+func (w *widener) calleeFor(fn int, wanted callee, rare bool) *callee {
 	versions := w.callees[fn]
 	find := func() int {
 		return slices.IndexFunc(versions, func(c *callee) bool {
 			return c.allOn == wanted.allOn && c.whole == wanted.whole && slices.Equal(c.params, wanted.params)
 		})
 	}
-	if find() < 0 && len(versions) >= maxCalleeVersions && w.lanes > 1 {
+	if find() < 0 && (rare || len(versions) >= maxCalleeVersions) && w.lanes > 1 {
 		wanted.allOn, wanted.whole = false, false
 		for i := range wanted.params {
-			wanted.params[i] = w.src.own()
+			wanted.params[i] = shape{form: varied}
 		}
 	}
 	if i := find(); i >= 0 {
 		return versions[i]
 	}
 	w.callees[fn] = append(versions, &wanted)
-	w.widenCallee(w.module.Funcs[fn], &wanted, w.tile)
+	w.widenCallee(w.module.Funcs[fn], &wanted, tile{w.baseLanes, 1})
 	return &wanted
 }
 

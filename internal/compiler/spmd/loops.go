@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"unsafe"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -24,9 +22,6 @@ func (k *kernel) emitEntry(regions []*region, cells int64) {
 	e.cells = e.Offset(e.scratch, cells)
 	for i := range k.module.Kernels[0].Args {
 		e.args = append(e.args, e.argument(i))
-	}
-	if k.Bounds && len(k.module.Funcs) > 1 {
-		e.record(unsafe.Offsetof(Violation{}.Check), e.Int(ir.TI64, 0))
 	}
 	e.claimBlocks()
 	e.Return(e.Int(ir.TI64, 0))

@@ -46,11 +46,25 @@ func (w *widener) emitLoad(v ir.Value) {
 	}
 	for row := range w.rowsOf(v) {
 		if a := w.accessOf(v, row); w.alone(a) {
-			w.set(v, row, w.Raw(ir.OpLoad, a.t, a.mem.Aux(), a.flags, w.scalarAddress(a)))
+			w.set(v, row, w.loadAlone(a, w.src.extracted[v] && w.lanes > 1))
 		} else {
 			w.set(v, row, w.move(a))
 		}
 	}
+}
+
+// loadAlone may load a vector lane by lane, since spreading one from memory is cheaper than from a register.
+func (w *widener) loadAlone(a access, byLane bool) ir.Value {
+	address := w.scalarAddress(a)
+	if !byLane || a.flags&ir.Volatile != 0 {
+		return w.Raw(ir.OpLoad, a.t, a.mem.Aux(), a.flags, address)
+	}
+	lanes, size := make([]ir.Value, a.t.Lanes()), a.t.Kind().Size()
+	a.mem.Align = min(a.mem.Align, size)
+	for i := range lanes {
+		lanes[i] = w.Load(a.t.Elem(), w.Offset(address, int64(i*size)), a.mem)
+	}
+	return w.Vector(lanes...)
 }
 
 func (w *widener) emitStore(v ir.Value) {

@@ -21,6 +21,7 @@ type graph struct {
 	exits  [][]int32 // by loop: the places that edges out of it lead to
 
 	used      []bool // by value
+	computed  []bool // by value: used otherwise than as the index of an address
 	addresses []bool // by value: integer arithmetic carries it into an address
 	extracted []bool // by value: a vector whose lanes are used one by one
 	groups    map[ir.Value]*accessGroup
@@ -80,14 +81,14 @@ func (g *graph) findExits() {
 }
 
 func (g *graph) markUses() {
-	g.used = make([]bool, len(g.Insts))
+	g.used, g.computed = make([]bool, len(g.Insts)), make([]bool, len(g.Insts))
 	g.addresses, g.extracted = make([]bool, len(g.Insts)), make([]bool, len(g.Insts))
 	for i := len(g.order) - 1; i >= 0; i-- {
 		code := g.Blocks[g.order[i]].Code
 		for j := len(code) - 1; j >= 0; j-- {
 			v := code[j]
 			for _, a := range g.Args(v) {
-				g.used[a] = true
+				g.used[a], g.computed[a] = true, g.computed[a] || g.Op(v) != ir.OpIndex
 			}
 			switch op := g.Op(v); {
 			case op == ir.OpExtract:

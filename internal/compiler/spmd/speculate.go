@@ -90,6 +90,9 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 		a.assumed = append(a.assumed, v)
 		return uniform
 	}
+	if !a.computed[v] && a.steppingIndex(v, a.shapes) != v {
+		return sure
+	}
 	g, ok := a.guessAt(v, a.shapes)
 	if sure.form != varied || !ok || !compares && !a.addresses[v] {
 		return sure

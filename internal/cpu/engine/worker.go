@@ -63,10 +63,11 @@ func (v *Variant) execute(l *abi.Launch, w *Worker) error {
 			return err
 		}
 	}
-	scratch := unsafe.Pointer(&w.scratch.Bytes[before])
-	status, err := v.enter(l, w, uintptr(scratch))
+	scratch := (*spmd.Violation)(unsafe.Pointer(&w.scratch.Bytes[before]))
+	*scratch = spmd.Violation{}
+	status, err := v.enter(l, w, uintptr(unsafe.Pointer(scratch)))
 	if err == nil && status != 0 {
-		err = v.outOfBounds(l, (*spmd.Violation)(scratch))
+		err = v.outOfBounds(l, scratch)
 	}
 	if size > keptScratch {
 		w.scratch.Free()

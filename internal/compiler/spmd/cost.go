@@ -1,0 +1,237 @@
+package spmd
+
+import (
+	"math"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// The model estimates the cycles that a gang takes from the throughput and
+// latency of its operations and from its spills. It only has to rank sizes.
+
+// gatherCycles is what one lane of a gather or scatter costs.
+const gatherCycles = 1.5
+
+// demand is an amount that grows with the gang, in values that rows share (0) and in the others (1).
+// A narrow vector takes a whole register even if the gang is too small to fill one.
+type demand struct{ scalar, narrow, wide [2]float64 }
+
+// add counts a value whose lanes are so many times 32 bits wide.
+func (d *demand) add(s shape, width, amount float64) {
+	i := 0
+	if s.rows {
+		i = 1
+	}
+	switch {
+	case s.scalar():
+		d.scalar[i] += amount
+	case width <= 1:
+		d.narrow[i] += amount * width
+	default:
+		d.narrow[i] += amount * 0.5
+		d.wide[i] += amount * (width - 0.5)
+	}
+}
+
+// at is the amount for gangs whose 32-bit values fill so many registers in each of so many rows.
+func (d *demand) at(registers, rows float64) float64 {
+	return (d.narrow[0]+d.narrow[1]*rows)*max(registers, 1) + (d.wide[0]+d.wide[1]*rows)*registers + d.scalar[0] + d.scalar[1]*rows
+}
+
+// body is the code of one loop without its inner loops, or the code outside all loops.
+type body struct {
+	weight    float64
+	cycles    demand
+	latency   float64 // of the longest chain of dependent operations
+	divergent bool
+	held      demand // registers for values from outside
+	// For each instruction that makes a vector: the registers that it fills, and all that are then live.
+	made, peaks []demand
+
+	scalarCycles float64 // for one item by itself
+}
+
+type model struct {
+	*analysis
+	bodies                   []body // by loop, and last the code outside
+	gathers, accessesInLoops bool
+}
+
+func (m *model) bodyOf(b ir.BlockID) *body {
+	if l := m.loops.Of(b); l != nil {
+		return &m.bodies[l.Index]
+	}
+	return &m.bodies[len(m.bodies)-1]
+}
+
+// width is the registers that a value takes, relative to a 32-bit one.
+func (m *model) width(t ir.Type) float64 {
+	if t.Kind() == ir.Bool {
+		if m.facts.Target.HasMaskRegisters() {
+			return 0.25
+		}
+		return 1
+	}
+	return float64(t.Size()) / 4
+}
+
+// inRegisters reports whether a value will be computed in vector registers. Addresses mostly are not.
+func (m *model) inRegisters(v ir.Value) bool {
+	return !m.shapes[v].scalar() && m.Type(v) != ir.TVoid && m.Type(v) != ir.TPtr &&
+		!(m.addresses[v] && (m.Op(v) == ir.OpSExt || m.Op(v) == ir.OpZExt || m.likelyShape(v).scalar()))
+}
+
+func newModel(a *analysis) *model {
+	m := &model{analysis: a, bodies: make([]body, len(a.loops.Loops)+1)}
+	m.bodies[len(a.loops.Loops)].weight = 1
+	for _, l := range a.loops.Loops {
+		m.bodies[l.Index].weight, m.bodies[l.Index].divergent = math.Pow(12, float64(min(l.Depth, 4))), a.leaky[l.Index]
+	}
+	// lastUser is within the value's own body; heldBy is the last other body that used it.
+	lastUser, heldBy := make([]ir.Value, len(a.Insts)), make([]*body, len(a.Insts))
+	ready := make([]float32, len(a.Insts))
+	m.eachHot(func(b *body, v ir.Value) {
+		for _, x := range a.Args(v) {
+			switch def := a.Inst(x).Block; {
+			case def != ir.NoBlock && m.bodyOf(def) == b:
+				lastUser[x], ready[v] = v, max(ready[v], ready[x])
+			case heldBy[x] != b && m.inRegisters(x) && a.Op(v) != ir.OpPhi:
+				heldBy[x] = b
+				b.held.add(a.shapes[x], m.width(a.Type(x)), 1)
+			}
+		}
+		if a.Op(v) != ir.OpPhi {
+			ready[v] += float32(m.account(b, v))
+			b.latency = max(b.latency, float64(ready[v]))
+		}
+	})
+	for _, l := range a.loops.Loops {
+		for _, phi := range a.Phis(l.Header) {
+			lastUser[a.Arg(phi, 1)] = ir.None // it lives on into the next round
+		}
+	}
+	live := make(map[*body]*demand, len(m.bodies))
+	for i := range m.bodies {
+		live[&m.bodies[i]] = &demand{}
+	}
+	m.eachHot(func(b *body, v ir.Value) {
+		for _, x := range a.Args(v) {
+			if lastUser[x] == v && m.inRegisters(x) {
+				lastUser[x] = ir.None
+				live[b].add(a.shapes[x], m.width(a.Type(x)), -1)
+			}
+		}
+		if m.inRegisters(v) {
+			live[b].add(a.shapes[v], m.width(a.Type(v)), 1)
+			var made demand
+			made.add(a.shapes[v], m.width(a.Type(v)), 1)
+			b.peaks, b.made = append(b.peaks, *live[b]), append(b.made, made)
+		}
+	})
+	return m
+}
+
+func (m *model) eachHot(visit func(*body, ir.Value)) {
+	for _, id := range m.order {
+		if block := &m.Blocks[id]; !block.Cold {
+			b := m.bodyOf(id)
+			for _, v := range block.Code {
+				visit(b, v)
+			}
+		}
+	}
+}
+
+// account adds an instruction's share of the processor to its body, and returns its latency.
+func (m *model) account(b *body, v ir.Value) float64 {
+	op, s, t := m.Op(v), m.shapes[v], m.Type(v)
+	switch {
+	case op == ir.OpFDiv || op == ir.OpSqrt || op == ir.OpAtomic:
+		b.scalarCycles += 4
+	case op != ir.OpIndex && op != ir.OpSExt && op != ir.OpJump:
+		b.scalarCycles += 0.4
+	}
+	if moved := movedType(m.Func, v); moved != ir.TVoid {
+		m.accessesInLoops = m.accessesInLoops || b.weight > 1
+		address := m.likelyShape(m.Arg(v, 0))
+		s = shape{form: varied, rows: address.rows}
+		switch {
+		case m.Inst(v).Mem().Space == ir.Private && address.level():
+			b.cycles.add(m.own(), m.width(moved), 0.5)
+		case address.level():
+			b.cycles.add(address, 1, 0.6)
+		case address.scalar() && adjacent(moved, address.stride):
+			b.cycles.add(s, m.width(moved), 0.6)
+		default:
+			cycles := gatherCycles * float64(m.facts.Target.VectorBytes()/4)
+			if group := m.groups[v]; group != nil && len(group.members) > 1 {
+				cycles /= float64(min(len(group.members), 4))
+			}
+			m.gathers = true
+			b.cycles.add(s, max(m.width(moved)/2, 1), cycles)
+			return 2
+		}
+		if address != m.shapes[m.Arg(v, 0)] {
+			b.cycles.add(shape{form: stepped, rows: s.rows}, 1, 1)
+		}
+		return 0
+	}
+	switch {
+	case op == ir.OpBranch:
+		b.cycles.add(uniform, 1, 1.5)
+	case op == ir.OpAtomic:
+		b.cycles.add(m.own(), 1, float64(m.facts.Target.VectorBytes()/2))
+	case op.Is(ir.Terminates), op == ir.OpIndex, op == ir.OpBitcast:
+	case !m.inRegisters(v):
+		b.cycles.add(shape{form: stepped, rows: s.rows}, 1, 0.15)
+	case op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
+		b.cycles.add(s, m.width(t), 4)
+		return 13
+	default:
+		b.cycles.add(s, m.width(t), 0.5)
+		if t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.Is(ir.Compares) {
+			return 4
+		}
+		return 1.5
+	}
+	return 0
+}
+
+// cost estimates the cycles of one gang.
+func (m *model) cost(t tile) float64 {
+	target := m.facts.Target
+	registers, rows := float64(4*t.lanes)/float64(target.VectorBytes()), float64(t.rows)
+	available := float64(target.Registers() - 2)
+	total := 4.0
+	for i := range m.bodies {
+		b := &m.bodies[i]
+		cycles := b.cycles.at(registers, rows)
+		// A value from outside that finds no register is an operand in memory, which is cheap.
+		held := b.held.at(registers, rows) / 2
+		for j := range b.peaks {
+			if excess := b.peaks[j].at(registers, rows) + held - available; excess > 0 {
+				cycles += 1.5 * b.made[j].at(registers, rows) * excess / (excess + available)
+			}
+		}
+		// The processor overlaps neighbouring gangs better than rounds of a loop.
+		if latency := b.latency; i < len(m.bodies)-1 {
+			cycles = max(cycles, 0.8*latency) + 0.2*latency
+		} else {
+			cycles += 0.25 * latency
+		}
+		if b.divergent {
+			cycles *= 1 + 0.12*math.Log2(float64(t.lanes)) // more lanes wait longer for the slowest
+		}
+		total += b.weight * cycles
+	}
+	return total
+}
+
+// scalarCost estimates the cycles of one item that runs by itself.
+func (m *model) scalarCost() float64 {
+	var total float64
+	for i := range m.bodies {
+		total += m.bodies[i].weight * max(m.bodies[i].scalarCycles, 2)
+	}
+	return total
+}
