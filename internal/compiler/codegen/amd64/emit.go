@@ -293,8 +293,10 @@ func (e *emitter) throughRAX(out *instruction, to, a, b, c reg) {
 func (e *emitter) indexed(out *instruction, in *codegen.Inst, data reg) {
 	guard, temp, to := in.Regs[codegen.Guard], in.Regs[codegen.Temp], in.Regs[codegen.Def]
 	switch {
+	case guard != noReg && e.evex:
+		e.op(kmov, 8, temp, guard)
 	case guard != noReg:
-		e.Copy(temp, guard, int(in.Size))
+		e.op(vmovaps, in.Size, temp, guard)
 	case e.evex:
 		// Nothing writes k0, so this waits for nothing.
 		e.op(kxnor[1], 8, temp, codegen.Mask.Reg(0), codegen.Mask.Reg(0))

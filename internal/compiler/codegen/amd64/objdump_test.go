@@ -14,6 +14,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/gangtest"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
@@ -200,4 +201,25 @@ func compareListing(code *codegen.Code, lines map[int]string) error {
 		}
 	}
 	return nil
+}
+
+// Most machines cannot run AVX-512, so this is all that they know of its rarer forms.
+func TestEveryOperationDecodes(t *testing.T) {
+	var text []byte
+	gangtest.Suite(t, func(m *ir.Module, in, out uintptr) (uint64, error) {
+		result, err := gangtest.Interpret(m, in, out)
+		if err != nil {
+			return 0, err
+		}
+		code, err := compile(m, avx512.target, avx512.tuning)
+		if err == nil {
+			text = append(text, code.Bytes[:code.Text]...)
+		}
+		return result, err
+	}, 0)
+	for at, line := range disassemble(t, text) {
+		if strings.Contains(line, "bad)") || strings.Contains(line, "bad}") {
+			t.Fatalf("at %#x objdump reads %q", at, line)
+		}
+	}
 }
