@@ -78,7 +78,7 @@ func (f *flow) begin(at int32) {
 	if waiting := f.src.waiting[at]; !f.occupied[at] && f.needsLanes(at) {
 		// With no lane here, all are at the blocks that wait.
 		body := f.newBlock(f.src.Blocks[b].Cold)
-		f.Blocks[f.At].Cold = f.cold || f.src.Blocks[f.src.order[f.src.anchor[at]]].Cold
+		f.Blocks[f.At].Cold = f.src.Blocks[f.src.order[f.src.anchor[at]]].Cold
 		f.Branch(f.anyOn(f.mask), body, f.blocks[waiting[0]])
 		f.resume(body)
 		f.occupied[at] = true

@@ -187,7 +187,7 @@ func (e *entry) emitGangs(r *region, params []ir.Value) {
 		}
 		w := e.newWidener(r.fast, r.tile, e.locate(local), params, e.Int(ir.Bool.Vector(r.lanes), 1))
 		whole := e.Binary(ir.OpAnd, e.Binary(ir.OpAnd, fits(x, r.lanes), fits(y, r.rows)), w.assumptionsHold())
-		e.choose(whole, func() ir.Value { w.emitBody(); return ir.None }, narrow)
+		e.either(whole, func() ir.Value { w.emitBody(); return ir.None }, narrow, false)
 	}
 	e.count(zero, e.extent[z], 1, func(k ir.Value) {
 		e.count(zero, e.extent[y], r.rows, func(j ir.Value) {

@@ -10,7 +10,6 @@ type output struct {
 	ir.Builder
 	*kernel
 	vars *ir.Vars
-	cold bool // what is being emitted rarely runs
 
 	launch, scratch ir.Value
 	preloaded       map[preload]ir.Value
@@ -37,7 +36,7 @@ func (k *kernel) newOutput(name string, result ir.Type) *output {
 
 func (o *output) newBlock(cold bool) ir.BlockID {
 	b := o.NewBlock()
-	o.Blocks[b].Cold = cold || o.cold
+	o.Blocks[b].Cold = cold
 	return b
 }
 
@@ -91,12 +90,17 @@ func (o *output) variableAddress(global int) ir.Value {
 
 // choose emits "c ? likely() : rare()". The functions may both return None.
 func (o *output) choose(c ir.Value, likely, rare func() ir.Value) ir.Value {
+	return o.either(c, likely, rare, true)
+}
+
+// either is choose for a second arm that need not be rare.
+func (o *output) either(c ir.Value, likely, rare func() ir.Value, cold bool) ir.Value {
 	if bit, ok := o.ConstBits(c); ok && bit != 0 {
 		return likely()
 	} else if ok {
 		return rare()
 	}
-	arms, join := [2]ir.BlockID{o.nextBlock(), o.newBlock(true)}, o.nextBlock()
+	arms, join := [2]ir.BlockID{o.nextBlock(), o.newBlock(cold || o.Blocks[o.At].Cold)}, o.nextBlock()
 	o.Branch(c, arms[0], arms[1])
 	var results [2]ir.Value
 	for i, arm := range [2]func() ir.Value{likely, rare} {
