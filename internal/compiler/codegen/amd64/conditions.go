@@ -108,28 +108,37 @@ func (l *lowering) testLanes(all bool, mask ir.Value) condition {
 		return l.testLanes(!all, x) ^ 1
 	}
 	t := l.IR.Type(mask)
-	if !l.evex && l.hasOpposite(mask, chainLooks) {
-		return l.testBitsOf(!all, l.opposite(mask), t) ^ 1
+	if l.hasOpposite(mask, chainLooks) {
+		return l.testMask(!all, l.opposite(mask), t) ^ 1
 	}
-	if codegen.ClassOf(t) == codegen.Mask && t.Lanes() >= 8 {
-		in, x, y := l.start(kortest[maskWidth(t)], ir.TVoid, 8), mask, mask
-		if l.Sole(mask, ir.OpOr) {
-			x, y = l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
-		} else if !all && l.Sole(mask, ir.OpAnd) && l.Uses(l.IR.Arg(mask, 0)) > 1 && l.Uses(l.IR.Arg(mask, 1)) > 1 {
-			in.Op, x, y = ktest[maskWidth(t)], l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
+	if fillsMask(t) && (l.Sole(mask, ir.OpOr) || l.Sole(mask, ir.OpAnd)) {
+		x, y := l.IR.Arg(mask, 0), l.IR.Arg(mask, 1)
+		if l.IR.Op(mask) == ir.OpOr {
+			return l.testPair(&kortest, all, l.Use(x), l.Use(y), t)
+		} else if !all && !l.soleComparison(x) && !l.soleComparison(y) {
+			return l.testPair(&ktest, all, l.Use(x), l.Use(y), t)
 		}
-		l.of(in, x, y)
-		if all {
-			return below
-		}
-		return notEqual
 	}
-	return l.testBitsOf(all, l.Use(mask), t)
+	return l.testMask(all, l.Use(mask), t)
+}
+
+// fillsMask reports whether the instructions on mask registers see no garbage lanes in a type.
+func fillsMask(t ir.Type) bool { return codegen.ClassOf(t) == codegen.Mask && t.Lanes() >= 8 }
+
+func (l *lowering) testPair(family *bySize, all bool, x, y vreg, t ir.Type) condition {
+	l.on(l.start(family[maskWidth(t)], ir.TVoid, 8), x, y)
+	if all {
+		return below
+	}
+	return notEqual
 }
 
 // hasOpposite reports whether v joins only inverted masks, so that its opposite takes fewer instructions.
 func (l *lowering) hasOpposite(v ir.Value, depth int) bool {
-	return l.inverted(v) != ir.None || depth > 0 && (l.Sole(v, ir.OpOr) || l.Sole(v, ir.OpAnd)) &&
+	if x := l.inverted(v); x != ir.None {
+		return !l.evex || !l.soleComparison(x) // which AVX-512 negates for nothing
+	}
+	return depth > 0 && (l.Sole(v, ir.OpOr) || l.Sole(v, ir.OpAnd)) &&
 		l.hasOpposite(l.IR.Arg(v, 0), depth-1) && l.hasOpposite(l.IR.Arg(v, 1), depth-1)
 }
 
@@ -137,12 +146,18 @@ func (l *lowering) opposite(v ir.Value) vreg {
 	if x := l.inverted(v); x != ir.None {
 		return l.Use(x)
 	}
-	dual := [...]op{vpor[2], vpand[2]}[bit(l.IR.Op(v) == ir.OpOr)]
-	return l.apply(dual, l.IR.Type(v), l.opposite(l.IR.Arg(v, 0)), l.opposite(l.IR.Arg(v, 1)))
+	t := l.IR.Type(v)
+	duals := [...]op{vpor[2], vpand[2]}
+	if l.evex {
+		duals = [...]op{kor[maskWidth(t)], kand[maskWidth(t)]}
+	}
+	return l.apply(duals[bit(l.IR.Op(v) == ir.OpOr)], t, l.opposite(l.IR.Arg(v, 0)), l.opposite(l.IR.Arg(v, 1)))
 }
 
-// testBitsOf is testLanes by way of a general register.
-func (l *lowering) testBitsOf(all bool, mask vreg, t ir.Type) condition {
+func (l *lowering) testMask(all bool, mask vreg, t ir.Type) condition {
+	if fillsMask(t) {
+		return l.testPair(&kortest, all, mask, mask, t)
+	}
 	bits, count := l.laneBits(mask, t)
 	if all {
 		l.compareWith(ir.TI32, bits, int32(int64(1)<<count-1))

@@ -197,7 +197,7 @@ func (e *emitter) Encode(in *codegen.Inst) {
 func (e *emitter) arrange(out *instruction, in *codegen.Inst, a, b, c reg) {
 	r, to := &rows[in.Op], in.Regs[codegen.Def]
 	switch {
-	case r.has(inPlace):
+	case r.has(inPlace) && to != noReg:
 		if a != to {
 			a, b = b, a
 			out.imm ^= int32(bit(r.style == moves))

@@ -113,7 +113,12 @@ func (g *idioms) truth(lanes, depth int) ir.Value {
 	case depth > 0 && n < 5:
 		return g.Binary(choose(g, ir.OpAnd, ir.OpAnd, ir.OpOr, ir.OpXor), g.truth(lanes, depth-1), g.truth(lanes, depth-1))
 	case depth > 0 && n < 7 && lanes == 1:
-		return g.Emit(choose(g, ir.OpAny, ir.OpAll), ir.TBool, 0, 0, g.truth(choose(g, 2, 4, 16, 64), depth-1))
+		lanes = choose(g, 2, 4, 16, 64)
+		mask := g.truth(lanes, depth-1)
+		if g.rng.IntN(2) == 0 {
+			mask = g.Binary(choose(g, ir.OpAnd, ir.OpOr), g.Not(mask), g.Not(g.truth(lanes, depth-1)))
+		}
+		return g.Emit(choose(g, ir.OpAny, ir.OpAll), ir.TBool, 0, 0, mask)
 	case t.Kind().IsFloat():
 		operands := []ir.Value{g.load(t, 0), g.leaf(t)} // the first is often a NaN
 		first := g.rng.IntN(2)
@@ -129,6 +134,11 @@ func randomIdioms(seed uint64) *ir.Module {
 	g := &idioms{ir.Builder{Func: f, At: f.NewBlock()}, rand.New(rand.NewPCG(seed, 3)), map[ir.Type]ir.Value{}}
 	for i := range idiomCount {
 		out, x := g.Offset(f.Params[1], int64(i*resultSize)), g.number(g.kind().Vector(choose(g, 1, 1, 1, 2, 8, 16, 32, 64)), 3)
+		if t := g.Type(x); t.Kind().IsInt() && g.rng.IntN(2) == 0 {
+			g.Store(out, g.leaf(t), ir.Mem{})
+			operands, first := []ir.Value{g.Load(t, out, ir.Mem{}), choose(g, x, g.leaf(t))}, g.rng.IntN(2)
+			x = g.Binary(choose(g, ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr, ir.OpXor), operands[first], operands[1-first])
+		}
 		if g.rng.IntN(3) > 0 {
 			g.Store(out, x, ir.Mem{})
 			continue
@@ -136,6 +146,9 @@ func randomIdioms(seed uint64) *ir.Module {
 		then, join := f.NewBlock(), f.NewBlock()
 		g.Branch(g.truth(1, 3), then, join)
 		g.At = then
+		if t := g.Type(x); !t.IsVector() {
+			x = g.Splat(x, 8)
+		}
 		g.Store(out, x, ir.Mem{})
 		g.Jump(join)
 		g.At = join

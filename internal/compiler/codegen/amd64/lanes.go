@@ -49,11 +49,24 @@ func (l *lowering) loadedLane(v ir.Value) (p ir.Value, offset int32) {
 	return l.IR.Arg(v, 0), int32(lane * size)
 }
 
+// splatLoaded reads a splat straight from memory, or returns 0.
+func (l *lowering) splatLoaded(t ir.Type, x ir.Value) vreg {
+	p, offset := l.loadedLane(x)
+	if p == ir.None {
+		return 0
+	}
+	return l.at(inst{Op: vpbroadcast[width(t.Kind())], Size: sizeOf(t), Def: l.NewFor(t), Disp: offset}, p)
+}
+
 func (l *lowering) splat(t ir.Type, x ir.Value) vreg {
+	if r := l.splatLoaded(t, x); r != 0 {
+		return r
+	}
 	w := width(t.Kind())
-	switch p, offset := l.loadedLane(x); {
-	case p != ir.None:
-		return l.at(inst{Op: vpbroadcast[w], Size: sizeOf(t), Def: l.NewFor(t), Disp: offset}, p)
+	switch o := l.IR.Op(x); {
+	case t.Kind().IsFloat() && (o == ir.OpLoad || o == ir.OpExtract) && l.Uses(x) == 1 && l.InLoop(x) && !l.Near(x):
+		l.spread[x] = t
+		return l.Use(x)
 	case t.Kind().IsFloat():
 		return l.compute(vpbroadcast[w], t, x)
 	case l.evex:

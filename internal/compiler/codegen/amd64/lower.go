@@ -24,6 +24,8 @@ const chainLooks = 6
 type lowering struct {
 	*codegen.Selector
 	evex bool
+	// spread has the scalars that are made as a splat in the first place, and its type.
+	spread map[ir.Value]ir.Type
 }
 
 // width indexes a bySize.
@@ -45,6 +47,18 @@ func bytesOf(size int) ir.Type { return ir.I8.Vector(size) }
 
 // Lower implements codegen.Backend.
 func (l *lowering) Lower(v ir.Value) vreg {
+	if len(l.spread) == 0 || l.spread[v] == ir.TVoid {
+		return l.lower(v)
+	}
+	t := l.spread[v]
+	delete(l.spread, v)
+	if r := l.splatLoaded(t, v); r != 0 {
+		return r
+	}
+	return l.apply(vpbroadcast[width(t.Kind())], t, l.lower(v))
+}
+
+func (l *lowering) lower(v ir.Value) vreg {
 	in, args := l.IR.Inst(v), l.IR.Args(v)
 	switch o, t := in.Op, in.Type; {
 	case o == ir.OpBranch:

@@ -131,6 +131,12 @@ func (l *lowering) store(p, x ir.Value) vreg {
 	switch n, isImm := l.immediate(x); {
 	case isImm && !t.IsVector():
 		return l.at(inst{Op: movImm[log2(t.Size())], Size: uint8(t.Size()), Imm: n}, p)
+	case l.updated(p, x) != ir.None:
+		change, forms := l.updated(p, x), updates[l.IR.Op(x)]
+		if n, ok := l.immediate(change); ok {
+			return l.at(inst{Op: forms.imm, Size: in.Size, Imm: n}, p)
+		}
+		in.Op, x = forms.reg, change
 	case l.Sole(x, ir.OpExtract):
 		lane, _ := l.IR.ConstInt(l.IR.Arg(x, 1))
 		in, x = inst{Op: vpextr[width(t.Kind())], Size: 16, Imm: int32(lane)}, l.IR.Arg(x, 0)
@@ -145,6 +151,19 @@ func (l *lowering) store(p, x ir.Value) vreg {
 		in.Op = [...]op{1: vpextr[1], vmovssM, vmovsdM}[log2(t.Size())]
 	}
 	return l.at(in, p, l.Use(x))
+}
+
+// updated returns y if x is what was at p, combined with y by an instruction that can do so in memory.
+func (l *lowering) updated(p, x ir.Value) ir.Value {
+	if o, t := l.IR.Op(x), l.IR.Type(x); updates[o].reg != 0 && (t == ir.TI32 || t == ir.TI64) && l.Sole(x, o) {
+		args := l.IR.Args(x)
+		for i, old := range args {
+			if (i == 0 || o.Is(ir.Commutative)) && l.Foldable(old) && l.IR.Arg(old, 0) == p {
+				return args[1-i]
+			}
+		}
+	}
+	return ir.None
 }
 
 // narrows reports whether x truncates a whole register for a store alone.

@@ -3,6 +3,8 @@ package amd64
 // The instruction table. Code for AVX-512 may name any vector register, so it
 // uses no row that lacks an EVEX form, masks and general registers aside.
 
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+
 // Shapes that many rows share.
 var (
 	none = parse("")
@@ -59,6 +61,12 @@ var (
 	shl  = alu{def("shlx", rrv, vex|p66, 0x38F7), def("shl", rb, inPlace|digit(4), 0xC1)}
 	shr  = alu{def("shrx", rrv, vex|pF2, 0x38F7), def("shr", rb, inPlace|digit(5), 0xC1)}
 	sar  = alu{def("sarx", rrv, vex|pF3, 0x38F7), def("sar", rb, inPlace|digit(7), 0xC1)}
+
+	// These update memory by a register, and by an immediate.
+	updates = [ir.NumOps]alu{
+		ir.OpAdd: {def("add", mr, 0, 0x01), add.imm}, ir.OpSub: {def("sub", mr, 0, 0x29), sub.imm},
+		ir.OpAnd: {def("and", mr, 0, 0x21), and.imm}, ir.OpOr: {def("or", mr, 0, 0x09), or.imm}, ir.OpXor: {def("xor", mr, 0, 0x31), xor.imm},
+	}
 
 	cmpM    = def("cmp", mr, 0, 0x39)
 	lea     = def("lea", rr, memOnly, 0x8D)
