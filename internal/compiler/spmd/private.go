@@ -163,7 +163,7 @@ func storePiece(b *ir.Builder, p, x ir.Value) {
 
 // privateAddress is where a row's first item keeps the element of this size at a level offset.
 func (w *widener) privateAddress(p ir.Value, row, size int) ir.Value {
-	if w.src.Op(p) == ir.OpIndex {
+	if w.src.Op(p) == ir.OpIndex && w.src.shapes[w.src.Arg(p, 1)].level() {
 		base := w.privateAddress(w.src.Arg(p, 0), row, size)
 		return w.Index(base, w.value(w.src.Arg(p, 1), row), w.src.Inst(p).Aux*w.privateItems)
 	}

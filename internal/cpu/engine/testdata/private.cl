@@ -15,6 +15,12 @@ KERNEL(punned) {
     u.longs[m % 4] += 0x100000001;
     out[I] = u.halves[in[I + 1] % 16] + u.bytes[n % 32] + (uint)(u.longs[in[I + 2] % 4] >> 13);
 }
+KERNEL(bytes_of_one_word) {
+    union { char bytes[512]; uint words[128]; } u;
+    u.words[0] = u.words[X / 4] = 0;
+    u.bytes[X] = I;
+    out[I] = u.words[X / 4];
+}
 typedef struct __attribute__((packed)) { uchar tag; uint value; ushort extra; ulong big; } Packed;
 KERNEL(packed) {
     Packed all[3];
