@@ -63,6 +63,8 @@ func (v *Variant) execute(l *abi.Launch, w *Worker) error {
 			return err
 		}
 	}
+	// A masked access that reaches into a page that was never touched is very slow.
+	w.scratch.Bytes[spmd.Slack-1], w.scratch.Bytes[size-spmd.Slack] = 0, 0
 	scratch := (*spmd.Violation)(unsafe.Pointer(&w.scratch.Bytes[before]))
 	*scratch = spmd.Violation{}
 	status, err := v.enter(l, w, uintptr(unsafe.Pointer(scratch)))
