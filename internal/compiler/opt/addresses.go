@@ -76,13 +76,15 @@ func (h *hoister) reduce(find func(v ir.Value) (member, bool), use func(m *membe
 	h.changed = true
 }
 
-// role says what an I64 is used for, directly or through sums and products.
+// role says what an integer is used for, directly or through sums and products.
 type role uint8
 
 const (
 	indexes role = 1 << iota
 	// computes is any use but in addresses, in comparisons and in cold blocks. It must see a wrapped value.
 	computes
+	// checked marks a value that a check compares as it is, perhaps before it is extended.
+	checked
 )
 
 func (h *hoister) findRoles() {
@@ -97,6 +99,9 @@ func (h *hoister) findRoles() {
 	for _, b := range slices.Backward(h.dom.Order) {
 		for _, v := range slices.Backward(h.Blocks[b].Code) {
 			var r role
+			if h.Op(v) == ir.OpLtU && h.Op(h.Arg(v, 1)) == ir.OpConst && h.Type(h.Arg(v, 0)) == ir.TI32 && h.guardsCold(b) {
+				h.roles[h.Arg(v, 0)] |= checked
+			}
 			switch op := h.Op(v); {
 			case op == ir.OpIndex:
 				r = indexes
@@ -112,6 +117,10 @@ func (h *hoister) findRoles() {
 	}
 }
 
+func (h *hoister) guardsCold(b ir.BlockID) bool {
+	return slices.ContainsFunc(h.Blocks[b].Succs, func(s ir.BlockID) bool { return h.Blocks[s].Cold })
+}
+
 // widenCounters computes in I64 the indexes that the loop extends from I32. The
 // no-wrap promises allow that; and since an address and its bounds check then
 // still share one value, a program that breaks them cannot slip past the check.
@@ -119,6 +128,9 @@ func (h *hoister) widenCounters() {
 	h.reduce(func(v ir.Value) (member, bool) {
 		in := *h.Inst(v)
 		if in.Op != ir.OpSExt && in.Op != ir.OpZExt || in.Type != ir.TI64 || h.Type(h.Arg(v, 0)) != ir.TI32 || int(v) >= len(h.roles) || h.roles[v] != indexes {
+			return member{}, false
+		}
+		if x := h.Arg(v, 0); int(x) >= len(h.roles) || h.roles[x]&checked != 0 {
 			return member{}, false
 		}
 		m := member{h.sumOf(factor{h.Arg(v, 0), in.Op}), v, h.Int(ir.TI64, 0), 0}

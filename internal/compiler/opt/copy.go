@@ -185,17 +185,10 @@ func (c *copier) enter(s *source, b ir.BlockID) bool {
 func (c *copier) code(s *source, b ir.BlockID, site ir.Pos) {
 	live := uint8(0)
 	for _, v := range s.Blocks[b].Code {
-		in := s.Insts[v]
-		if in.Op == ir.OpPhi {
+		if s.Op(v) == ir.OpPhi {
 			continue
 		}
-		if c.Pos = in.Pos; in.Pos == 0 {
-			c.Pos = site
-		}
-		c.args = c.args[:0]
-		for _, a := range s.Args(v) {
-			c.args = append(c.args, c.value(s, a))
-		}
+		in := c.operands(s, v, site)
 		switch in.Op {
 		case ir.OpReturn:
 		case ir.OpJump:
@@ -208,6 +201,19 @@ func (c *copier) code(s *source, b ir.BlockID, site ir.Pos) {
 	}
 	state := &s.blocks[b]
 	state.end, state.live, state.reached = c.At, live, true
+}
+
+// operands prepares to copy v, and returns its instruction.
+func (c *copier) operands(s *source, v ir.Value, site ir.Pos) ir.Inst {
+	in := s.Insts[v]
+	if c.Pos = in.Pos; in.Pos == 0 {
+		c.Pos = site
+	}
+	c.args = c.args[:0]
+	for _, a := range s.Args(v) {
+		c.args = append(c.args, c.value(s, a))
+	}
+	return in
 }
 
 func (c *copier) branch(s *source, b ir.BlockID, condition ir.Value) (live uint8) {

@@ -26,6 +26,7 @@ var ItemPasses = []Pass{
 	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
+	{"rows", item(thenTidy(unrollRows))},
 	{"scalarise", item(scalarise)},
 	{"compact", item(compact)},
 }

@@ -12,8 +12,8 @@ import (
 // of stores, calls and returns, which are joined from scalars. Private memory is
 // accessed a lane at a time.
 //
-// The exception is a web of lanewise operations that leads from loads, constants
-// and splats to stores within one block. It stays whole, for spmd can widen it
+// The exception is a web of lanewise operations and phis that leads from loads,
+// constants and splats to stores. It stays whole, for spmd can widen it
 // with no shuffle at all.
 type scalariser struct {
 	rebuilder
@@ -71,9 +71,13 @@ func findWholeWebs(f *ir.Func) []bool {
 	for b := range f.Blocks {
 		for _, v := range f.Blocks[b].Code {
 			for _, a := range f.Args(v) {
-				if op := f.Op(a); f.Type(a).IsVector() && op != ir.OpConst && op != ir.OpConstVector && op != ir.OpSplat {
+				switch op := f.Op(a); {
+				case !f.Type(a).IsVector() || op == ir.OpConst || op == ir.OpConstVector || op == ir.OpUndef || isBroadcast(f, a):
+				case isBroadcast(f, v):
+					whole[root(a)] = false
+				default:
 					x, y := root(v), root(a)
-					parent[y], whole[x] = x, whole[x] && whole[y] && f.Inst(a).Block == ir.BlockID(b)
+					parent[y], whole[x] = x, whole[x] && whole[y]
 				}
 			}
 		}
@@ -99,7 +103,12 @@ func mayStayWhole(f *ir.Func, v ir.Value) bool {
 	if in.Op == ir.OpBitcast {
 		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()
 	}
-	return in.Op.Is(ir.Lanewise) && f.Type(f.Arg(v, 0)).IsVector()
+	return in.Op.Is(ir.Lanewise) || in.Op == ir.OpPhi
+}
+
+// isBroadcast reports whether v repeats one scalar or one lane.
+func isBroadcast(f *ir.Func, v ir.Value) bool {
+	return f.Op(v) == ir.OpSplat || f.Op(v) == ir.OpShuffle && slices.Min(f.Words(v)) == slices.Max(f.Words(v))
 }
 
 // lane is the scalar for one lane of v. A scalar serves for every lane.
@@ -142,7 +151,9 @@ func (s *scalariser) instruction(v ir.Value) {
 		s.define(v, func(int) ir.Value { return s.Raw(ir.OpPhi, in.Type.Elem(), 0, 0, s.Args(v)...) })
 	case in.Op.Is(ir.Pure) && isVector(v):
 		s.define(v, func(k int) ir.Value { return s.compute(v, k) })
-		if in.Op == ir.OpSplat {
+		if isBroadcast(s.Func, v) {
+			s.SetArgs(v, s.lane(v, 0))
+			s.Inst(v).Op, s.Inst(v).Aux = ir.OpSplat, 0
 			s.keep(v)
 		}
 	case in.Op.Is(ir.Pure):

@@ -9,11 +9,15 @@ type variance []bool
 // varies is true for values newer than the guess.
 func (g variance) varies(v ir.Value) bool { return int(v) >= len(g) || g[v] }
 
-func guessVariance(u *unit, dom *ir.DomTree) variance {
+func guessVariance(u *unit, dom *ir.DomTree) variance { return guessVarianceAlong(u, dom, 3) }
+
+// guessVarianceAlong considers only the first dimensions.
+func guessVarianceAlong(u *unit, dom *ir.DomTree, dims int) variance {
 	g := make(variance, len(u.Insts))
 	for v := range u.Insts {
 		in := &u.Insts[v]
-		g[v] = in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux).Base() != ir.GroupID || in.Op == ir.OpParam && u.kernel == nil
+		id := ir.WorkItem(in.Aux)
+		g[v] = in.Op == ir.OpWorkItem && id.Base() != ir.GroupID && id.Dim() < dims || in.Op == ir.OpParam && u.kernel == nil
 	}
 	// The second sweep sees what the first found on back edges.
 	for sweep, sweeps := 0, 1; sweep < sweeps; sweep++ {

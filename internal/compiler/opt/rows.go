@@ -1,0 +1,185 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+// A loop in which each work-item walks along a row of its own would gather one
+// element a trip. unrollRows puts an unrolled copy before it, whose accesses
+// differ by constants, so that spmd can move a piece of each row whole and
+// transpose. The original loop does the remaining trips.
+const (
+	rowBytes       = 32
+	maxRowTrips    = 8
+	maxRowLoopSize = 40
+)
+
+// rowWalk is an address that each trip advances by a constant.
+type rowWalk struct {
+	address, first ir.Value
+	stride         int64
+}
+
+func unrollRows(u *unit) bool {
+	if len(u.Blocks) < 3 {
+		return false
+	}
+	h, changed := hoister{unit: u}, false
+	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
+		return false
+	}
+	h.variance = guessVarianceAlong(u, h.dom, 1)
+	var s *source
+	for _, h.loop = range h.loops.Loops {
+		if !h.isSimpleCount() {
+			continue
+		}
+		if walks, trips := h.findWalks(); trips > 1 {
+			if s == nil {
+				s = newSource(u.Func)
+			}
+			h.unrollRow(s, walks, trips)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// isSimpleCount reports whether the loop is a test of "counter < end" and one small block that adds 1.
+func (h *hoister) isSimpleCount() bool {
+	blocks := h.loop.Blocks
+	header, c := &h.Blocks[blocks[0]], condition(h.Func, blocks[0])
+	if len(blocks) != 2 || header.Cold || header.Unroll == 1 || header.Succs[0] != blocks[1] ||
+		len(header.Code)+len(h.Blocks[blocks[1]].Code) > maxRowLoopSize {
+		return false
+	}
+	if op := h.Op(c); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(c, 1)) {
+		return false
+	}
+	step, sign := h.stepOf(factor{v: h.Arg(c, 0)})
+	n, ok := h.ConstInt(step)
+	return ok && n*sign == 1
+}
+
+// findWalks returns the loop's advancing addresses, and how many trips to unroll.
+func (h *hoister) findWalks() (walks []rowWalk, trips int) {
+	for _, b := range h.loop.Blocks {
+		for _, v := range h.Blocks[b].Code {
+			in := h.Inst(v)
+			if clobbers(in) != 0 && in.Op != ir.OpAtomic {
+				return nil, 0
+			}
+			if in.Op != ir.OpLoad && in.Op != ir.OpStore || in.Mem().Space == ir.Private {
+				continue
+			}
+			address, _ := stripOffsets(h.Func, h.Arg(v, 0))
+			stride, apart := h.walkOf(address)
+			if stride == 0 {
+				continue
+			}
+			walks = append(walks, rowWalk{address: address, stride: stride})
+			if apart && stride == locate(h.Func, v).size {
+				trips = max(trips, int(min(rowBytes/stride, maxRowTrips)))
+			}
+		}
+	}
+	return walks, trips
+}
+
+// walkOf returns the constant that each trip adds to an address, or 0; and
+// whether neighbouring work-items seem not to be at neighbouring elements.
+func (h *hoister) walkOf(address ir.Value) (stride int64, apart bool) {
+	if h.Op(address) != ir.OpIndex || !h.isInvariant(h.Arg(address, 0)) {
+		return 0, false
+	}
+	index := factor{v: h.Arg(address, 1)}
+	if op := h.Op(index.v); op == ir.OpSExt || op == ir.OpZExt {
+		index = factor{h.Arg(index.v, 0), op}
+	}
+	s := h.sumOf(index)
+	if len(s.other) > 0 || len(s.stride) != 1 || s.stride[0].y.v != ir.None {
+		return 0, false
+	}
+	step, ok := extendedInt(h.Func, s.stride[0].x.v, index.extend)
+	if !ok {
+		return 0, false
+	}
+	apart = !h.isUnitStride(h.Arg(address, 0), maxCongruenceDepth) || slices.ContainsFunc(s.fixed, func(t term) bool {
+		return h.variance.varies(t.x.v) && (t.scale != 1 || t.y.v != ir.None || !h.isUnitStride(t.x.v, maxCongruenceDepth))
+	})
+	return step * s.stride[0].scale * h.Inst(address).Aux, apart
+}
+
+// isUnitStride reports whether v is uniform, or an id plus uniform values.
+func (h *hoister) isUnitStride(v ir.Value, depth int) bool {
+	switch in := h.Inst(v); {
+	case !h.variance.varies(v) || in.Op == ir.OpWorkItem:
+		return true
+	case depth == 0 || in.Op == ir.OpIndex && in.Aux > 8:
+		return false
+	case in.Op == ir.OpAdd || in.Op == ir.OpSub || in.Op == ir.OpIndex || in.Op == ir.OpTrunc || in.Op == ir.OpSExt || in.Op == ir.OpZExt:
+		return !slices.ContainsFunc(h.Args(v), func(a ir.Value) bool { return !h.isUnitStride(a, depth-1) })
+	}
+	return false
+}
+
+func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
+	f, header := h.Func, h.loop.Header
+	phis, test := f.Phis(header), condition(f, header)
+	entry := f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
+	top := f.SplitEdge(f.Blocks[entry].Preds[0], entry)
+	body := f.NewBlock()
+
+	// The copy runs while counter + trips - 1 < end, which is tested so that nothing wraps.
+	var end ir.Value
+	beforeEnd(f, f.Blocks[top].Preds[0], func(b *ir.Builder) {
+		op, least := ir.OpMaxU, int64(0)
+		if end = f.Arg(test, 1); f.Op(test) == ir.OpLtS {
+			op, least = ir.OpMaxS, -1<<(f.Type(end).Kind().Bits()-1)
+		}
+		end = b.BinaryInt(ir.OpSub, b.BinaryInt(op, end, least+int64(trips-1)), int64(trips-1))
+	})
+	c := copier{Builder: reopen(f, top), unit: h.unit}
+	heads, carried := make([]ir.Value, len(phis)), make([]ir.Value, len(phis))
+	for i, phi := range phis {
+		heads[i] = c.Raw(ir.OpPhi, f.Type(phi), 0, 0, f.Arg(phi, fromPreheader))
+		f.Args(phi)[fromPreheader], carried[i] = heads[i], heads[i]
+	}
+	c.Raw(ir.OpBranch, ir.TVoid, 0, 0, c.Binary(f.Op(test), heads[slices.Index(phis, f.Arg(test, 0))], end))
+	f.AddEdge(top, body)
+	slices.Reverse(f.Blocks[top].Succs)
+
+	c.At = body
+	for trip := range int64(trips) {
+		for i, phi := range phis {
+			s.values[phi] = carried[i]
+		}
+		for _, b := range h.loop.Blocks {
+			code := f.Blocks[b].Code
+			for _, v := range code[len(f.Phis(b)) : len(code)-1] {
+				in := c.operands(s, v, 0)
+				i := slices.IndexFunc(walks, func(w rowWalk) bool { return w.address == v })
+				if i >= 0 && trip > 0 {
+					s.values[v] = c.Offset(walks[i].first, trip*walks[i].stride)
+				} else if s.values[v] = c.instruction(s, v, &in); i >= 0 {
+					walks[i].first = s.values[v]
+				}
+			}
+		}
+		for i, phi := range phis {
+			carried[i] = c.value(s, f.Arg(phi, fromLatch))
+		}
+	}
+	c.Jump(top)
+	for i, head := range heads {
+		f.AppendArg(head, carried[i])
+	}
+	// Later loops may use this one's values, and must not get their copies.
+	for _, b := range h.loop.Blocks {
+		for _, v := range f.Blocks[b].Code {
+			s.values[v] = ir.None
+		}
+	}
+}
