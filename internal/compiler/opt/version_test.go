@@ -15,6 +15,7 @@ import (
 const checkedLoop = `func @f(%out ptr, %in ptr, %count i64) {
 entry:
   %n = trunc i32 %count
+  %minus = sub i32 1, %n
   %end = add i32 %n, END
   jump loop
 loop:
@@ -24,8 +25,8 @@ loop:
   TOP
 check:
   %scaled = mul i32 %i, STRIDE nsw
-  %at = add i32 %scaled, OFFSET nsw
-  %wide = sext i64 %at
+  %at = sext i64 %scaled
+  %wide = add i64 %at, OFFSET
   %bytes = shl i64 %wide, 2
   %inside = ltu bool %bytes, LIMIT
   branch %inside, latch, failed
@@ -52,7 +53,7 @@ func TestChecksFailWhereTheyDid(t *testing.T) {
 			top, bottom = "jump check", "branch %more, loop, done"
 		}
 		m, err := ir.Parse(strings.NewReplacer("TOP", top, "BOTTOM", bottom,
-			"TESTED", pick("%i", "%j"), "TEST", pick("lts", "les", "ltu", "leu"), "STRIDE", pick("1", "2", "-1", "%n"),
+			"TESTED", pick("%i", "%j"), "TEST", pick("lts", "les", "ltu", "leu"), "STRIDE", pick("1", "%n", "%minus"),
 			"START", pick("0", "1", "-2"), "STEP", pick("1", "2", "3"), "END", pick("0", "3"),
 			"OFFSET", fmt.Sprint(r.IntN(9)), "LIMIT", fmt.Sprint(1+4*r.IntN(16))).Replace(checkedLoop))
 		if err != nil {
