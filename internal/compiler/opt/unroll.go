@@ -9,10 +9,12 @@ import (
 // Loops with a constant number of trips are unrolled fully or not at all. spmd
 // multiplies every instruction, and its copies already share the loop's overhead,
 // so only small loops are worth it for their own sake. What pays is making the
-// indexes of a private array constant, so that the array becomes values.
+// indexes of a private array constant, so that the array becomes values; and
+// making a walk along a row into adjacent accesses, which may then leave an outer loop.
 // These are the most instructions that a loop may become.
 const (
 	plainUnrollSize  = 128
+	rowUnrollSize    = 640
 	arrayUnrollSize  = 8192
 	hintedUnrollSize = 16384
 
@@ -24,9 +26,10 @@ const (
 
 type unroller struct {
 	*unit
-	dom    *ir.DomTree
-	loops  *ir.LoopTree
-	budget int
+	dom      *ir.DomTree
+	loops    *ir.LoopTree
+	budget   int
+	variance variance // nil until needed in a round
 }
 
 // unroll works from the inside out in rounds, since each can make more counts and indexes constant.
@@ -51,6 +54,7 @@ func (r *unroller) round() bool {
 		return false
 	}
 	indexing := r.indexingLoops()
+	r.variance = nil
 	trips := make([]int, len(r.loops.Loops)) // one more than the count for a chosen loop, and -1 around one
 	var chosen []*ir.Loop
 	for i, l := range slices.Backward(r.loops.Loops) {
@@ -103,6 +107,9 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 		limit = min(hint, hintedUnrollSize/size)
 	case l.Innermost && len(tests) == 1 && !others:
 		limit = max(limit, plainUnrollSize/size)
+		if r.walksRow(l) {
+			limit = max(limit, rowUnrollSize/size)
+		}
 	}
 	limit = min(limit, r.budget/size)
 	c := counter{f: r.Func, loop: l}
@@ -114,6 +121,19 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 	r.budget -= trips * size
 	r.Reserve(trips * size)
 	return trips, ok
+}
+
+func (r *unroller) walksRow(l *ir.Loop) bool {
+	h := hoister{unit: r.unit, dom: r.dom, loops: r.loops, loop: l}
+	if !h.isSimpleCount() || r.Op(r.Arg(condition(r.Func, l.Header), 1)) != ir.OpConst {
+		return false
+	}
+	if r.variance == nil {
+		r.variance = guessVarianceAlong(r.unit, r.dom, 1)
+	}
+	h.variance = r.variance
+	_, trips := h.findWalks()
+	return trips > 1
 }
 
 // peel puts up to n copies of a closed loop's body before it, and stops at one that cannot go round again.
