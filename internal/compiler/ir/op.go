@@ -311,6 +311,7 @@ const (
 	NoSignedWrap   Flags = 1 << iota // Add, Sub, Mul, Shl
 	NoUnsignedWrap                   // likewise
 	Volatile                         // a load or store that happens exactly as written
+	Streaming                        // a store that may bypass the caches; other threads are sure to see it only after a fence
 )
 
 // WorkItem is the Aux of OpWorkItem: one of these plus a dimension, 0 to 2.

@@ -65,14 +65,14 @@ func fieldAttributes(f *abi.Field) []attribute {
 
 // instFields is the Flags, Aux and Pos of an instruction, unpacked.
 type instFields struct {
-	nsw, nuw, volatile bool
-	mem                Mem
-	aux                int64
-	pos                Pos
+	nsw, nuw, volatile, streaming bool
+	mem                           Mem
+	aux                           int64
+	pos                           Pos
 }
 
 func (d *instFields) attributes(op Op) []attribute {
-	list := []attribute{{"nsw", &d.nsw}, {"nuw", &d.nuw}, {"volatile", &d.volatile}}
+	list := []attribute{{"nsw", &d.nsw}, {"nuw", &d.nuw}, {"volatile", &d.volatile}, {"streaming", &d.streaming}}
 	switch {
 	case hasMem(op):
 		size := "size"
