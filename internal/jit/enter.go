@@ -9,7 +9,7 @@ const hasEntry = true
 //go:noescape
 func enter(c *control, a, b uintptr, thread uint32)
 
-// leave ends enter. It needs only the stack pointer to be c, so the signal handler can resume there.
+// leave ends enter. It finds c from the stack pointer, so code that is stopped anywhere can resume there.
 func leave() //nolint:unused // Assembly jumps to it.
 
 // flushInstructions makes what was written between two addresses visible to instruction fetch.

@@ -47,9 +47,29 @@ cancelled:
 
 TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0
 	MOVQ    SP, BX
+	ORQ     $(const_cellSize-1), BX
+	SUBQ    $(const_controlSize-1), BX
 	MOVQ    AX, control_result(BX)
 	RESTORE_FRAME
-	MOVL    $0, control_thread(BX)
+
+#ifdef GOOS_windows
+	// Cancel may be about to suspend this thread, which is safe only outside the Go runtime.
+	XORL  AX, AX
+	XCHGL AX, control_thread(BX)
+	TESTL AX, AX
+	JEQ   modes
+
+wait:
+	CMPL control_suspenders(BX), $0
+	JEQ  modes
+	PAUSE
+	JMP  wait
+
+modes:
+#else
+	MOVL $0, control_thread(BX)
+#endif
+
 	COMPARE_HOST_MODES
 	JEQ     done
 	LDMXCSR control_hostFloat(BX)

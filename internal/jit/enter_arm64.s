@@ -43,6 +43,8 @@ cancelled:
 
 TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD  RSP, R5
+	ORR   $(const_cellSize-1), R5
+	SUB   $(const_controlSize-1), R5
 	MOVD  R0, control_result(R5)
 	MOVD  control_hostFP(R5), R29
 	MOVD  control_hostLR(R5), R30

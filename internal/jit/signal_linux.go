@@ -22,9 +22,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Contained reports whether a fault in generated code is an error of its call,
-// and whether Cancel stops running code.
+// Contained reports whether a fault in generated code is an error of its call.
 const Contained = true
+
+// Interruptible reports whether Cancel stops running code.
+const Interruptible = true
 
 const (
 	handlerCopies = 8
@@ -126,9 +128,10 @@ func keepHandler(signal unix.Signal) bool {
 	return sigaction(signal, &ours, nil)
 }
 
-// interrupt sends the cancelling signal to a thread, and reports whether it could.
-func interrupt(thread uint32) bool {
-	if !keepHandler(cancelSignal) {
+// interrupt sends the cancelling signal to the running thread, and reports whether it did.
+func (c *control) interrupt() bool {
+	thread := c.thread.Load()
+	if thread == 0 || !keepHandler(cancelSignal) {
 		return false
 	}
 	info := signalInfo{signal: int32(cancelSignal), code: siQueue, pid: uint32(os.Getpid()), uid: uint32(os.Getuid()), value: cancelCookie}

@@ -40,7 +40,6 @@ classify:
 	MOVQ  $const_faulted, control_outcome(R8)
 
 stop:
-	MOVQ R8, SAVED_SP(DX)
 	LEAQ ·leave(SB), AX
 	MOVQ AX, SAVED_PC(DX)
 

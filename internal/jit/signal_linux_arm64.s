@@ -39,7 +39,6 @@ TEXT handle<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 
 stop:
 	MOVD R6, control_outcome(R4)
-	MOVD R4, SAVED_SP(R2)
 	MOVD $·leave(SB), R6
 	MOVD R6, SAVED_PC(R2)
 

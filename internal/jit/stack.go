@@ -37,8 +37,9 @@ type control struct {
 	hostSP, hostFP, hostLR uintptr
 	hostFloat              uint64 // MXCSR or FPCR
 
-	thread    atomic.Uint32 // running the code, or 0
-	cancelled atomic.Uint32
+	thread     atomic.Uint32 // running the code, or 0
+	cancelled  atomic.Uint32
+	suspenders atomic.Int32 //nolint:unused // Only Windows counts those that may suspend the thread.
 
 	outcome               uint64
 	faultPC, faultAddress uintptr
@@ -101,16 +102,15 @@ func takeCell() ([]byte, error) {
 	return memory, nil
 }
 
-// Cancel makes calls on the stack return ErrCancelled until Resume. If Contained,
+// Cancel makes calls on the stack return ErrCancelled until Resume. If Interruptible,
 // it also stops a running Call at whatever instruction that has reached, and waits
 // for it. It may be called from any goroutine, but not after Free.
 func (s *Stack) Cancel() {
 	c := s.control
 	c.cancelled.Store(1)
-	// A signal does nothing if it finds the thread just outside the code, so it is repeated.
+	// An interruption does nothing if it finds the thread just outside the code, so it is repeated.
 	for pause := time.Microsecond; c.cancelled.Load() != 0; pause = min(2*pause, time.Millisecond) {
-		thread := c.thread.Load()
-		if thread == 0 || !interrupt(thread) {
+		if !c.interrupt() {
 			return
 		}
 		if runtime.Gosched(); c.thread.Load() != 0 {

@@ -122,6 +122,7 @@ func Suite(t *testing.T, run Runner, programs int) {
 	for _, s := range steps() {
 		check(fmt.Sprintf("op/%v.%v", s.op, s.kind), s.alone)
 	}
+	t.Run("edge", func(t *testing.T) { checkEdge(t, run) })
 	for seed := range programs {
 		check(fmt.Sprint("random/", seed), func() *Case { return Random(uint64(seed)) })
 	}
