@@ -23,10 +23,10 @@ func (f *Fault) Error() string {
 	return fmt.Sprintf("invalid memory access at address %#x", f.Address)
 }
 
-// The values of control.outcome.
+// How a call ends.
 const (
 	returned = iota
-	stopped
+	Stopped
 	faulted
 )
 
@@ -59,7 +59,7 @@ func (s *Stack) outcome() (uint64, error) {
 	switch c.outcome {
 	case returned:
 		return c.result, nil
-	case stopped:
+	case Stopped:
 		return 0, ErrCancelled
 	}
 	fault := &Fault{Offset: -1, Address: c.faultAddress, Overflow: address(s.memory)-1-c.faultAddress < guardSize}

@@ -42,7 +42,7 @@ announce:
 	JMP   ·leave(SB)
 
 cancelled:
-	MOVQ $const_stopped, control_outcome(BX)
+	MOVL $const_Stopped, control_outcome(BX)
 	JMP  ·leave(SB)
 
 TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0

@@ -37,8 +37,8 @@ announce:
 	JMP  ·leave(SB)
 
 cancelled:
-	MOVD $const_stopped, R6
-	MOVD R6, control_outcome(R5)
+	MOVD $const_Stopped, R6
+	MOVW R6, control_outcome(R5)
 	JMP  ·leave(SB)
 
 TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0

@@ -60,7 +60,7 @@ func (c *control) interrupt() bool {
 	if done != 0 && context.pc-c.start < c.size && c.cancelled.Load() != 0 {
 		context.pc = leaveAddress
 		if done, _, _ = setThreadContext.Call(uintptr(thread), uintptr(unsafe.Pointer(context))); done != 0 {
-			c.outcome = stopped
+			c.outcome = Stopped
 		}
 	}
 	return done != 0

@@ -37,7 +37,7 @@ classify:
 	MOVQ  R9, control_faultPC(R8)
 	MOVQ  signalInfo_pid(SI), AX
 	MOVQ  AX, control_faultAddress(R8)
-	MOVQ  $const_faulted, control_outcome(R8)
+	MOVL  $const_faulted, control_outcome(R8)
 
 stop:
 	LEAQ ·leave(SB), AX
@@ -60,7 +60,7 @@ sent:
 	SUBQ control_start(R8), R9
 	CMPQ R9, control_size(R8)
 	JCC  ignore
-	MOVQ $const_stopped, control_outcome(R8)
+	MOVL $const_Stopped, control_outcome(R8)
 	JMP  stop
 
 pass:

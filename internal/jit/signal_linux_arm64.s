@@ -38,7 +38,7 @@ TEXT handle<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	MOVD $const_faulted, R6
 
 stop:
-	MOVD R6, control_outcome(R4)
+	MOVW R6, control_outcome(R4)
 	MOVD $·leave(SB), R6
 	MOVD R6, SAVED_PC(R2)
 
@@ -63,7 +63,7 @@ sent:
 	SUB  R6, R5
 	CMP  R7, R5
 	BHS  ignore
-	MOVD $const_stopped, R6
+	MOVD $const_Stopped, R6
 	B    stop
 
 pass:

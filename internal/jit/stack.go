@@ -41,9 +41,17 @@ type control struct {
 	cancelled  atomic.Uint32
 	suspenders atomic.Int32 //nolint:unused // Only Windows counts those that may suspend the thread.
 
-	outcome               uint64
+	outcome               uint32
 	faultPC, faultAddress uintptr
 }
+
+// Code can watch for Cancel itself, which it must unless Interruptible. Both words
+// are uint32s, at an offset from any address in its frame with PollMask's bits set.
+const (
+	PollMask      = cellSize - 1
+	RequestOffset = int64(unsafe.Offsetof(control{}.cancelled)) - (controlSize - 1) // not zero after Cancel
+	ReplyOffset   = int64(unsafe.Offsetof(control{}.outcome)) - (controlSize - 1)   // set to Stopped before an early return
+)
 
 // Stack is the stack of one call at a time, on any thread.
 type Stack struct {
