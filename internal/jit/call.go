@@ -14,14 +14,20 @@ type Fault struct {
 	Offset   int     // of the instruction in the code, or -1 if it lies elsewhere
 	Address  uintptr // that it could not access, or 0 if the processor does not say
 	Overflow bool    // the address is in the stack's guard
+	Illegal  bool    // the processor lacks the instruction, whose address Address is
 }
 
 func (f *Fault) Error() string {
-	if f.Overflow {
+	switch {
+	case f.Overflow:
 		return "stack overflow"
+	case f.Illegal:
+		return "illegal instruction"
 	}
 	return fmt.Sprintf("invalid memory access at address %#x", f.Address)
 }
+
+const sigill = 4
 
 // How a call ends.
 const (
@@ -50,7 +56,7 @@ func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
 }
 
 func (c *Code) prepare(s *Stack) *control {
-	s.control.start, s.control.size, s.control.outcome = address(c.memory), uintptr(len(c.memory)), returned
+	s.control.start, s.control.size, s.control.outcome = c.Address(), uintptr(len(c.memory)), returned
 	return s.control
 }
 
@@ -63,6 +69,7 @@ func (s *Stack) outcome() (uint64, error) {
 		return 0, ErrCancelled
 	}
 	fault := &Fault{Offset: -1, Address: c.faultAddress, Overflow: address(s.memory)-1-c.faultAddress < guardSize}
+	fault.Illegal = c.faultSignal == sigill
 	if offset := c.faultPC - c.start; offset < c.size {
 		fault.Offset = int(offset)
 	}

@@ -59,6 +59,9 @@ func fill(memory, machineCode []byte) error {
 	return nil
 }
 
+// Address is where the code starts.
+func (c *Code) Address() uintptr { return address(c.memory) }
+
 // Free releases the code, which must not be running. Freeing it again does nothing.
 func (c *Code) Free() {
 	if c.memory != nil {

@@ -21,6 +21,8 @@ var (
 	read = program{"90909090 488b07 c3", "1f2003d5 000040f9 c0035fd6"}
 	// Pushes for ever.
 	overflow = program{"50 ebfd", "e00f1ff8 ffffff17"}
+	// Is no instruction.
+	undefined = program{"0f0b", "00000000"}
 	// Jumps to a.
 	jump = program{"ffe7", "00001fd6"}
 	// Sets the frame pointer, and the registers in which Go keeps g and zero, to -1.

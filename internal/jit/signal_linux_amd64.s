@@ -34,6 +34,7 @@ classify:
 	JLE   sent
 	TESTQ R8, R8
 	JEQ   pass
+	MOVL  DI, control_faultSignal(R8)
 	MOVQ  R9, control_faultPC(R8)
 	MOVQ  signalInfo_pid(SI), AX
 	MOVQ  AX, control_faultAddress(R8)

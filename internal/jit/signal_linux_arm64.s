@@ -32,6 +32,7 @@ TEXT handle<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	CMP  $0, R9
 	BLE  sent
 	CBZ  R4, pass
+	MOVW R0, control_faultSignal(R4)
 	MOVD R5, control_faultPC(R4)
 	MOVD signalInfo_pid(R1), R6
 	MOVD R6, control_faultAddress(R4)

@@ -65,6 +65,12 @@ func TestWildJump(t *testing.T) {
 	wantFault(t, err, Fault{Offset: -1, Address: 64})
 }
 
+func TestIllegalInstruction(t *testing.T) {
+	code := load(t, undefined)
+	_, err := code.Call(newStack(t), 0, 0)
+	wantFault(t, err, Fault{Address: code.Address(), Illegal: true})
+}
+
 func TestStackOverflow(t *testing.T) {
 	_, err := load(t, overflow).Call(newStack(t), 0, 0)
 	if fault := (*Fault)(nil); !errors.As(err, &fault) || !fault.Overflow || fault.Offset != 0 {

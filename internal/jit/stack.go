@@ -42,6 +42,7 @@ type control struct {
 	suspenders atomic.Int32 //nolint:unused // Only Windows counts those that may suspend the thread.
 
 	outcome               uint32
+	faultSignal           uint32
 	faultPC, faultAddress uintptr
 }
 

@@ -148,22 +148,10 @@ func (l *legaliser) masked(v ir.Value) []ir.Value {
 	return out
 }
 
-// pageSize divides the size of a page on every system.
-const pageSize = 4096
-
-// maskedByLane is a plain access if all lanes are on, or if it only reads a page
-// that an active lane reads. Otherwise a cold loop copies the active lanes between
-// memory and the buffer.
+// maskedByLane is a plain access if all lanes are on. Otherwise a cold loop copies
+// the active lanes between memory and the buffer.
 func (l *legaliser) maskedByLane(t ir.Type, address ir.Value, data, mask []ir.Value, a access) []ir.Value {
 	done, whole, partial := l.continuation(), l.newBlock(false), l.newBlock(true)
-	if data == nil && a.flags&ir.Volatile == 0 && t.Size() <= pageSize {
-		inOnePage, doubtful := l.newBlock(false), l.newBlock(true)
-		within := l.binaryInt(ir.OpAnd, l.view(ir.I64, address), pageSize-1)
-		l.branch(l.binaryInt(ir.OpLeU, within, int64(pageSize-t.Size())), inOnePage, doubtful)
-		l.enter(inOnePage)
-		l.branch(l.test(ir.OpAny, mask), whole, partial)
-		l.enter(doubtful)
-	}
 	l.branch(l.test(ir.OpAll, mask), whole, partial)
 	l.enter(whole)
 	direct := l.transfer(t, address, data, a)

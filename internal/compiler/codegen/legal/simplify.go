@@ -41,6 +41,10 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		if constant && l.Op(x) == ir.OpXor && l.Arg(x, 1) == y {
 			return l.Arg(x, 0)
 		}
+	case ir.OpLtS, ir.OpNe:
+		if zero && t == l.Type(x) && t.Kind() != ir.Bool && l.fits(true, 1, x) {
+			return x
+		}
 	case ir.OpMul:
 		if t.Kind() == ir.I64 && t.IsVector() {
 			return l.narrowProduct(x, y)
@@ -159,11 +163,15 @@ func (l *legaliser) signBits(v ir.Value, depth int) int {
 	}
 	of := func(i int) int { return l.signBits(l.Arg(v, i), depth-1) }
 	switch op := l.Op(v); {
+	case op.Is(ir.Compares):
+		return k.Bits()
 	case depth == 0:
 	case op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpSplat:
 		return max(of(0)+k.Bits()-l.kind(l.Arg(v, 0)).Bits(), 1)
 	case op == ir.OpShuffle || op == ir.OpVector:
 		return min(of(0), of(1))
+	case op == ir.OpAnd || op == ir.OpOr || op == ir.OpXor:
+		return max(min(of(0), of(1)), l.leadingZeros(v, depth))
 	case op == ir.OpShrS:
 		return min(of(0)+l.knownCount(v), k.Bits())
 	}
