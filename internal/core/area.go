@@ -35,7 +35,7 @@ func extent(region [3]uint64, pitch driver.Pitch) uint64 {
 	return offsetOf([3]uint64{region[0], region[1] - 1, region[2] - 1}, pitch)
 }
 
-func volume(region [3]uint64) uint64 { return mulAdd(mulAdd(region[0], region[1], 0), region[2], 0) }
+func volume(region *[3]uint64) uint64 { return mulAdd(mulAdd(region[0], region[1], 0), region[2], 0) }
 
 func checkRegion(region [3]uint64) error {
 	if min(region[0], region[1], region[2]) == 0 {
@@ -80,18 +80,15 @@ func placeRect(in driver.Host, r driver.Rect, region [3]uint64, role string) (ar
 
 // overlap reports whether two areas share a byte. Going by address makes that
 // exact for sub-buffers, and for images made on buffers.
-func overlap(a, b area, region [3]uint64) bool {
+func overlap(a, b *area, region *[3]uint64) bool {
 	aStart, bStart := uint64(uintptr(a.start)), uint64(uintptr(b.start))
 	if aStart > bStart {
 		a, b, aStart, bStart = b, a, bStart, aStart
 	}
-	aExtent := extent(region, a.pitch)
-	if bStart-aStart >= aExtent {
-		return false
-	}
 	if region[1] == 1 && region[2] == 1 {
-		return true
+		return bStart-aStart < region[0]
 	}
+	aExtent := extent(*region, a.pitch)
 	// Rows are equally long, so a row of b meets one of a only if it has an end within it.
 	inA := func(offset uint64) bool {
 		offset %= a.pitch.Slice

@@ -62,16 +62,23 @@ type Function interface {
 	Run(l *Launch) error
 }
 
-// Launch is one run of a Function.
-type Launch struct {
+// Request is what a launch is to do.
+type Request struct {
 	// Range has a size of 1 in its unused dimensions, no size of 0, and a Local of zeros if it has none.
 	driver.Range
 	Args       []byte
 	LocalBytes uint64 // of the local arguments
-	Cost       time.Duration
-	Bounded    bool
 	Units      int
 	Output     io.Writer
+}
+
+// Launch is one run of a Function.
+type Launch struct {
+	Request
+	Cost    time.Duration
+	Bounded bool
+	// Repeats says that the Launch will be run again with the same Request, and Hint.
+	Repeats bool
 	// Stop is set to cancel the launch. It is nil for one too short to need that.
 	Stop *atomic.Bool
 	// Hint is the backend's. It finds there what it left at an earlier launch, or nil.

@@ -12,8 +12,8 @@ import (
 // Building is done by the time the call returns. The done function that C passes
 // is called just before, if the build began, whether or not it succeeded.
 
-// step makes a program for one device from what it had before.
-type step struct {
+// stage makes a program for one device from what it had before.
+type stage struct {
 	options             string
 	badOptions, failure driver.Code
 	done                func()
@@ -47,7 +47,7 @@ func (p *Program) start(devices []*Device) (indices []int, err error) {
 	return indices, nil
 }
 
-func (p *Program) perform(devices []*Device, s *step) (log string, first error) {
+func (p *Program) perform(devices []*Device, s *stage) (log string, first error) {
 	indices, err := p.start(devices)
 	if err != nil {
 		return "", err
@@ -73,7 +73,7 @@ func (p *Program) perform(devices []*Device, s *step) (log string, first error) 
 	return log, first
 }
 
-func (c *Context) attempt(s *step, inputs []*compiler.Program) (build, error) {
+func (c *Context) attempt(s *stage, inputs []*compiler.Program) (build, error) {
 	b := build{status: driver.BUILD_SUCCESS, options: s.options}
 	var err error
 	b.binary, b.log, err = s.run(inputs)
@@ -97,7 +97,7 @@ func (p *Program) Build(options string) (log string, err error) { return p.Build
 
 // BuildFor is clBuildProgram.
 func (p *Program) BuildFor(devices []*Device, options string, done func()) (log string, err error) {
-	s := step{options: options, badOptions: driver.INVALID_BUILD_OPTIONS, failure: driver.BUILD_PROGRAM_FAILURE, done: done, inputs: noInputs}
+	s := stage{options: options, badOptions: driver.INVALID_BUILD_OPTIONS, failure: driver.BUILD_PROGRAM_FAILURE, done: done, inputs: noInputs}
 	if p.source != nil {
 		s.run = func([]*compiler.Program) (*compiler.Program, string, error) {
 			return compiler.Build(*p.source, options)
@@ -135,7 +135,7 @@ func (p *Program) Compile(devices []*Device, options string, headers []Header, d
 		}
 		texts[h.Name] = h.Program.source.Text
 	}
-	_, err := p.perform(devices, &step{
+	_, err := p.perform(devices, &stage{
 		options: options, badOptions: driver.INVALID_COMPILER_OPTIONS, failure: driver.COMPILE_PROGRAM_FAILURE, done: done, inputs: noInputs,
 		run: func([]*compiler.Program) (*compiler.Program, string, error) {
 			return compiler.Compile(*p.source, options, texts)
@@ -191,7 +191,7 @@ func (c *Context) Link(devices []*Device, options string, inputs []*Program) (*P
 	}
 	p := c.newProgram(nil, devices)
 	p.linked = true
-	_, err := p.perform(ready, &step{
+	_, err := p.perform(ready, &stage{
 		options: options, badOptions: driver.INVALID_LINKER_OPTIONS, failure: driver.LINK_PROGRAM_FAILURE,
 		inputs: func(device int, _ *compiler.Program) []*compiler.Program { return parts[device] },
 		run: func(inputs []*compiler.Program) (*compiler.Program, string, error) {

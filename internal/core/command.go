@@ -24,10 +24,12 @@ type command struct {
 	cost        time.Duration
 	refusal     error
 
-	function Function // to launch
-	launch   Launch
-	transfer Transfer     // to do if its Dst is set
-	host     func() error // to call
+	function  Function // to launch
+	launch    Launch
+	transfer  Transfer     // to do if its Dst is set
+	host      func() error // to call
+	plan      *plan        // to replay
+	recording *Recording
 
 	mems         []*Mem
 	kernel       *Kernel
@@ -40,6 +42,12 @@ var commandPool = sync.Pool{New: func() any { return new(command) }}
 
 // begin checks what all commands share. After it succeeds, commit must follow.
 func (q *Queue) begin(kind uint32, o *driver.Order, flags sched.Flags, cost time.Duration) (*command, error) {
+	if q.recording != nil {
+		if !recordable(kind, o) {
+			return nil, errNotRecordable
+		}
+		return &command{cost: cost}, nil
+	}
 	free := flags&sched.Bounded != 0 && cost < sched.Short
 	for i, event := range o.Wait {
 		e, _ := event.(*Event)
@@ -111,6 +119,8 @@ func (c *command) run(in *Context) error {
 		in.backend.Transfer(&c.transfer)
 	case c.host != nil:
 		return c.host()
+	case c.plan != nil:
+		return c.recording.replay(c.plan, c.launch.Stop)
 	}
 	return nil
 }
@@ -119,9 +129,12 @@ func (c *command) run(in *Context) error {
 func (q *Queue) commit(c *command, o *driver.Order) (driver.Event, error) {
 	var e *Event
 	var err error
-	if c.isImmediate {
+	switch {
+	case c.isImmediate:
 		e, err = q.runImmediate(c, o.Event)
-	} else {
+	case q.recording != nil:
+		err = q.recording.add(c)
+	default:
 		e, err = q.submit(c, o)
 	}
 	if e == nil {
@@ -155,7 +168,7 @@ func (q *Queue) runImmediate(c *command, wanted bool) (e *Event, refusal error) 
 			dead = append(dead, m)
 		}
 	}
-	c.mems, c.refusal, c.function, c.host = c.mems[:0], nil, nil, nil
+	c.mems, c.refusal, c.function, c.plan, c.recording = c.mems[:0], nil, nil, nil, nil
 	c.transfer.Dst, c.transfer.Src = nil, nil
 	if e == nil {
 		q.tasks.Leave(nil, nil)
@@ -215,6 +228,12 @@ func (c *command) recycle() {
 	}
 	if c.stopHost != nil {
 		c.stopHost(nil)
+	}
+	if c.plan != nil {
+		c.plan.release()
+	}
+	if c.launch.Repeats { // its Hint suits no other launch
+		return
 	}
 	clear(c.mems)
 	*c = command{mems: c.mems[:0], captured: c.captured, launch: Launch{Hint: c.launch.Hint}}

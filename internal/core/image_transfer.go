@@ -51,7 +51,7 @@ func (q *Queue) exchangeImage(kind uint32, image driver.Mem, origin, region [3]u
 	if err = cmp.Or(err, checkHost(host, extent(region, pitch), driver.INVALID_VALUE)); err != nil {
 		return nil, err
 	}
-	return q.exchange(kind, &a, &area{start: host.Pointer, pitch: pitch}, region, o)
+	return q.exchange(kind, &a, &area{start: host.Pointer, pitch: pitch}, &region, o)
 }
 
 // ReadImage implements driver.Queue.
@@ -80,7 +80,8 @@ func (q *Queue) CopyImage(src, dst driver.Mem, srcOrigin, dstOrigin, region [3]u
 			a.pitch = driver.Pitch{Row: a.pitch.Slice, Slice: a.mem.size}
 		}
 	}
-	return q.move(driver.COMMAND_COPY_IMAGE, &to, &from, nil, to.mem.image.inBytes(region), &o)
+	region = to.mem.image.inBytes(region)
+	return q.move(driver.COMMAND_COPY_IMAGE, &to, &from, nil, &region, &o)
 }
 
 // FillImage implements driver.Queue.
@@ -90,7 +91,7 @@ func (q *Queue) FillImage(image driver.Mem, color [4]uint32, origin, region [3]u
 		return nil, err
 	}
 	pixel := packPixel(to.mem.image.format, color)
-	return q.move(driver.COMMAND_FILL_IMAGE, &to, &area{}, pixel[:to.mem.image.pixel], region, &o)
+	return q.move(driver.COMMAND_FILL_IMAGE, &to, &area{}, pixel[:to.mem.image.pixel], &region, &o)
 }
 
 func (q *Queue) copyWithBuffer(kind uint32, image, buffer driver.Mem, origin, region [3]uint64, offset uint64, o *driver.Order) (driver.Event, error) {
@@ -98,7 +99,7 @@ func (q *Queue) copyWithBuffer(kind uint32, image, buffer driver.Mem, origin, re
 	if err != nil {
 		return nil, err
 	}
-	inBuffer, err := q.context.span(buffer, offset, volume(region), "buffer")
+	inBuffer, err := q.context.span(buffer, offset, volume(&region), "buffer")
 	if err != nil {
 		return nil, err
 	}
@@ -107,9 +108,9 @@ func (q *Queue) copyWithBuffer(kind uint32, image, buffer driver.Mem, origin, re
 	}
 	inBuffer.pitch = driver.Pitch{Row: region[0], Slice: region[0] * region[1]}
 	if kind == driver.COMMAND_COPY_IMAGE_TO_BUFFER {
-		return q.move(kind, &inBuffer, &inImage, nil, region, o)
+		return q.move(kind, &inBuffer, &inImage, nil, &region, o)
 	}
-	return q.move(kind, &inImage, &inBuffer, nil, region, o)
+	return q.move(kind, &inImage, &inBuffer, nil, &region, o)
 }
 
 // CopyImageToBuffer implements driver.Queue.

@@ -144,7 +144,7 @@ func (k *Kernel) Limits(device driver.Device) (driver.KernelLimits, error) {
 	limits := k.functions[i].Limits()
 	limits.LocalMemory += k.localAsked
 	if r := k.required(); r[0] != 0 {
-		limits.MaxGroupSize = min(limits.MaxGroupSize, volume(r))
+		limits.MaxGroupSize = min(limits.MaxGroupSize, volume(&r))
 	}
 	return limits, nil
 }

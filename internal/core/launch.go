@@ -24,7 +24,7 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	if err != nil {
 		return nil, err
 	}
-	items, err := k.completeRange(r, q.device.description.MaxGroupSize)
+	items, err := k.checkRange(r, q.device.description.MaxGroupSize)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,8 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 		}
 	}
 	l := &c.launch
-	c.function, l.Range, l.Args, l.LocalBytes = f, *r, k.block, k.localBytes
+	completeRange(&l.Range, r)
+	c.function, l.Args, l.LocalBytes = f, k.block, k.localBytes
 	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, c.units(q), q.context.options.Output
 	if !c.isImmediate {
 		l.Args = c.capture(k.block)
@@ -79,46 +80,69 @@ func (q *Queue) checkKernel(kernel driver.Kernel) (*Kernel, error) {
 	return k, nil
 }
 
-// completeRange judges r, puts it in the form that Launch describes, and counts its work-items.
-func (k *Kernel) completeRange(r *driver.Range, maxGroup uint64) (items uint64, err error) {
+// checkRange judges r, to which it gives any required local size, and counts its work-items.
+func (k *Kernel) checkRange(r *driver.Range, maxGroup uint64) (items uint64, err error) {
 	if r.Dims < 1 || r.Dims > 3 {
 		return 0, driver.Errorf(driver.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", r.Dims)
 	}
-	for d := r.Dims; d < 3; d++ {
-		r.Offset[d], r.Global[d], r.Local[d] = 0, 1, 1
+	if k.signature.Required[0] != 0 {
+		if err := k.require(r); err != nil {
+			return 0, err
+		}
 	}
-	if items = volume(r.Global); items > math.MaxInt64 {
-		return 0, driver.Errorf(driver.INVALID_GLOBAL_WORK_SIZE, "the global size %v has more than 2^63 work-items", r.Global)
-	}
+	items = 1
+	group, widest, divides := uint64(1), uint64(0), true
 	for d := range r.Dims {
-		if r.Offset[d] > ^r.Global[d] {
+		g, l := r.Global[d], r.Local[d]
+		if r.Offset[d] > ^g {
 			return 0, driver.Errorf(driver.INVALID_GLOBAL_OFFSET, "the offset %v plus the global size %v does not fit in 64 bits", r.Offset, r.Global)
 		}
-	}
-	if k.signature.Required[0] != 0 {
-		required := k.required()
-		if r.HasLocal && r.Local != required {
-			return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires the local size %v, not %v", k.signature.Name, required, r.Local)
+		items, group, widest = mulAdd(items, g, 0), mulAdd(group, l, 0), max(widest, l)
+		if l&(l-1) == 0 { // division is slow enough to show in the cost of a small launch
+			divides = divides && g&(l-1) == 0
+		} else {
+			divides = divides && g%l == 0
 		}
-		r.Local, r.HasLocal = required, true
 	}
-	if !r.HasLocal {
-		r.Local = [3]uint64{}
-		return items, nil
-	}
-	if group := volume(r.Local); group == 0 || group > maxGroup {
-		code := driver.INVALID_WORK_GROUP_SIZE
-		if group != 0 && max(r.Local[0], r.Local[1], r.Local[2]) > maxGroup {
-			code = driver.INVALID_WORK_ITEM_SIZE
-		}
-		return 0, driver.Errorf(code, "the local size %v must make from 1 to %d work-items", r.Local, maxGroup)
-	}
-	for d := range r.Local {
-		// Division is slow enough to show in the cost of a small launch.
-		g, l := r.Global[d], r.Local[d]
-		if g&(l-1) != 0 && l&(l-1) == 0 || l&(l-1) != 0 && g%l != 0 {
-			return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v does not divide the global size %v", r.Local, r.Global)
-		}
+	switch {
+	case items > math.MaxInt64:
+		return 0, driver.Errorf(driver.INVALID_GLOBAL_WORK_SIZE, "the global size %v has more than 2^63 work-items", r.Global)
+	case !r.HasLocal:
+	case group != 0 && widest > maxGroup:
+		return 0, driver.Errorf(driver.INVALID_WORK_ITEM_SIZE, "a local size of %d is more than the limit of %d", widest, maxGroup)
+	case group == 0 || group > maxGroup:
+		return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v must make from 1 to %d work-items", given(r.Local, r.Dims), maxGroup)
+	case !divides:
+		return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v does not divide the global size %v", given(r.Local, r.Dims), given(r.Global, r.Dims))
 	}
 	return items, nil
+}
+
+func given(sizes [3]uint64, dims int) []uint64 { return slices.Clone(sizes[:dims]) }
+
+func (k *Kernel) require(r *driver.Range) error {
+	required := k.required()
+	for d, size := range required {
+		if d >= r.Dims && size != 1 || d < r.Dims && r.HasLocal && r.Local[d] != size {
+			return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires the local size %v, which dimension %d of the launch does not have", k.signature.Name, required, d)
+		}
+	}
+	r.Local, r.HasLocal = required, true
+	return nil
+}
+
+// completeRange copies r into the form that Request describes. It goes a word at a
+// time, since copying an array that was just written by words stalls the processor.
+func completeRange(to, r *driver.Range) {
+	to.Dims, to.HasLocal = r.Dims, r.HasLocal
+	for d := range to.Global {
+		offset, global, local := uint64(0), uint64(1), uint64(1)
+		if d < r.Dims {
+			offset, global, local = r.Offset[d], r.Global[d], r.Local[d]
+		}
+		if !r.HasLocal {
+			local = 0
+		}
+		to.Offset[d], to.Global[d], to.Local[d] = offset, global, local
+	}
 }

@@ -18,6 +18,7 @@ type Queue struct {
 	context      *Context
 	device       *Device
 	deviceIndex  int
+	recording    *Recording // that it adds its commands to, instead of running them
 	propertyList []uint64
 	properties   atomic.Uint64
 	changing     sync.Mutex // makes a change of properties one step

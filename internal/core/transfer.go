@@ -14,8 +14,8 @@ import (
 const maxPattern = 128
 
 // move enqueues a copy from src, or a fill with pattern if there is one.
-func (q *Queue) move(kind uint32, dst, src *area, pattern []byte, region [3]uint64, o *driver.Order) (driver.Event, error) {
-	if dst.mem != nil && src.mem != nil && region[0] != 0 && overlap(*dst, *src, region) {
+func (q *Queue) move(kind uint32, dst, src *area, pattern []byte, region *[3]uint64, o *driver.Order) (driver.Event, error) {
+	if dst.mem != nil && src.mem != nil && region[0] != 0 && overlap(dst, src, region) {
 		return nil, driver.Errorf(driver.MEM_COPY_OVERLAP, "the source and destination of the copy overlap")
 	}
 	const rowOverhead = 32 // in bytes that take as long
@@ -33,7 +33,8 @@ func (q *Queue) move(kind uint32, dst, src *area, pattern []byte, region [3]uint
 	if region[0] != 0 {
 		t := &c.transfer
 		t.Dst, t.DstPitch, t.Src, t.SrcPitch = dst.start, dst.pitch, src.start, src.pitch
-		t.Region, t.Pattern, t.Units = region, c.capture(pattern), c.units(q)
+		t.Region[0], t.Region[1], t.Region[2] = region[0], region[1], region[2]
+		t.Pattern, t.Units = c.capture(pattern), c.units(q)
 	}
 	return q.commit(c, o)
 }
@@ -65,7 +66,7 @@ func (c *Context) rect(buffer driver.Mem, r driver.Rect, region [3]uint64, role 
 }
 
 // exchange enqueues a read from the device's area into the host's, or a write the other way.
-func (q *Queue) exchange(kind uint32, device, host *area, region [3]uint64, o *driver.Order) (driver.Event, error) {
+func (q *Queue) exchange(kind uint32, device, host *area, region *[3]uint64, o *driver.Order) (driver.Event, error) {
 	dst, src, forbidding := device, host, uint64(noHostWrite)
 	if kind == driver.COMMAND_READ_BUFFER || kind == driver.COMMAND_READ_BUFFER_RECT || kind == driver.COMMAND_READ_IMAGE {
 		dst, src, forbidding = host, device, noHostRead
@@ -84,7 +85,7 @@ func (q *Queue) exchangeSpan(kind uint32, buffer driver.Mem, offset, size uint64
 	if err != nil {
 		return nil, err
 	}
-	return q.exchange(kind, &a, &area{start: host.Pointer}, [3]uint64{size, 1, 1}, o)
+	return q.exchange(kind, &a, &area{start: host.Pointer}, &[3]uint64{size, 1, 1}, o)
 }
 
 // ReadBuffer implements driver.Queue.
@@ -107,7 +108,7 @@ func (q *Queue) CopyBuffer(src, dst driver.Mem, srcOffset, dstOffset, size uint6
 	if err != nil {
 		return nil, err
 	}
-	return q.move(driver.COMMAND_COPY_BUFFER, &to, &from, nil, [3]uint64{size, 1, 1}, &o)
+	return q.move(driver.COMMAND_COPY_BUFFER, &to, &from, nil, &[3]uint64{size, 1, 1}, &o)
 }
 
 // FillBuffer implements driver.Queue.
@@ -121,7 +122,7 @@ func (q *Queue) FillBuffer(buffer driver.Mem, pattern []byte, offset, size uint6
 	case (offset|size)&(n-1) != 0:
 		return nil, driver.Errorf(driver.INVALID_VALUE, "the offset %d and size %d must be multiples of the pattern's %d bytes", offset, size, n)
 	}
-	return q.move(driver.COMMAND_FILL_BUFFER, &to, &area{}, pattern, [3]uint64{size, 1, 1}, &o)
+	return q.move(driver.COMMAND_FILL_BUFFER, &to, &area{}, pattern, &[3]uint64{size, 1, 1}, &o)
 }
 
 func (q *Queue) exchangeRect(kind uint32, buffer driver.Mem, inBuffer, inHost driver.Rect, region [3]uint64, host driver.Host, o *driver.Order) (driver.Event, error) {
@@ -130,7 +131,7 @@ func (q *Queue) exchangeRect(kind uint32, buffer driver.Mem, inBuffer, inHost dr
 	if err = cmp.Or(err, hostErr); err != nil {
 		return nil, err
 	}
-	return q.exchange(kind, &onDevice, &onHost, region, o)
+	return q.exchange(kind, &onDevice, &onHost, &region, o)
 }
 
 // ReadRect implements driver.Queue.
@@ -153,7 +154,7 @@ func (q *Queue) CopyRect(src, dst driver.Mem, inSrc, inDst driver.Rect, region [
 	if from.mem == to.mem && from.pitch.Row != to.pitch.Row && from.pitch.Slice != to.pitch.Slice {
 		return nil, driver.Errorf(driver.INVALID_VALUE, "a copy within one buffer cannot change both pitches, from %v to %v", from.pitch, to.pitch)
 	}
-	return q.move(driver.COMMAND_COPY_BUFFER_RECT, &to, &from, nil, region, &o)
+	return q.move(driver.COMMAND_COPY_BUFFER_RECT, &to, &from, nil, &region, &o)
 }
 
 // Migrate implements driver.Queue. All devices share the host's memory, so nothing moves.

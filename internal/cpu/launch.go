@@ -76,20 +76,46 @@ type launch struct {
 	failure atomic.Pointer[error] // the first
 }
 
-func (f *function) Run(request *core.Launch) error {
-	// The worker that served this queue last is most likely to be free, and in its cache.
-	w, _ := request.Hint.(*worker)
-	if w == nil || !w.tryAcquire() {
-		w = f.machine.workers.acquire()
-		request.Hint = w
+// prepared is a short launch that repeats, and so is prepared only once.
+type prepared struct {
+	launch
+	worker *worker
+}
+
+func (f *function) Run(request *core.Launch) (err error) {
+	if request.Repeats && request.Bounded && request.Cost < sched.Short {
+		err = f.repeat(request)
+	} else {
+		last, _ := request.Hint.(*worker)
+		w := f.machine.workers.acquire(last)
+		if w != last {
+			request.Hint = w
+		}
+		err = f.lead(w, request)
+		w.launch.variant, w.launch.stop = nil, nil
+		w.release()
 	}
-	err := f.lead(w, request)
-	w.launch.variant, w.launch.stop = nil, nil
-	w.release()
 	if err != nil {
 		return driver.Errorf(driver.OUT_OF_RESOURCES, "%w", err)
 	}
 	return nil
+}
+
+func (f *function) repeat(request *core.Launch) (err error) {
+	p, _ := request.Hint.(*prepared)
+	if p == nil {
+		p = new(prepared)
+		p.describe(request)
+		if p.variant, err = f.kernel.Prepare(&p.Launch, p.args, 1); err != nil {
+			return err
+		}
+		request.Hint = p
+	}
+	p.Next.Store(0)
+	p.worker = f.machine.workers.acquire(p.worker)
+	err = p.variant.Run(&p.Launch, &p.worker.engine)
+	p.worker.release()
+	return err
 }
 
 func (f *function) lead(w *worker, request *core.Launch) (err error) {
@@ -126,7 +152,10 @@ func (l *launch) describe(r *core.Launch) {
 	}
 	l.args = l.args[:len(r.Args)]
 	copy(l.args, r.Args)
-	l.Dims, l.Offset, l.Global, l.Local = uint64(r.Dims), r.Offset, r.Global, r.Local
+	l.Dims = uint64(r.Dims)
+	for d := range l.Global { // by words, as they were written
+		l.Offset[d], l.Global[d], l.Local[d] = r.Offset[d], r.Global[d], r.Local[d]
+	}
 	l.Args, l.LocalBytes, l.Print, l.stop = uint64(pages.Address(l.args)), r.LocalBytes, 0, r.Stop
 }
 
@@ -147,7 +176,7 @@ func (f *function) spread(w *worker, threads int, cost time.Duration) (int, erro
 
 func (l *launch) Share() {
 	l.threads.Add(1)
-	w := l.machine.workers.acquire()
+	w := l.machine.workers.acquire(nil)
 	err := w.run(l)
 	w.release()
 	if err != nil {

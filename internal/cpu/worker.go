@@ -36,7 +36,11 @@ func (w *worker) tryAcquire() bool { return !w.busy.Load() && w.busy.CompareAndS
 
 func (w *worker) release() { w.busy.Store(false) }
 
-func (ws *workers) acquire() *worker {
+// acquire prefers the worker that the caller had last, which is likely to be free and in its cache.
+func (ws *workers) acquire(last *worker) *worker {
+	if last != nil && last.tryAcquire() {
+		return last
+	}
 	for _, w := range ws.list() {
 		if w.tryAcquire() {
 			return w

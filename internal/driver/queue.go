@@ -57,6 +57,25 @@ type Queue interface {
 	Marker(o Order) (Event, error)
 	// Barrier is a marker that also holds back what follows.
 	Barrier(o Order) (Event, error)
+
+	// Record starts a recording for the queue's device.
+	Record() (Recording, error)
+	// Replay is one command that runs those of a finalized recording in order, up to the first that fails.
+	Replay(recording Recording, o Order) (Event, error)
+}
+
+// Recording is a sequence of commands, checked once. It retains what they use.
+type Recording interface {
+	Object
+	// Recorder returns, without a reference, a queue that adds launches, transfers,
+	// markers and barriers to the recording. They take the zero Order.
+	Recorder() Queue
+	// Finalize ends the recording.
+	Finalize() error
+	Len() int
+	// Replace copies the commands of a finalized recording over as many from first
+	// on. Replays that are already enqueued are not affected.
+	Replace(first int, with Recording) error
 }
 
 // Order is what every command takes besides its own arguments.
