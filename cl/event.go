@@ -134,6 +134,7 @@ var commandNames = map[uint32]string{
 	driver.COMMAND_COPY_IMAGE_TO_BUFFER: "copy image to buffer", driver.COMMAND_COPY_BUFFER_TO_IMAGE: "copy buffer to image",
 	driver.COMMAND_MAP_BUFFER: "map", driver.COMMAND_UNMAP_MEM_OBJECT: "unmap", driver.COMMAND_MIGRATE_MEM_OBJECTS: "migrate",
 	driver.COMMAND_MARKER: "marker", driver.COMMAND_BARRIER: "barrier", driver.COMMAND_USER: "user event",
+	driver.COMMAND_COMMAND_BUFFER_KHR: "replay",
 }
 
 // Command names the kind of command, such as "launch" or "read".

@@ -200,6 +200,27 @@ func ExampleFromImage() {
 	// Output: {100 0 50 255}
 }
 
+func ExampleQueue_Record() {
+	dev := cl.Must(cl.Open())
+	defer dev.Close()
+	ctx, q := context.Background(), dev.Queue()
+
+	add := cl.Must(dev.BuildKernel(`kernel void add(global int *x, int n) { x[get_global_id(0)] += n; }`))
+	x := cl.Must(cl.NewBuffer[int32](dev, 2))
+	adding := func(n int) func(*cl.Queue) error {
+		return func(q *cl.Queue) error {
+			_, err := q.Launch(add, cl.Global(2), x, n)
+			return err
+		}
+	}
+	steps := cl.Must(q.Record(adding(1)))
+	cl.Must(q.Replay(steps))
+	check(steps.Replace(0, adding(10)))
+	cl.Must(q.Replay(steps))
+	fmt.Println(x.Download(ctx, q))
+	// Output: [11 11] <nil>
+}
+
 func check(err error) {
 	if err != nil {
 		panic(err)

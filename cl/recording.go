@@ -10,7 +10,10 @@ type Recording struct {
 	length    int
 }
 
-var recordingClass = &class{"recording", driver.INVALID_COMMAND_BUFFER_KHR}
+var (
+	recordingClass = &class{"recording", driver.INVALID_COMMAND_BUFFER_KHR}
+	errNoReplay    = driver.Errorf(driver.INVALID_OPERATION, "the device's driver cannot record and replay")
+)
 
 // Record calls commands with a queue that records what it is given instead of
 // running it. That queue takes launches, transfers, markers and barriers, without
@@ -28,7 +31,11 @@ func (q *Queue) record(op string, commands func(q *Queue) error) (driver.Recordi
 		return nil, failure(op, err)
 	}
 	defer q.queue.release()
-	recording, err := q.queue.object.(driver.Queue).Record()
+	replayer, ok := q.queue.object.(driver.Replayer)
+	if !ok {
+		return nil, failure(op, errNoReplay)
+	}
+	recording, err := replayer.Record()
 	if err != nil {
 		return nil, failure(op, err)
 	}
@@ -74,8 +81,12 @@ func (q *Queue) Replay(r *Recording) (Event, error) {
 		return c.refuse()
 	}
 	recording, _ := c.hold(r.recording).(driver.Recording)
+	replayer, ok := c.queue.(driver.Replayer)
+	if !ok {
+		c.fail(errNoReplay)
+	}
 	if c.err != nil {
 		return c.refuse()
 	}
-	return c.end(c.queue.Replay(recording, c.order))
+	return c.end(replayer.Replay(recording, c.order))
 }

@@ -12,7 +12,7 @@ import (
 func counting(tb testing.TB) (*cl.Queue, func(*cl.Queue) error) {
 	device := cl.Must(cl.Open())
 	tb.Cleanup(func() { device.Close() })
-	k := cl.Must(cl.Must(device.Build("kernel void count(global uint *v, uint i) { v[i]++; }")).Kernel("count"))
+	k := cl.Must(device.BuildKernel("kernel void count(global uint *v, uint i) { v[i]++; }"))
 	counts := cl.Must(cl.NewBuffer[uint32](device, 1000))
 	return cl.Must(device.NewQueue()).WithoutEvents(), func(q *cl.Queue) error {
 		for i := range uint32(1000) {

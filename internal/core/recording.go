@@ -55,7 +55,7 @@ func (p *plan) release() {
 	}
 }
 
-// Record implements driver.Queue.
+// Record implements driver.Replayer.
 func (q *Queue) Record() (driver.Recording, error) {
 	if q.recording != nil {
 		return nil, errNotRecordable
@@ -201,7 +201,7 @@ func (c *command) clone() *command {
 	return d
 }
 
-// Replay implements driver.Queue.
+// Replay implements driver.Replayer.
 func (q *Queue) Replay(recording driver.Recording, o driver.Order) (driver.Event, error) {
 	r, p, err := current(recording, q)
 	if err != nil {

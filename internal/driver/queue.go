@@ -57,7 +57,10 @@ type Queue interface {
 	Marker(o Order) (Event, error)
 	// Barrier is a marker that also holds back what follows.
 	Barrier(o Order) (Event, error)
+}
 
+// Replayer is a Queue that can record commands, which not all can.
+type Replayer interface {
 	// Record starts a recording for the queue's device.
 	Record() (Recording, error)
 	// Replay is one command that runs those of a finalized recording in order, up to the first that fails.
