@@ -7,6 +7,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/amd64"
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/arm64"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/poll"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
@@ -19,6 +20,7 @@ type Job struct {
 	Facts  spmd.Facts
 	Known  opt.Facts
 	Last   ir.Stage // the form to stop at; only the legal one comes with code
+	Polls  bool     // loops watch for cancellation, where nothing can interrupt them
 	// After, if set, sees the result of each pass, and may stop the job by returning false.
 	After func(pass string, stage ir.Stage, m *ir.Module) bool
 
@@ -65,6 +67,9 @@ func widen(j *Job) error {
 }
 
 func generate(j *Job) (err error) {
+	if j.Polls {
+		poll.Insert(j.module)
+	}
 	switch t := j.Facts.Target; t {
 	case target.AVX2, target.AVX512:
 		j.result.Code, err = amd64.Compile(j.module, t)

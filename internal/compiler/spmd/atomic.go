@@ -72,6 +72,7 @@ func (w *widener) atomicOnce(m ir.Mem, address, x ir.Value) ir.Value {
 
 func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 	in, args := w.src.Inst(v), w.src.Args(v)
+	w.note(SerialAtomic)
 	stack := ir.Mem{Space: ir.Private}
 	// byLane returns a function that reads one lane of x. Going through the stack
 	// is cheaper than taking a vector apart.

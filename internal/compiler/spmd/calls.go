@@ -25,6 +25,7 @@ type callee struct {
 
 // emitCall calls a function once for each of the narrowest gangs within this one.
 func (w *widener) emitCall(v ir.Value) {
+	w.note(Calls)
 	for row := range w.rows {
 		var results []ir.Value
 		for first := 0; first < w.lanes; first += w.baseLanes {

@@ -132,6 +132,11 @@ func (f *flow) finish(at int32) {
 	second := f.src.place[succs[1]]
 	condition := f.src.Arg(f.src.Terminator(b), 0)
 	if f.src.diverges(b) {
+		if l := f.src.loops.Of(b); l != nil && (!l.Contains(succs[0]) || !l.Contains(succs[1])) {
+			f.note(DivergentLoop)
+		} else {
+			f.note(DivergentBranch)
+		}
 		c := f.vector(condition, 0)
 		f.arrive(at, first, f.Binary(ir.OpAnd, f.mask, c))
 		f.arrive(at, second, f.Binary(ir.OpAnd, f.mask, f.Not(c)))

@@ -24,6 +24,9 @@ func (k *kernel) emitEntry(regions []*region, cells int64) {
 		e.args = append(e.args, e.argument(i))
 	}
 	e.claimBlocks()
+	if k.Streams {
+		e.Raw(ir.OpFence, ir.TVoid, 0, 0)
+	}
 	e.Return(e.Int(ir.TI64, 0))
 	e.finish()
 }
@@ -175,7 +178,9 @@ func (e *entry) emitGangs(r *region, params []ir.Value) {
 					left := e.BinaryInt(ir.OpMinU, e.Binary(ir.OpSub, e.extent[x], local[x]), int64(t.lanes))
 					mask = e.Binary(ir.OpLtS, e.steps(ir.I32, t.lanes, 1), e.Splat(e.Convert(ir.OpTrunc, ir.I32, left), t.lanes))
 				}
-				e.newWidener(r.general(), t, e.locate(local), params, mask).emitBody()
+				w := e.newWidener(r.general(), t, e.locate(local), params, mask)
+				w.fallback = r.fast != nil
+				w.emitBody()
 			})
 		})
 		return ir.None

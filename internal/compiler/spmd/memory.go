@@ -4,6 +4,8 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
+const cacheLine = 64
+
 // access is a load or a store by each active item of one row.
 type access struct {
 	address ir.Value // in the source
@@ -11,6 +13,7 @@ type access struct {
 	t       ir.Type // of what one item moves
 	mem     ir.Mem
 	flags   ir.Flags
+	streams bool
 	writes  bool
 	site    int64    // its number from 1, if it is checked
 	data    ir.Value // the vector to store, or None for a load
@@ -20,6 +23,7 @@ func (w *widener) accessOf(v ir.Value, row int) access {
 	in := w.src.Inst(v)
 	a := access{address: w.src.Arg(v, 0), row: row, t: in.Type, mem: in.Mem(), flags: in.Flags, writes: in.Op != ir.OpLoad}
 	a.site, a.mem.Size = a.mem.Size, 0
+	a.streams, a.flags = a.flags&ir.Streaming != 0, a.flags&^ir.Streaming
 	if in.Op == ir.OpStore {
 		a.t = w.src.Type(w.src.Arg(v, 1))
 	}
@@ -150,18 +154,19 @@ func (w *widener) moveStepped(a access, first ir.Value, stride int64) ir.Value {
 func (w *widener) moveRun(a access, first, mask ir.Value) ir.Value {
 	t := w.wide(a.t).Kind().Vector(w.Type(mask).Lanes())
 	aux := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, t.Kind().Size())}.Aux()
-	// Local and private memory belong to this thread and have slack around
-	// them, so an access may pass over the elements of inactive lanes.
-	owned := a.mem.Space == ir.Local || a.mem.Space == ir.Private
 	switch {
-	case a.data == ir.None && (w.allOn(mask) || owned):
+	case a.data == ir.None && w.allOn(mask):
 		return w.Raw(ir.OpLoad, t, aux, a.flags, first)
 	case a.data == ir.None:
 		return w.Raw(ir.OpLoadMasked, t, aux, a.flags, first, mask)
+	case w.allOn(mask) && a.streams && t.Size() >= cacheLine:
+		aligned := w.BinaryInt(ir.OpEq, w.BinaryInt(ir.OpAnd, w.Bitcast(ir.TI64, first), cacheLine-1), 0)
+		store := func(m ir.Mem, flags ir.Flags) func() ir.Value {
+			return func() ir.Value { w.Raw(ir.OpStore, ir.TVoid, m.Aux(), flags, first, a.data); return ir.None }
+		}
+		w.either(aligned, store(ir.Mem{Align: cacheLine}, ir.Streaming), store(ir.Mem{}, 0), false)
 	case w.allOn(mask):
 		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, a.data)
-	case owned && !w.facts.Target.HasMaskRegisters():
-		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, w.Select(mask, a.data, w.Raw(ir.OpLoad, t, aux, 0, first)))
 	default:
 		w.Raw(ir.OpStoreMasked, ir.TVoid, aux, a.flags, first, a.data, mask)
 	}
@@ -172,8 +177,10 @@ func (w *widener) moveScattered(a access, base, index ir.Value, scale int64) ir.
 	w.checkScattered(a, base, index, scale)
 	aux := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, a.t.Kind().Size()), Size: scale}.Aux()
 	if a.data == ir.None {
+		w.note(Gathers)
 		return w.Raw(ir.OpGather, w.wide(a.t), aux, a.flags, base, index, w.mask)
 	}
+	w.note(Scatters)
 	w.Raw(ir.OpScatter, ir.TVoid, aux, a.flags, base, index, a.data, w.mask)
 	return ir.None
 }

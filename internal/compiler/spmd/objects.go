@@ -1,6 +1,7 @@
 package spmd
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -69,10 +70,8 @@ func (t *tracker) add(o object) objectSet {
 	return 1 << (len(t.objects) - 1)
 }
 
-// findSites gives a site to every access that is not private.
-func (k *kernel) findSites() {
-	m := k.module
-	t := tracker{module: m, results: make([]objectSet, len(m.Funcs)), changed: true}
+func trackObjects(m *ir.Module) *tracker {
+	t := &tracker{module: m, results: make([]objectSet, len(m.Funcs)), changed: true}
 	for _, f := range m.Funcs {
 		t.sets = append(t.sets, make([]objectSet, len(f.Insts)))
 	}
@@ -84,17 +83,47 @@ func (k *kernel) findSites() {
 			t.propagate(fn)
 		}
 	}
-	for fn, f := range m.Funcs {
+	return t
+}
+
+// eachAccess visits the accesses that are not private, with the objects that they may be meant for.
+func (t *tracker) eachAccess(visit func(fn int, in *ir.Inst, set objectSet)) {
+	for fn, f := range t.module.Funcs {
 		for _, block := range f.Blocks {
 			for _, v := range block.Code {
 				if in := f.Inst(v); isAccess(in.Op) && in.Mem().Space != ir.Private {
-					if set := t.sets[fn][f.Arg(v, 0)]; set != trusted {
-						k.addSite(in, t.site(set, in.Mem().Space))
-					}
+					visit(fn, in, t.sets[fn][f.Arg(v, 0)])
 				}
 			}
 		}
 	}
+}
+
+func (k *kernel) findSites(t *tracker) {
+	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
+		if set != trusted {
+			k.addSite(in, t.site(set, in.Mem().Space))
+		}
+	})
+}
+
+// markStreams lets the stores to buffers that the kernel never reads bypass the
+// caches, which saves fetching lines only to overwrite them. A store in a loop may hit one line many times.
+func (k *kernel) markStreams(t *tracker) {
+	var read objectSet
+	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
+		if in.Op != ir.OpStore && in.Mem().Space == ir.Global {
+			read |= cmp.Or(set, lost)
+		}
+	})
+	f := k.module.Funcs[0]
+	loops := ir.FindLoops(f, ir.Dominators(f))
+	t.eachAccess(func(fn int, in *ir.Inst, set objectSet) {
+		plain := fn == 0 && in.Op == ir.OpStore && in.Flags == 0 && in.Mem().Space == ir.Global && loops.Of(in.Block) == nil
+		if plain && set != 0 && set&(read|lost|trusted) == 0 && read&lost == 0 {
+			in.Flags = ir.Streaming
+		}
+	})
 }
 
 func (t *tracker) site(set objectSet, space ir.Space) site {

@@ -14,7 +14,6 @@ package spmd
 import (
 	"unsafe"
 
-	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
@@ -24,9 +23,9 @@ const (
 	maxLanes = 64
 	maxRows  = 8
 
-	// Slack is how far an access may pass either end of the memory it is meant
-	// for, in a worker's scratch memory.
-	Slack = maxLanes * abi.Alignment
+	// Slack lies around private and local memory, so that a kernel without bounds
+	// checks that strays a little, as many do, neither faults nor spoils anything.
+	Slack = 4096
 )
 
 // Facts holds for every launch that the result will serve.
@@ -42,6 +41,7 @@ type Facts struct {
 	SmallIDs     bool    // see SmallLimit
 	SmallBuffers bool    // likewise
 	Bounds       bool    // check every access
+	Streams      bool    // the launch's data cannot stay in the caches
 	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
 }
 
@@ -55,6 +55,7 @@ type Layout struct {
 	Gang            [3]int
 	LaneDim, RowDim int
 	Checks          []Check
+	Notes           []Note
 }
 
 type facts struct {
@@ -85,6 +86,7 @@ type kernel struct {
 
 	sites  []site
 	checks []Check
+	notes  []Note
 }
 
 // Run widens the kernel in Funcs[0], which has been optimised and, unless
@@ -112,7 +114,7 @@ func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 	k.layOutScratch(regions[0].tile)
 	k.positionCells = k.reserveCell(10 * 8)
 	k.emitEntry(regions, k.reserveCell(cells))
-	result.Scratch, result.Checks = k.scratchBytes, k.checks
+	result.Scratch, result.Checks, result.Notes = k.scratchBytes, k.checks, k.notes
 	return k.out, result
 }
 
@@ -146,8 +148,14 @@ func (k *kernel) prepare() {
 		splitTriples(f)
 	}
 	k.passVectorsInMemory()
-	if k.Bounds {
-		k.findSites()
+	if k.Bounds || k.Streams {
+		objects := trackObjects(k.module)
+		if k.Bounds {
+			k.findSites(objects)
+		}
+		if k.Streams {
+			k.markStreams(objects)
+		}
 	}
 	for i, f := range k.module.Funcs {
 		k.placePrivate(f)

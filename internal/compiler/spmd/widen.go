@@ -28,6 +28,7 @@ type widener struct {
 	mask  ir.Value // the active lanes
 	whole ir.Value // the mask that leaves out no item of the gang, if there is one
 
+	fallback  bool       // it serves only the gangs that another version cannot
 	abandoned ir.BlockID // where a failed bounds check goes; Entry until one is needed
 
 	values []ir.Value // by source value and row
@@ -220,6 +221,9 @@ func (w *widener) allLanes(v ir.Value, row int) ir.Value {
 	}
 	if !in.Op.Is(ir.Lanewise) {
 		panic(fmt.Sprintf("spmd: a %s that varies has not been scalarised", in.Op))
+	}
+	if in.Op >= ir.OpDivS && in.Op <= ir.OpRemU && w.src.Op(args[1]) != ir.OpConst {
+		w.note(Divides)
 	}
 	var operands [3]ir.Value
 	for i, x := range args {

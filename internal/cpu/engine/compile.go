@@ -61,6 +61,9 @@ func (v *Variant) load() error {
 	if v.code, err = jit.Load(s.Bytes); err != nil {
 		return fmt.Errorf("%w: loading kernel %s: %w", ErrResources, v.kernel.Name, err)
 	}
+	if w := v.kernel.program.options.PerfMap; w != nil {
+		fmt.Fprintf(w, "%x %x %s [OpenCL]\n", v.code.Address(), len(s.Bytes), v.kernel.Name)
+	}
 	runtime.AddCleanup(v, (*jit.Code).Free, v.code)
 	v.layout, v.lines.Lines, v.buildTime = s.Layout, s.Lines, s.BuildTime
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+	"github.com/trefoil-cl/trefoil/internal/jit"
 )
 
 // key holds the facts of a launch that every variant is compiled for. They are
@@ -16,7 +17,7 @@ type key struct {
 	long  [3]bool
 	dims  uint8
 
-	smallIDs, smallBuffers, noOffset, unaliased bool
+	smallIDs, smallBuffers, noOffset, unaliased, streams bool
 }
 
 // longExtent is the length from which a dimension is worth running in lanes.
@@ -40,13 +41,19 @@ func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	key.long[longest] = !k.grouped && (l.Global[longest] > 1 || k.steps != unbounded)
 
 	key.unaliased = len(k.buffers) <= maxAliasChecks
+	var bytes uint64
 	for i, offset := range k.buffers {
 		a := bufferAt(args, offset)
+		bytes += a.Size
 		key.smallBuffers = key.smallBuffers && a.Size <= spmd.SmallLimit
 		for j := 0; j < i && key.unaliased; j++ {
 			b := bufferAt(args, k.buffers[j])
 			key.unaliased = a.Address+a.Size <= b.Address || b.Address+b.Size <= a.Address
 		}
+	}
+	if cache := k.program.options.CacheBytes; cache != 0 && bytes > 2*cache {
+		// A small launch may touch only a little of large buffers.
+		key.streams = key.unaliased && l.Global[0]*l.Global[1]*l.Global[2] > cache/64
 	}
 	return key
 }
@@ -110,9 +117,10 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 	p := k.program
 	j := compiler.Job{
 		Kernel: k.index,
+		Polls:  !jit.Interruptible,
 		Facts: spmd.Facts{
 			Target: p.options.Target, Long: key.long, Dims: int(key.dims),
-			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, DataOffsets: p.offsets,
+			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
 		},
 		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
 	}

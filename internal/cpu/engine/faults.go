@@ -22,6 +22,8 @@ func (v *Variant) explain(err error) error {
 		return err
 	case errors.Is(err, interp.ErrStopped), errors.Is(err, jit.ErrCancelled):
 		return ErrCancelled
+	case errors.As(err, &trap) && trap.Illegal:
+		return fmt.Errorf("%w in kernel %s: %w", ErrCompiler, v.kernel.Name, err)
 	case errors.As(err, &trap) && trap.Overflow:
 		return v.fault(v.lines.PosAt(trap.Offset), "stack overflow")
 	case errors.As(err, &trap):
@@ -32,10 +34,14 @@ func (v *Variant) explain(err error) error {
 	return fmt.Errorf("%w: kernel %s: %w", ErrResources, v.kernel.Name, err)
 }
 
+func (p *Program) place(pos ir.Pos) string {
+	return fmt.Sprintf("%s:%d", p.module.Files[pos.File()], pos.Line())
+}
+
 func (v *Variant) fault(pos ir.Pos, format string, args ...any) error {
 	where := ""
-	if files := v.kernel.program.module.Files; pos != 0 && pos.File() < len(files) {
-		where = fmt.Sprintf(" at %s:%d", files[pos.File()], pos.Line())
+	if pos != 0 {
+		where = " at " + v.kernel.program.place(pos)
 	}
 	return fmt.Errorf("%w in %s%s: %s", ErrFault, v.kernel.Name, where, fmt.Sprintf(format, args...))
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"sync"
 
@@ -34,6 +35,10 @@ type Options struct {
 	Target target.Target
 	Bounds bool             // check every access, unless the program was built not to
 	Cache  *codecache.Cache // nil for none
+	// CacheBytes is the size of the processor's last cache, or 0. Launches that exceed it store past it.
+	CacheBytes uint64
+	// PerfMap, if set, receives a line for each piece of code, in the format of perf's map files.
+	PerfMap io.Writer
 	// Emulate interprets the vectorised form that Target would run, so that tests
 	// can try it on any processor. Verify checks the IR after every pass.
 	Emulate, Verify bool

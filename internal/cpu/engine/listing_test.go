@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+)
+
+func TestExplanationsNameTheLine(t *testing.T) {
+	p := build(t, preamble+`KERNEL(k) {
+		uint x = in[I];
+		x += in[x];
+		while (x > 9)
+			x /= in[I];
+		atomic_inc(out + x);
+		out[in[I]] = x;
+	}`, "")
+	text, err := load(t, p, "k", Options{Target: target.AVX512}).Listing("explain", 1, [3]int{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"test.cl:3: gather", "test.cl:4: divergent loop", "test.cl:5: integer division", "test.cl:6: atomic", "test.cl:7: scatter"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is missing from:\n%s", want, text)
+		}
+	}
+	if strings.Contains(text, "test.cl:2:") {
+		t.Errorf("a plain load is blamed in:\n%s", text)
+	}
+}
+
+// No feature sends a kernel to the interpreter or to scalar code.
+func TestEveryFeatureIsVectorised(t *testing.T) {
+	const work = "float f = as_float(in[I]); for (int j = 0; j < n; j++) f = f * f + 1.0f; "
+	for name, source := range map[string]string{
+		"irreducible": "KERNEL(k) { " + work + "if (f > 2) goto b; a: f *= 3; b: f -= 1; if (f < 99) goto a; out[I] = f; }",
+		"calls":       "__attribute__((noinline)) float g(float f) { return f * f + 2; } KERNEL(k) { " + work + "out[I] = g(f); }",
+		"atomics":     "KERNEL(k) { " + work + "atomic_add(out + in[I], f); }",
+		"printf":      "KERNEL(k) { " + work + `printf("%f %d\n", f, I); }`,
+		"images": "kernel void k(read_only image2d_t from, write_only image2d_t to, global const uint *in, int n) { " + work +
+			"write_imagef(to, (int2)(X, Y), f * read_imagef(from, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE, (float2)(f, Y))); }",
+	} {
+		for set, register := range map[target.Target]string{target.AVX512: "ps zmm", target.AVX2: "ps ymm", target.NEON: ".4s"} {
+			text, err := load(t, build(t, preamble+source, ""), "k", Options{Target: set}).Listing("asm", 2, [3]int{})
+			if err != nil || !strings.Contains(text, register) {
+				t.Errorf("%s on %s has no arithmetic in whole vectors; error %v", name, set, err)
+			}
+		}
+	}
+}
+
+func TestStreamingStores(t *testing.T) {
+	p := build(t, preamble+"KERNEL(k) { out[I + m % 2] = in[I]; out[2 * ITEMS + I] = n; }", "")
+	all := ways()
+	for i := range all {
+		all[i].CacheBytes = 64
+	}
+	for _, items := range []int{640, 1000} {
+		agrees(t, p, randkernel.Case{Kernel: "k", Global: []int{items}, Args: patternArgs([]int{items})}, all)
+	}
+}
