@@ -117,8 +117,8 @@ func encode(code []byte, in *instruction) (_ []byte, poolRef int) {
 	}
 	code = append(code, opcode)
 	switch {
-	case r.rm < 0:
-	case in.regs[r.rm] != memory:
+	case r.rm < 0 && n == 0:
+	case r.rm < 0 || in.regs[r.rm] != memory:
 		code = append(code, 0xC0|n&7<<3|b&7)
 	case in.base == rip:
 		poolRef = len(code) + 1

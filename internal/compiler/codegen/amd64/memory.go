@@ -92,6 +92,9 @@ func (l *lowering) access(v ir.Value, in *ir.Inst, args []ir.Value) vreg {
 	case ir.OpLoad:
 		return l.load(t, args[0])
 	case ir.OpStore:
+		if size := l.IR.Type(args[1]).Size(); in.Flags&ir.Streaming != 0 && size >= 16 && in.Mem().Align >= size {
+			return l.at(inst{Op: vmovntps, Size: uint8(size)}, args[0], l.Use(args[1]))
+		}
 		return l.store(args[0], args[1])
 	case ir.OpLoadMasked:
 		return l.loadMasked(t, args[0], args[1])
@@ -104,8 +107,8 @@ func (l *lowering) access(v ir.Value, in *ir.Inst, args []ir.Value) vreg {
 	case ir.OpAtomic:
 		return l.atomic(v, t, in.Mem().Atomic, args)
 	}
-	// Any locked instruction is a fence, and a cheaper one than mfence.
-	return l.Add(inst{Op: lockOr, Size: 4, Mode: 1 | stackBased, Disp: -8})
+	// A locked instruction is cheaper, but only this is promised to order streaming stores.
+	return l.Add(inst{Op: mfence})
 }
 
 func (l *lowering) load(t ir.Type, p ir.Value) vreg { return l.at(l.loading(t, 0), p) }

@@ -94,7 +94,7 @@ var (
 	xadd    = def("lock xadd", mr, locked|memOnly, 0x0FC1)
 	xchg    = def("xchg", mr, memOnly, 0x87)
 	cmpxchg = styled(swaps, def("lock cmpxchg", mr, locked|memOnly, 0x0FB1))
-	lockOr  = def("lock or", ri, locked|memOnly|shortImm|digit(1), 0x81)
+	mfence  = def("mfence", none, digit(6), 0x0FAE)
 	ret     = styled(returns, def("ret", none, 0, 0xC3))
 )
 
@@ -103,6 +103,7 @@ var (
 	vmovaps  = def("vmovaps", xx, both|regOnly, 0x0F28)
 	vmovups  = def("vmovups", xx, both, 0x0F10)
 	vmovupsM = def("vmovups", mx, both|memOnly, 0x0F11)
+	vmovntps = def("vmovntps", mx, both|memOnly, 0x0F2B)
 	vmovd    = def("vmovd", parse("rx16 mr4"), both|p66, 0x0F6E)
 	vmovq    = def("vmovq", parse("rx16 mr8"), both|p66|w1|regOnly, 0x0F6E)
 	vmovdTo  = def("vmovd", parse("mr4 rx16"), both|p66, 0x0F7E)
