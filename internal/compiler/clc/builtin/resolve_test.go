@@ -1,0 +1,149 @@
+package builtin_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/builtin"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
+
+var (
+	int1    = builtin.Type{Base: builtin.Int}
+	uint1   = builtin.Type{Base: builtin.UInt}
+	char1   = builtin.Type{Base: builtin.Char}
+	float1  = builtin.Type{Base: builtin.Float}
+	double1 = builtin.Type{Base: builtin.Double}
+	float2  = builtin.Type{Base: builtin.Float, Lanes: 2}
+	float4  = builtin.Type{Base: builtin.Float, Lanes: 4}
+)
+
+func in(space builtin.Space, t builtin.Type) builtin.Type {
+	t.Space = space
+	return t
+}
+
+func TestOverloads(t *testing.T) {
+	type args = []builtin.Type
+	written := builtin.Type{Base: builtin.Image2D, Access: builtin.WriteOnly}
+	for _, c := range []struct {
+		name string
+		args args
+		want string // the parameters, or part of the error
+	}{
+		{"pow", args{float1, int1}, "[float float]"},
+		{"pow", args{int1, double1}, "[double double]"},
+		{"max", args{float4, int1}, "[float4 float4]"},
+		{"step", args{float1, float4}, "[float4 float4]"},
+		{"ldexp", args{float4, uint1}, "[float4 int4]"},
+		{"mul24", args{char1, char1}, "[int int]"},
+		{"native_sin", args{double1}, "[float]"},
+		{"vload4", args{int1, in(builtin.Constant, char1)}, "[ulong __constant char *]"},
+		{"atomic_add", args{in(builtin.Local, uint1), int1}, "[__local uint * uint]"},
+		{"frexp", args{float1, in(builtin.Private, uint1)}, "[float __private int *]"},
+		{"atomic_load_explicit", args{in(builtin.Global, int1), int1, uint1}, "[__global int * int int]"},
+		{"sqrt", args{int1}, "call to 'sqrt(int)' is ambiguous"},
+		{"max", args{int1, uint1}, "ambiguous"},
+		{"fmin", args{float1, double1}, "ambiguous"},
+		{"dot", args{float4, float2}, "no matching function for call to 'dot(float4, float2)'"},
+		{"vstore4", args{float4, int1, in(builtin.Constant, float1)}, "no matching function"},
+		{"read_imagef", args{written, float2}, "no matching function"},
+		{"sin", args{float1, float1}, "; it takes 1 argument"},
+		{"clamp", args{float1}, "; it takes 3 arguments"},
+		{"sin", make(args, 20), "too many arguments"},
+	} {
+		instance, err := builtin.Resolve(c.name, c.args)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = fmt.Sprint(instance.Params)
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%s%v: got %s, want %s", c.name, c.args, got, c.want)
+		}
+	}
+}
+
+func TestVisibleNames(t *testing.T) {
+	for _, name := range []string{"sin", "convert_uchar16_sat_rtn", "vstorea_half3_rtz", "atom_inc", "half_recip", "read_mem_fence"} {
+		if !builtin.Has(name, 120) {
+			t.Errorf("%s is missing", name)
+		}
+	}
+	for _, name := range []string{"", "ctz", "atomic_load", "convert_float_sat", "convert_int5", "vload", "native_", "__flip", "__two_over_pi"} {
+		if builtin.Has(name, 120) {
+			t.Errorf("OpenCL C 1.2 sees %q", name)
+		}
+	}
+	if _, ok := builtin.Macro("memory_order_relaxed", 120); ok || !builtin.Has("ctz", 300) {
+		t.Error("names of later versions are wrong")
+	}
+}
+
+// caller writes a kernel that calls an overload.
+func caller(number int, f builtin.Form, result builtin.Type) string {
+	params, args := "__global uchar *global_, __local uchar *local_, __constant uchar *constant_", make([]string, len(f.Params))
+	for i, p := range f.Params {
+		switch {
+		case p.Base == builtin.Event && p.Space != builtin.NotPointer:
+			args[i] = "&event"
+		case p.Base == builtin.Event:
+			args[i] = "event"
+		case p.Space != builtin.NotPointer:
+			args[i] = fmt.Sprintf("(%s)%s_", p, strings.Fields(p.String())[0][2:])
+		case p.Base > builtin.Double:
+			args[i] = fmt.Sprint("handle", i)
+			params += fmt.Sprintf(", %s %s", p, args[i])
+		default:
+			args[i] = fmt.Sprintf("((__global %s *)global_)[%d]", p, i)
+		}
+	}
+	use := ""
+	if result.Base > builtin.Bool && result.Base <= builtin.Double {
+		use = fmt.Sprintf("*(__global %s *)global_ = ", result)
+	}
+	return fmt.Sprintf("__kernel void k%d(%s) { double16 room; uchar *private_ = (uchar *)&room; event_t event = 0; %s%s(%s); }\n",
+		number, params, use, f.Name, strings.Join(args, ", "))
+}
+
+func TestEveryOverloadCompiles(t *testing.T) {
+	seen := map[string]bool{}
+	for forms := range slices.Chunk(builtin.Forms(), 500) {
+		var source strings.Builder
+		for i, f := range forms {
+			instance, err := builtin.Resolve(f.Name, f.Params)
+			if err != nil || !slices.Equal(instance.Params, f.Params) || seen[instance.Name] {
+				t.Fatalf("%v is not reached, or is defined twice: %v", f, err)
+			}
+			seen[instance.Name] = true
+			source.WriteString(caller(i, f, instance.Result))
+		}
+		p, log, err := compiler.Build(compiler.Source{Text: source.String()}, "-cl-std=CL3.0")
+		if err == nil {
+			err = ir.Verify(p.Module(), ir.Item)
+		}
+		if err != nil {
+			t.Errorf("from %v on: %.600v\n%.900s", forms[0], err, log)
+		}
+	}
+}
+
+func BenchmarkFirstUse(b *testing.B) {
+	for b.Loop() {
+		builtin.Forget()
+		builtin.Has("main", 120)
+	}
+}
+
+func BenchmarkFirstCalls(b *testing.B) {
+	for b.Loop() {
+		builtin.Forget()
+		for _, name := range []string{"exp", "sqrt", "fabs", "normalize", "convert_uchar4_sat_rte", "convert_float4"} {
+			if _, err := builtin.Resolve(name, []builtin.Type{float4}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}
