@@ -1,14 +1,44 @@
-# "make" builds everything into build/. It needs Go; the OpenCL platform also needs a C compiler.
+# "make" builds everything into build/. It needs Go; the OpenCL platform, on Linux, also needs a C compiler.
 GO ?= go
+BUILD ?= build
+CFLAGS ?= -O2 -Wall -Wextra
 
-.PHONY: all build/trefoil test clean
-all: build/trefoil
+FRONT := cmd/libtrefoil/front
+# The core lives in other people's processes: it takes no signal for preemption, keeps the
+# stack room that their signal handlers need, and accepts any value as a pointer of theirs.
+CORE_DEBUG := asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,updatemaxprocs=0
 
-build/trefoil:
+# Go knows best what is out of date, so its targets are always remade.
+.PHONY: all platform test lint-c clean $(BUILD)/trefoil $(BUILD)/libtrefoil-core.so $(BUILD)/answers.h $(BUILD)/vendors/trefoil.icd
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/trefoil $(if $(filter linux,$(shell $(GO) env GOOS)),platform)
+
+platform: $(BUILD)/libtrefoil.so $(BUILD)/libtrefoil-core.so $(BUILD)/vendors/trefoil.icd
+
+$(BUILD)/trefoil:
 	CGO_ENABLED=0 $(GO) build -trimpath -o $@ ./cmd/trefoil
+
+$(BUILD)/libtrefoil-core.so:
+	CGO_ENABLED=1 CC="$(CC)" $(GO) build -trimpath -buildmode=c-shared \
+		-ldflags="-s -X=runtime.godebugDefault=$(CORE_DEBUG)" -o $@ ./cmd/libtrefoil
+	@rm -f $(BUILD)/libtrefoil-core.h
+
+$(BUILD)/answers.h:
+	@mkdir -p $(@D)
+	CGO_ENABLED=0 GOOS= GOARCH= $(GO) run -trimpath ./cmd/libtrefoil/answers > $@
+
+# -Bsymbolic keeps the dispatch table from binding to the loader's functions of the same names.
+$(BUILD)/libtrefoil.so: $(wildcard $(FRONT)/*.[ch]) $(BUILD)/answers.h
+	$(CC) -std=c11 $(CFLAGS) -fPIC -fvisibility=hidden -I$(BUILD) -shared -pthread $(LDFLAGS) \
+		-Wl,-Bsymbolic,-z,nodelete,-soname,libtrefoil.so -o $@ $(FRONT)/*.c -ldl
+
+$(BUILD)/vendors/trefoil.icd:
+	@mkdir -p $(@D)
+	echo "$$(cd $(BUILD) && pwd)/libtrefoil.so" > $@
 
 test:
 	$(GO) test ./...
 
 clean:
-	rm -rf build
+	rm -rf $(BUILD)

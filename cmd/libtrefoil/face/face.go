@@ -1,0 +1,18 @@
+// Package face makes the platform that C programs see, both for the core and for
+// the answers that are compiled into the front.
+package face
+
+import (
+	"github.com/trefoil-cl/trefoil/internal/core"
+	"github.com/trefoil-cl/trefoil/internal/cpu"
+)
+
+// Platform returns the built-in platform with the extensions that exist only in C.
+func Platform(settings cpu.Settings) *core.Platform {
+	p := cpu.PlatformFor(settings)
+	p.Extensions = []core.Extension{
+		{Name: "cl_khr_icd", Major: 2},
+		{Name: "cl_khr_create_command_queue", Major: 1},
+	}
+	return p
+}

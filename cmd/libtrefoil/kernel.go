@@ -1,0 +1,135 @@
+//go:build cgo && linux
+
+package main
+
+// #include <stdlib.h>
+// #include "front/shared.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+
+	"github.com/trefoil-cl/trefoil/internal/core"
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+func (a *clCreateKernel) call() error {
+	if a.kernelName == nil {
+		return null("kernel_name")
+	}
+	return a.created(a.program.get().NewKernel(goString(a.kernelName)))
+}
+
+func (a *clCreateKernelsInProgram) call() error {
+	kernels, err := a.program.get().NewKernels()
+	if err != nil {
+		return err
+	}
+	return publishAll(kernels, a.numKernels, a.kernels, a.numKernelsRet)
+}
+
+func (a *clCloneKernel) call() error { return a.created(a.sourceKernel.get().Clone()) }
+
+func (a *clGetKernelInfo) call() error {
+	return describe(&a.answer, a.kernel, a.paramName, driver.KERNEL_REFERENCE_COUNT)
+}
+
+func (a *clGetKernelArgInfo) call() error {
+	return a.give(a.kernel.get().ArgInfo(int(a.argIndex), a.paramName))
+}
+
+func (a *clGetKernelWorkGroupInfo) call() error {
+	var device driver.Device
+	if a.device != 0 {
+		device = a.device.get()
+	}
+	return a.give(a.kernel.get().WorkGroupInfo(device, a.paramName))
+}
+
+func (a *clSetKernelExecInfo) call() error {
+	if a.paramName == driver.KERNEL_EXEC_INFO_SVM_PTRS || a.paramName == driver.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM {
+		return lacking("shared virtual memory")
+	}
+	return driver.Errorf(driver.INVALID_VALUE, "%#x is not a setting of a kernel", a.paramName)
+}
+
+func argumentsOf(kernel *handle) *C.struct_arguments {
+	return *(**C.struct_arguments)(unsafe.Pointer(&kernel.link))
+}
+
+// shareArguments moves a kernel's arguments to C's memory, after their slots, and reports whether it could.
+func shareArguments(h *handle, k *core.Kernel) bool {
+	s := k.Signature()
+	front := C.sizeof_struct_arguments + len(s.Args)*C.sizeof_struct_slot
+	memory := C.calloc(1, C.size_t(front+s.ArgBytes))
+	if memory == nil {
+		return false
+	}
+	*(*C.struct_arguments)(memory) = C.struct_arguments{
+		count: C.uint64_t(len(s.Args)), slots: (*C.struct_slot)(unsafe.Add(memory, C.sizeof_struct_arguments)),
+	}
+	k.MoveArgs(unsafe.Slice((*byte)(unsafe.Add(memory, front)), s.ArgBytes))
+	h.link = C.uintptr_t(uintptr(memory))
+	return true
+}
+
+// What the core accepts is noted in the argument's slot, so that the front can take the like by itself.
+func (a *clSetKernelArg) call() error {
+	k, index := a.kernel.get(), int(a.argIndex)
+	err := k.SetArg(index, driver.Host{Pointer: a.argValue, Size: a.argSize}, func(h uintptr) any { return find(h) })
+	h := handleAt(offsetOf(uintptr(a.kernel)))
+	if err != nil || h.link == 0 && !shareArguments(h, k) {
+		return err
+	}
+	arguments := argumentsOf(h)
+	slot := &unsafe.Slice(arguments.slots, arguments.count)[index]
+	*slot = C.struct_slot{size: C.uint64_t(a.argSize)}
+	if arg := &k.Signature().Args[index]; arg.Kind == abi.ArgValue {
+		slot.value = unsafe.Add(unsafe.Pointer(arguments.slots), int(arguments.count)*C.sizeof_struct_slot+arg.Offset)
+	} else if a.argValue != nil {
+		if slot.object = *(**handle)(a.argValue); slot.object != nil {
+			slot.state = slot.object.state
+		}
+	}
+	return nil
+}
+
+func (a *clEnqueueNDRangeKernel) enqueue(q *core.Queue, o driver.Order) (driver.Event, error) {
+	r := driver.Range{Dims: int(a.workDim), HasLocal: a.localWorkSize != nil}
+	if r.Dims <= len(r.Global) {
+		readSizes(&r.Offset, a.globalWorkOffset, a.workDim)
+		readSizes(&r.Global, a.globalWorkSize, a.workDim)
+		readSizes(&r.Local, a.localWorkSize, a.workDim)
+	}
+	return q.Launch(a.kernel.get(), r, o)
+}
+
+// readSizes loops, since copy would cost a call.
+func readSizes(to *[3]uint64, from *uint64, dims uint32) {
+	for d, size := range array(from, dims) {
+		to[d] = size
+	}
+}
+
+func (a *clEnqueueTask) enqueue(q *core.Queue, o driver.Order) (driver.Event, error) {
+	return q.Task(a.kernel.get(), o)
+}
+
+func (a *clEnqueueNativeKernel) enqueue(q *core.Queue, o driver.Order) (driver.Event, error) {
+	buffers, err := optional(a.memList, a.numMemObjects, "mem_list")
+	switch {
+	case err != nil:
+		return nil, err
+	case a.userFunc == 0:
+		return nil, null("user_func")
+	case (a.args == nil) != (a.cbArgs == 0) || (a.argsMemLoc == nil) != (buffers == nil):
+		return nil, driver.Errorf(driver.INVALID_VALUE, "args needs its size, and mem_list its locations, and neither may come alone")
+	}
+	var offsets []uint64
+	for _, location := range array(a.argsMemLoc, a.numMemObjects) {
+		offsets = append(offsets, uint64(uintptr(location)-uintptr(a.args)))
+	}
+	return q.Native(a.userFunc.runNative, array((*byte)(a.args), a.cbArgs), asMems(buffers), offsets, o)
+}
