@@ -42,10 +42,13 @@ func Format(records []byte, readString func(address uint64) (string, bool), w io
 }
 
 type printer struct {
-	out        *bufio.Writer // keeps its first error for Flush
+	out        *bufio.Writer
 	readString func(uint64) (string, bool)
 	args       []byte // those that the record has left
 }
+
+// write leaves an error for Flush, which returns the first.
+func (p *printer) write(text string) { _, _ = p.out.WriteString(text) }
 
 // argument is a scalar or a vector, with a word for each lane.
 type argument struct {
@@ -88,13 +91,13 @@ func (p *printer) next() (a argument, ok bool) {
 func (p *printer) print(format string) {
 	for {
 		plain, rest, found := strings.Cut(format, "%")
-		p.out.WriteString(plain)
+		p.write(plain)
 		if !found {
 			return
 		}
 		s, after, ok := p.parse(rest)
 		if !ok || !p.convert(s) {
-			p.out.WriteString(format[len(plain) : len(format)-len(after)])
+			p.write(format[len(plain) : len(format)-len(after)])
 		}
 		format = after
 	}
@@ -103,7 +106,7 @@ func (p *printer) print(format string) {
 // convert prints the next argument, and reports whether there was one.
 func (p *printer) convert(s spec) bool {
 	if s.verb == '%' {
-		p.out.WriteByte('%')
+		p.write("%")
 		return true
 	}
 	a, ok := p.next()
@@ -118,7 +121,7 @@ func (p *printer) convert(s spec) bool {
 	}
 	for lane := range min(s.lanes, int(a.Lanes)) {
 		if lane > 0 {
-			p.out.WriteByte(',')
+			p.write(",")
 		}
 		p.pad(s, p.field(s, a, lane))
 	}
@@ -154,8 +157,8 @@ func (p *printer) pad(s spec, f field) {
 	case s.has('0') && f.takesZeros:
 		f.prefix += strings.Repeat("0", gap)
 	default:
-		p.out.WriteString(strings.Repeat(" ", gap))
+		p.write(strings.Repeat(" ", gap))
 	}
-	p.out.WriteString(f.prefix)
-	p.out.WriteString(f.text)
+	p.write(f.prefix)
+	p.write(f.text)
 }

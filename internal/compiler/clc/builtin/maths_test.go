@@ -10,10 +10,7 @@ import (
 
 var samples = flag.Int("samples", 250, "random arguments for each maths function")
 
-var (
-	inf, nan     = math.Inf(1), math.NaN()
-	negativeZero = math.Copysign(0, -1)
-)
+var inf, nan = math.Inf(1), math.NaN()
 
 // edges are the magnitudes where a function changes course, or its reduction is hardest.
 var edges = []float64{
@@ -394,7 +391,10 @@ func TestLogGamma(t *testing.T) {
 			if math.Abs(x) < 0x1p-1000 || math.IsInf(x, 0) { // where Go's is wrong
 				want = math.Abs(math.Log(math.Abs(x)*0x1p100) - 100*math.Ln2)
 			}
-			if !(x > 0 || x < math.Ceil(x)) {
+			if x > 0.5 && x < 2.5 && want != 0 { // where Go's loses digits
+				want = log(gamma(lift(x))).float()
+			}
+			if signed := x > 0 || x < math.Ceil(x); !signed {
 				sign = 0
 			}
 			same := rows[0][i] == n.encode(want) || math.IsNaN(got) && math.IsNaN(want)
