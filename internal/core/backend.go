@@ -56,8 +56,8 @@ type Executable interface {
 type Function interface {
 	// Limits counts no local arguments.
 	Limits() driver.KernelLimits
-	// Estimate is the time that so many work-items take on one unit: a limit if
-	// bounded, and otherwise a guess.
+	// Estimate is the time that so many work-items take on one unit. Unless it
+	// is bounded, that is a guess, and they may never finish.
 	Estimate(items uint64) (cost time.Duration, bounded bool)
 	Run(l *Launch) error
 }

@@ -103,14 +103,6 @@ func (c *command) capture(b []byte) []byte {
 	return c.captured
 }
 
-// units is how many threads the command may use.
-func (c *command) units(q *Queue) int {
-	if c.isImmediate {
-		return 1
-	}
-	return q.device.units
-}
-
 func (c *command) run(in *Context) error {
 	switch {
 	case c.function != nil:

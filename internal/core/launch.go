@@ -52,7 +52,7 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	l := &c.launch
 	completeRange(&l.Range, r)
 	c.function, l.Args, l.LocalBytes = f, k.block, k.localBytes
-	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, c.units(q), q.context.options.Output
+	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, q.device.units, q.context.options.Output
 	if !c.isImmediate {
 		l.Args = c.capture(k.block)
 		if k.TryRetain() {

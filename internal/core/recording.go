@@ -246,9 +246,8 @@ func (r *Recording) replay(p *plan, stop *atomic.Bool) error {
 			if !alone {
 				l = &Launch{Request: s.launch.Request}
 			}
-			if l.Stop = stop; !l.Bounded { // it may have been compiled or timed since
-				l.Cost, l.Bounded = s.function.Estimate(volume(&l.Global))
-			}
+			l.Stop = stop
+			l.Cost, l.Bounded = s.function.Estimate(volume(&l.Global))
 			err = s.function.Run(l)
 			total, bounded = total+l.Cost+stepOverhead, bounded && l.Bounded
 		}

@@ -34,7 +34,7 @@ func (q *Queue) move(kind uint32, dst, src *area, pattern []byte, region *[3]uin
 		t := &c.transfer
 		t.Dst, t.DstPitch, t.Src, t.SrcPitch = dst.start, dst.pitch, src.start, src.pitch
 		t.Region[0], t.Region[1], t.Region[2] = region[0], region[1], region[2]
-		t.Pattern, t.Units = c.capture(pattern), c.units(q)
+		t.Pattern, t.Units = c.capture(pattern), q.device.units
 	}
 	return q.commit(c, o)
 }

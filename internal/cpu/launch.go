@@ -50,16 +50,24 @@ func (f *function) Limits() driver.KernelLimits {
 	}
 }
 
+const (
+	// A bounded launch is timed from this cost on, since counting instructions says little about memory.
+	minTimed = time.Microsecond
+	// From this cost on it repays sharing, at least with helpers that are awake.
+	minSpread = 8 * time.Microsecond
+)
+
 func (f *function) Estimate(items uint64) (time.Duration, bool) {
-	// Printing is not bounded, since the output may block.
-	if cost, bounded := f.kernel.Estimate(items); bounded && !f.kernel.Prints {
+	cost, bounded := f.kernel.Estimate(items)
+	bounded = bounded && !f.kernel.Prints // the output may block
+	if bounded && cost < minTimed {
 		return cost, true
 	}
 	nanos := math.Float64frombits(f.nanosPerItem.Load())
-	if nanos == 0 {
+	if nanos == 0 && !bounded {
 		return time.Millisecond, false // it has to be compiled
 	}
-	return time.Duration(min(nanos*float64(items), float64(time.Hour))), false
+	return max(cost, time.Duration(min(nanos*float64(items), float64(time.Hour)))), bounded
 }
 
 // launch is the state that the threads of a launch share.
@@ -83,7 +91,7 @@ type prepared struct {
 }
 
 func (f *function) Run(request *core.Launch) (err error) {
-	if request.Repeats && request.Bounded && request.Cost < sched.Short {
+	if request.Repeats && request.Bounded && request.Cost < minTimed {
 		err = f.repeat(request)
 	} else {
 		last, _ := request.Hint.(*worker)
@@ -122,7 +130,7 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	l := &w.launch
 	l.describe(request)
 	threads := request.Units
-	if request.Bounded && request.Cost < sched.Short {
+	if request.Bounded && request.Cost < minSpread {
 		threads = 1
 	}
 	if f.kernel.Prints {
@@ -134,9 +142,8 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	if l.variant, err = f.kernel.Prepare(&l.Launch, l.args, threads); err != nil {
 		return err
 	}
-	if request.Bounded {
-		_, err = f.spread(w, threads, request.Cost)
-		return err
+	if request.Bounded && request.Cost < minTimed {
+		return w.run(l)
 	}
 	start := sched.Now()
 	threads, err = f.spread(w, threads, request.Cost)

@@ -50,7 +50,7 @@ type Flags uint8
 const (
 	AfterAll Flags = 1 << iota // it follows everything submitted before it
 	Barrier                    // everything submitted later follows it
-	Bounded                    // its cost is a limit rather than a guess
+	Bounded                    // it cannot take much longer than its cost
 	Blocking                   // it may block, so it gets a goroutine of its own
 	Attended                   // its submitter is about to wait for it
 	Timed                      // it records its Times
