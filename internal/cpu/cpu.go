@@ -4,6 +4,7 @@ package cpu
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"sync"
 
@@ -32,19 +33,21 @@ var theMachine = sync.OnceValue(func() *machine {
 // device implements core.Backend.
 type device struct {
 	*machine
-	target target.Target
-	cache  *codecache.Cache
+	target  target.Target
+	cache   *codecache.Cache
+	perfMap io.Writer
 }
 
 // Settings are the values of the environment variables that choose a platform.
 type Settings struct {
 	Target string // TREFOIL_TARGET: a target's name, or empty for the fastest
 	Cache  string // TREFOIL_CACHE
+	Perf   bool   // TREFOIL_PERF=1: name generated code for the perf profiler
 }
 
 // Environment reads the settings by getenv.
 func Environment(getenv func(string) string) Settings {
-	return Settings{Target: getenv("TREFOIL_TARGET"), Cache: getenv("TREFOIL_CACHE")}
+	return Settings{Target: getenv("TREFOIL_TARGET"), Cache: getenv("TREFOIL_CACHE"), Perf: getenv("TREFOIL_PERF") == "1"}
 }
 
 var platforms sync.Map // of Settings to *core.Platform
@@ -67,7 +70,14 @@ func newPlatform(s Settings) *core.Platform {
 		return core.BrokenPlatform(err)
 	}
 	m := theMachine()
-	return core.NewPlatform(&device{m, t, codecache.Default(s.Cache)}, m.pool)
+	d := &device{machine: m, target: t, cache: codecache.Default(s.Cache)}
+	if s.Perf {
+		// perf looks nowhere else.
+		if d.perfMap, err = os.OpenFile(fmt.Sprintf("/tmp/perf-%d.map", os.Getpid()), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+			return core.BrokenPlatform(fmt.Errorf("TREFOIL_PERF is set, but: %w", err))
+		}
+	}
+	return core.NewPlatform(d, m.pool)
 }
 
 func (d *device) Describe() *core.Description {

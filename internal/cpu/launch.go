@@ -22,7 +22,9 @@ type executable struct {
 }
 
 func (d *device) Load(p *compiler.Program, checkBounds bool) (core.Executable, error) {
-	loaded, err := engine.Load(p, engine.Options{Target: d.target, Bounds: checkBounds, Cache: d.cache})
+	loaded, err := engine.Load(p, engine.Options{
+		Target: d.target, Bounds: checkBounds, Cache: d.cache, CacheBytes: min(d.cacheBytes, maxCached), PerfMap: d.perfMap,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +75,7 @@ func (f *function) Estimate(items uint64) (time.Duration, bool) {
 // launch is the state that the threads of a launch share.
 type launch struct {
 	abi.Launch
-	_       [cacheLine]byte // after Launch.Next, which they all write
+	lanes   []lane
 	machine *machine
 	variant *engine.Variant
 	stop    *atomic.Bool
@@ -143,10 +145,10 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 		return err
 	}
 	if request.Bounded && request.Cost < minTimed {
-		return w.run(l)
+		return w.run(l, &l.Launch)
 	}
 	start := sched.Now()
-	threads, err = f.spread(w, threads, request.Cost)
+	threads, err = f.machine.spread(w, threads, request.Cost)
 	items := l.Global[0] * l.Global[1] * l.Global[2]
 	f.nanosPerItem.Store(math.Float64bits(float64(sched.Now()-start+1) * float64(threads) / float64(items)))
 	return err
@@ -165,30 +167,3 @@ func (l *launch) describe(r *core.Launch) {
 	}
 	l.Args, l.LocalBytes, l.Print, l.stop = uint64(pages.Address(l.args)), r.LocalBytes, 0, r.Stop
 }
-
-// spread runs w's prepared launch on up to so many threads, and returns how many took part.
-func (f *function) spread(w *worker, threads int, cost time.Duration) (int, error) {
-	l := &w.launch
-	if threads == 1 || l.Total <= l.Chunk {
-		return 1, w.run(l)
-	}
-	l.machine = f.machine
-	f.machine.pool.Share(&l.job, l, int(min(uint64(threads), (l.Total-1)/l.Chunk+1))-1, cost)
-	threads = int(l.threads.Swap(0))
-	if failure := l.failure.Swap(nil); failure != nil {
-		return threads, *failure
-	}
-	return threads, nil
-}
-
-func (l *launch) Share() {
-	l.threads.Add(1)
-	w := l.machine.workers.acquire(nil)
-	err := w.run(l)
-	w.release()
-	if err != nil {
-		l.fail(err)
-	}
-}
-
-func (l *launch) fail(err error) { l.failure.CompareAndSwap(nil, &err) }

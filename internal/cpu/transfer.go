@@ -16,8 +16,6 @@ const (
 	minShared = 256 << 10
 	// A thread claims about this many bytes at a time.
 	minPiece, maxPiece = 32 << 10, 1 << 20
-	// A shared transfer is cut into a lane for each thread, up to maxLanes.
-	maxLanes = 16
 	// maxCached is the most cache that a transfer counts on, whatever the system says it has.
 	maxCached = 32 << 20
 
@@ -38,9 +36,8 @@ type sharedMover struct {
 	mover
 	job                     sched.Job
 	total, piece, laneBytes uint64
-	laneCount               uint32
-	arrived                 atomic.Uint32
-	lanes                   [maxLanes]struct {
+	laneCount               int
+	lanes                   [sched.MaxSeats]struct {
 		claimed atomic.Uint64
 		_       [cacheLine - 8]byte
 	}
@@ -67,10 +64,9 @@ func (m *machine) Transfer(t *core.Transfer) {
 	}
 	threads := min(uint64(t.Units), total/(minShared/2))
 	s := sharedMovers.Get().(*sharedMover)
-	s.mover, s.total, s.laneCount = mv, total, uint32(min(threads, maxLanes))
+	s.mover, s.total, s.laneCount = mv, total, int(min(threads, sched.MaxSeats))
 	s.piece = min(max(total/threads/16, minPiece), maxPiece) &^ (minPiece - 1)
 	s.laneBytes = (total/uint64(s.laneCount) + s.piece) / s.piece * s.piece
-	s.arrived.Store(0)
 	for i := range s.laneCount {
 		s.lanes[i].claimed.Store(0)
 	}
@@ -100,10 +96,9 @@ func (m *mover) mergeRows() {
 	}
 }
 
-func (s *sharedMover) Share() {
-	first := s.arrived.Add(1) - 1
+func (s *sharedMover) Share(seat int) {
 	for i := range s.laneCount {
-		lane := (first + i) % s.laneCount
+		lane := (seat + i) % s.laneCount
 		start := uint64(lane) * s.laneBytes
 		end := min(start+s.laneBytes, s.total)
 		for {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/cpu/engine"
 )
 
@@ -55,17 +56,17 @@ func (ws *workers) acquire(last *worker) *worker {
 	return w
 }
 
-// run does blocks of l, unless it is stopped.
-func (w *worker) run(l *launch) error {
+// run does blocks of a part of l, unless it is stopped.
+func (w *worker) run(l *launch, part *abi.Launch) error {
 	if l.stop == nil {
-		return l.variant.Run(&l.Launch, &w.engine)
+		return l.variant.Run(part, &w.engine)
 	}
 	w.serve(l.stop)
 	defer w.serve(nil)
 	if l.stop.Load() {
 		return engine.ErrCancelled
 	}
-	return l.variant.Run(&l.Launch, &w.engine)
+	return l.variant.Run(part, &w.engine)
 }
 
 func (w *worker) serve(stop *atomic.Bool) {

@@ -7,13 +7,20 @@ import (
 
 // Sharer is work that several threads can do at once.
 type Sharer interface {
-	// Share does parts of the work until none is left to start.
-	Share()
+	// Share does parts of the work until none is left to start. The leader has seat
+	// 0, and the others different ones, as far as MaxSeats go round. A helper keeps
+	// its seat from job to job if it can, so parts chosen by seat stay in its cache.
+	Share(seat int)
 }
+
+// MaxSeats is more than any seat.
+const MaxSeats = 64
 
 // Job lets helpers join a thread in its work. The zero Job is ready, and can be reused.
 type Job struct {
-	state atomic.Int64 // free seats, helpers at work, and whether the leader sleeps
+	state atomic.Int64  // free seats, helpers at work, and whether the leader sleeps
+	taken atomic.Uint64 // a bit for each seat
+	seats int
 	work  Sharer
 	done  chan struct{}
 }
@@ -34,13 +41,14 @@ func (p *Pool) Share(j *Job, work Sharer, helpers int, cost time.Duration) {
 		}
 	}
 	if slot == nil {
-		work.Share()
+		work.Share(0)
 		return
 	}
 	if j.done == nil {
 		j.done = make(chan struct{}, 1)
 	}
-	j.work = work
+	j.work, j.seats = work, min(helpers+1, MaxSeats)
+	j.taken.Store(1)
 	j.state.Store(int64(helpers) * oneSeat)
 	switch {
 	case cost >= Short:
@@ -54,7 +62,7 @@ func (p *Pool) Share(j *Job, work Sharer, helpers int, cost time.Duration) {
 	default:
 		p.wakeLater()
 	}
-	work.Share()
+	work.Share(0)
 	j.state.And(oneSeat - 1)
 	slot.Store(nil)
 	j.await()
@@ -91,9 +99,16 @@ func (p *Pool) join() *Job {
 	return nil
 }
 
-// share is a helper's part. It reports whether it woke the leader.
-func (j *Job) share() bool {
-	j.work.Share()
+// share is a helper's part, in the seat that it had last if that is free. It reports whether it woke the leader.
+func (j *Job) share(seat *int) bool {
+	*seat %= j.seats
+	for range j.seats {
+		if bit := uint64(1) << *seat; j.taken.Or(bit)&bit == 0 {
+			break
+		}
+		*seat = (*seat + 1) % j.seats
+	}
+	j.work.Share(*seat)
 	j.state.And(oneSeat - 1) // nothing is left to start
 	last := j.state.Add(-oneHelper) == leaderSleeps
 	if last {

@@ -173,9 +173,9 @@ func (p *Pool) canSpin() bool {
 
 func (p *Pool) help() {
 	p.starting.Add(-1)
-	for {
+	for seat := 1; ; {
 		seen := p.signal.Load()
-		woke, found := p.find()
+		woke, found := p.find(&seat)
 		if found {
 			if woke {
 				runtime.Gosched()
@@ -209,16 +209,12 @@ func (p *Pool) spin(seen uint32) bool {
 }
 
 // find does some work, if there is any, during which the helper is not searching.
-func (p *Pool) find() (woke, found bool) {
+func (p *Pool) find(seat *int) (woke, found bool) {
 	for start := int64(0); ; {
 		if j := p.join(); j != nil {
 			p.searching.Add(-1)
-			// The job's own queue is usually still listed, though its leader took the task.
-			if q := p.pop(); q != nil {
-				q.visit(&runner{})
-				p.hurry()
-			}
-			woke = j.share()
+			p.passOn()
+			woke = j.share(seat)
 			p.searching.Add(1)
 			return woke, true
 		}
@@ -233,7 +229,8 @@ func (p *Pool) find() (woke, found bool) {
 	}
 	for q := p.pop(); q != nil; q = p.pop() {
 		r := runner{turns: maxTurns}
-		if t := q.visit(&r); t != nil {
+		q.mu.Lock()
+		if t := q.visitAndUnlock(&r); t != nil {
 			p.searching.Add(-1)
 			p.rescue() // whatever else was left to this helper
 			t.run(&r)
@@ -244,9 +241,22 @@ func (p *Pool) find() (woke, found bool) {
 	return false, false
 }
 
-// visit takes a task from a queue that has left the list, and lists it again if it has more.
-func (q *Queue) visit(r *runner) *Task {
-	q.mu.Lock()
+// passOn finds another helper for the listed queues. The first is usually the job's
+// own, with nothing left. Its lock may be held by the leader, who is waiting for this helper.
+func (p *Pool) passOn() {
+	switch q := p.pop(); {
+	case q == nil:
+	case q.mu.TryLock():
+		q.visitAndUnlock(&runner{})
+		p.hurry()
+	default:
+		p.push(q)
+		p.wakeLater()
+	}
+}
+
+// visitAndUnlock takes a task from a queue that has left the list, and lists it again if it has more.
+func (q *Queue) visitAndUnlock(r *runner) *Task {
 	defer q.mu.Unlock()
 	q.posted = false
 	t := q.take(r)

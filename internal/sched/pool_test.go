@@ -25,7 +25,9 @@ type function struct {
 
 func (f function) Run() error { f.run(); return nil }
 
-func (f function) Share() { f.run() }
+type sharer func(seat int)
+
+func (f sharer) Share(seat int) { f(seat) }
 
 func submit(q *Queue, cost time.Duration, run func(), dependencies ...*Task) *Task {
 	t := new(Task)
@@ -53,9 +55,9 @@ func TestHelpersJoinAJobWhateverItsEstimate(t *testing.T) {
 	for _, cost := range []time.Duration{0, Short / 4, Short, time.Second} {
 		var finished atomic.Int32
 		meet := meeting(6)
-		p.Share(&job, function{run: func() { meet(); time.Sleep(time.Millisecond); finished.Add(1) }}, 5, cost)
-		if n := finished.Load(); n != 6 {
-			t.Errorf("with a cost of %v, %d threads had finished", cost, n)
+		p.Share(&job, sharer(func(seat int) { meet(); time.Sleep(time.Millisecond); finished.Or(1 << seat) }), 5, cost)
+		if n := finished.Load(); n != 0b111111 {
+			t.Errorf("with a cost of %v, only the seats %b had finished", cost, n)
 		}
 	}
 }
@@ -69,7 +71,7 @@ func TestJobsDoEachPartOnce(t *testing.T) {
 			for range 200 {
 				var next, threads atomic.Int32
 				var parts [50]int
-				p.Share(&job, function{run: func() {
+				p.Share(&job, sharer(func(int) {
 					threads.Add(1)
 					for i := next.Add(1); int(i) <= len(parts); i = next.Add(1) {
 						parts[i-1]++
@@ -77,7 +79,7 @@ func TestJobsDoEachPartOnce(t *testing.T) {
 							runtime.Gosched()
 						}
 					}
-				}}, 2, time.Second)
+				}), 2, time.Second)
 				if slices.Min(parts[:]) != 1 || slices.Max(parts[:]) != 1 || threads.Load() > 3 {
 					t.Errorf("%d threads did %v", threads.Load(), parts)
 				}
@@ -119,5 +121,21 @@ func TestAWaiterRunsOnlyWhatItWaitsFor(t *testing.T) {
 	ran := false
 	if err := submit(q, 0, func() { ran = true }).Wait(context.Background()); err != nil || !ran {
 		t.Error(ran, err)
+	}
+}
+
+func TestAJobMayRunUnderItsQueuesLock(t *testing.T) {
+	p := NewPool(2)
+	q, meet := newQueue(p), meeting(2)
+	if !q.Enter(0) {
+		t.Fatal("an idle queue cannot be entered")
+	}
+	q.posted = true // as an earlier task leaves it
+	p.push(q)
+	var seats atomic.Int32
+	p.Share(new(Job), sharer(func(seat int) { meet(); seats.Or(1 << seat) }), 1, time.Second)
+	q.Leave(nil, nil)
+	if seats.Load() != 0b11 {
+		t.Errorf("the seats were %b", seats.Load())
 	}
 }
