@@ -13,6 +13,7 @@ type routine struct {
 	code    []inst
 	origins []origin // of each instruction
 	files   []string
+	sites   []Site
 	initial []uint64 // the registers, with the constants in place
 	params  []param
 	result  reg
@@ -39,12 +40,24 @@ type param struct {
 type binding struct {
 	reg reg
 	at  int64
+	// Of a variable:
+	name string
+	size int64
 }
+
+// role is what an entry point is decoded as.
+type role uint8
+
+const (
+	asFunction role = iota // with no launch
+	asKernel
+	asMonitored
+)
 
 type decoder struct {
 	*routine
 	module    *ir.Module
-	kernel    bool
+	role      role
 	constants map[uint64]reg
 	variables map[int64]reg
 	funcs     []*funcDecoder // by index in the module; nil until reached
@@ -67,6 +80,7 @@ type funcDecoder struct {
 	open    bool  // its callees are being visited
 	blocks  []int // one more than where each block starts, or 0 until it is decoded
 	jumps   []blockJump
+	uses    []use // by value, once needed
 }
 
 type blockJump struct {
@@ -74,9 +88,9 @@ type blockJump struct {
 	to ir.BlockID
 }
 
-func decode(m *ir.Module, entry int, kernel bool) (*routine, error) {
+func decode(m *ir.Module, entry int, as role) (*routine, error) {
 	r := &routine{files: m.Files, initial: make([]uint64, fixedRegs), result: zeroReg, align: abi.Alignment}
-	d := &decoder{routine: r, module: m, kernel: kernel, constants: map[uint64]reg{0: zeroReg},
+	d := &decoder{routine: r, module: m, role: as, constants: map[uint64]reg{0: zeroReg},
 		variables: map[int64]reg{}, funcs: make([]*funcDecoder, len(m.Funcs))}
 	main := d.reach(entry)
 	if d.err != nil {
@@ -162,7 +176,7 @@ func (d *decoder) constant(pattern uint64) reg {
 // unspecified is a value that must not matter. A user's uninitialised variable
 // is zero, but the compiler's own output gets junk, so that tests notice if it does matter.
 func (d *decoder) unspecified(k ir.Kind) reg {
-	if d.kernel {
+	if d.role != asFunction {
 		return zeroReg
 	}
 	return d.constant(0xa5c3_96e1_b487_d2a5 & k.Ones())
@@ -203,10 +217,10 @@ func (d *decoder) move(to, from []reg) {
 	}
 }
 
-func (d *decoder) bind(list *[]binding, at int64) reg {
-	r := d.newReg()
-	*list = append(*list, binding{r, at})
-	return r
+func (d *decoder) bind(list *[]binding, b binding) reg {
+	b.reg = d.newReg()
+	*list = append(*list, b)
+	return b.reg
 }
 
 // reserve adds a variable to memory that is total bytes long, and returns its offset.
@@ -225,9 +239,9 @@ func (d *decoder) variable(index int64) reg {
 		return r
 	}
 	if g := &d.module.Globals[index]; g.Space == ir.Local {
-		r = d.bind(&d.locals, d.reserve(&d.localBytes, g.Size, g.Align))
+		r = d.bind(&d.locals, binding{at: d.reserve(&d.localBytes, g.Size, g.Align), name: g.Name, size: g.Size})
 	} else {
-		r = d.bind(&d.globals, index)
+		r = d.bind(&d.globals, binding{at: index, name: g.Name, size: g.Size})
 	}
 	d.variables[index] = r
 	return r
@@ -250,7 +264,7 @@ func (d *funcDecoder) allocate(v ir.Value, lane int) reg {
 		return d.constant(pattern)
 	}
 	in := d.f.Inst(v)
-	if !d.kernel && in.Op >= ir.OpGlobal && in.Op <= ir.OpEnv {
+	if d.role == asFunction && in.Op >= ir.OpGlobal && in.Op <= ir.OpEnv {
 		d.fail("%s needs a launch", d.f.Name)
 	}
 	switch in.Op {
@@ -258,13 +272,13 @@ func (d *funcDecoder) allocate(v ir.Value, lane int) reg {
 		return d.unspecified(in.Type.Kind())
 	case ir.OpSlot:
 		s := d.f.Slots[in.Aux]
-		return d.bind(&d.slots, d.reserve(&d.privateBytes, s.Size, s.Align))
+		return d.bind(&d.slots, binding{at: d.reserve(&d.privateBytes, s.Size, s.Align), name: s.Name, size: s.Size})
 	case ir.OpGlobal:
 		return d.variable(in.Aux)
 	case ir.OpWorkItem:
 		return reg(in.Aux)
 	case ir.OpEnv:
-		return d.bind(&d.env, in.Aux)
+		return d.bind(&d.env, binding{at: in.Aux})
 	}
 	return d.newReg()
 }

@@ -76,10 +76,11 @@ const (
 	jumpIfNot // to imm if a is false
 	call      // to imm, leaving the place to come back to in d
 	leave     // to the place in a
-	barrier
+	barrier   // at the site imm
 	finish
 	fence
 	confine // fault unless imm bytes from a lie within the memory that b and the next register describe
+	watch   // the address that the monitor gives for the pointer a at the site imm
 
 	load8 // from a + imm
 	load16
@@ -112,10 +113,13 @@ func (w *worker) resume(it *item) error {
 			return nil
 		case jump:
 			return ErrStopped
-		case confine:
+		case confine, watch:
 			return w.fault(it, a)
 		case fence:
 			fenceWord.Add(1)
+			if w.monitor != nil {
+				w.monitor.Fence()
+			}
 		case atomically:
 			if a%uint64(in.to.Size()) != 0 {
 				return w.fault(it, a)
@@ -267,6 +271,10 @@ func (w *worker) runSimple(it *item) {
 				return
 			}
 			continue
+		case watch:
+			if result = w.monitor.Access(int(in.imm), a); result == 0 {
+				return
+			}
 		case load8:
 			result = uint64(*(*byte)(at(a + in.imm)))
 		case load16:

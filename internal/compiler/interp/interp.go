@@ -49,10 +49,10 @@ type Program struct {
 func Load(m *ir.Module) *Program {
 	p := &Program{module: m}
 	for _, k := range m.Kernels {
-		p.kernels = append(p.kernels, sync.OnceValues(func() (*routine, error) { return decode(m, k.Func, true) }))
+		p.kernels = append(p.kernels, sync.OnceValues(func() (*routine, error) { return decode(m, k.Func, asKernel) }))
 	}
 	for fn := range m.Funcs {
-		p.funcs = append(p.funcs, sync.OnceValues(func() (*routine, error) { return decode(m, fn, false) }))
+		p.funcs = append(p.funcs, sync.OnceValues(func() (*routine, error) { return decode(m, fn, asFunction) }))
 	}
 	return p
 }

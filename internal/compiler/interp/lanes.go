@@ -71,12 +71,12 @@ func (d *funcDecoder) instruction(v ir.Value) []reg {
 		return d.call(v)
 	case in.Op == ir.OpFence:
 		d.emit(inst{code: fence})
-	case in.Op == ir.OpBarrier && d.kernel:
-		d.emit(inst{code: barrier})
+	case in.Op == ir.OpBarrier && d.role != asFunction:
+		d.emit(inst{code: barrier, imm: d.site(Site{Action: Barrier})})
 	case in.Op == ir.OpBarrier:
 		d.fail("%s needs a launch", d.f.Name)
 	default:
-		return d.access(in, args)
+		return d.access(v)
 	}
 	return nil
 }
@@ -163,20 +163,23 @@ func (d *decoder) bitcast(t ir.Type, from ir.Kind, x []reg) []reg {
 	})
 }
 
-func (d *funcDecoder) access(in *ir.Inst, args []ir.Value) []reg {
+func (d *funcDecoder) access(v ir.Value) []reg {
+	in, args := d.f.Inst(v), d.f.Args(v)
 	address, mem := d.regs(args[0])[0], in.Mem()
+	written := func(bytes int64) reg {
+		return d.screen(Site{Action: Write, Space: mem.Space, Bytes: uint64(bytes)}, address)
+	}
 	switch in.Op {
 	case ir.OpAtomic:
-		d.confine(mem.Space, address, int64(in.Type.Size()))
+		address = d.screen(Site{Action: Atomic, Space: mem.Space, Bytes: uint64(in.Type.Size())}, address)
 		return []reg{d.compute(inst{code: atomically, to: in.Type.Kind(),
 			a: address, b: d.regs(args[1])[0], c: d.regs(args[len(args)-1])[0], imm: uint64(mem.Atomic)})}
 	case ir.OpCopy:
-		d.confine(mem.Space, address, mem.Size)
-		d.emit(inst{code: copyBytes, a: address, b: d.regs(args[1])[0], imm: uint64(mem.Size)})
+		from := d.screen(Site{Action: Read, Space: mem.From, Copies: true, Bytes: uint64(mem.Size)}, d.regs(args[1])[0])
+		d.emit(inst{code: copyBytes, a: written(mem.Size), b: from, imm: uint64(mem.Size)})
 		return nil
 	case ir.OpZero:
-		d.confine(mem.Space, address, mem.Size)
-		d.emit(inst{code: zeroBytes, a: address, imm: uint64(mem.Size)})
+		d.emit(inst{code: zeroBytes, a: written(mem.Size), imm: uint64(mem.Size)})
 		return nil
 	}
 	var mask, data []reg
@@ -190,8 +193,10 @@ func (d *funcDecoder) access(in *ir.Inst, args []ir.Value) []reg {
 		t, data = d.f.Type(args[len(args)-1]), d.regs(args[len(args)-1])
 	}
 	if mask == nil {
-		if !loads {
-			d.confine(mem.Space, address, int64(t.Size()))
+		if loads {
+			address = d.screen(d.readSite(v), address)
+		} else {
+			address = written(int64(t.Size()))
 		}
 		d.transfer(loads, t.Kind(), data, address, 0)
 		return data
@@ -222,16 +227,5 @@ func (d *decoder) transfer(loads bool, k ir.Kind, data []reg, address reg, offse
 			in.code, in.d = load8+width, r
 		}
 		d.emit(in)
-	}
-}
-
-// confine keeps a kernel's write within its private or local memory. Those lie
-// in the Go heap, where a stray write would not fault but corrupt.
-func (d *decoder) confine(space ir.Space, address reg, size int64) {
-	switch {
-	case d.kernel && space == ir.Private:
-		d.emit(inst{code: confine, a: address, b: privateReg, imm: uint64(size)})
-	case d.kernel && space == ir.Local:
-		d.emit(inst{code: confine, a: address, b: localReg, imm: uint64(size)})
 	}
 }

@@ -19,6 +19,7 @@ const maxWorkerBytes = 8 << 30
 type worker struct {
 	*routine
 	stop          *atomic.Bool
+	monitor       Monitor  // or nil
 	template      []uint64 // the registers of a new item
 	local         arena
 	idle, waiting []*item
@@ -41,7 +42,7 @@ func (w *worker) newItem() (*item, error) {
 	}
 	it := &item{regs: slices.Clone(w.template), private: newArena(w.privateBytes, w.align)}
 	for _, s := range w.slots {
-		it.regs[s.reg] = it.private.start + uint64(s.at)
+		it.regs[s.reg] += it.private.start + uint64(s.at)
 	}
 	it.regs[privateReg], it.regs[privateReg+1] = it.private.start, uint64(w.privateBytes)
 	return it, nil
@@ -108,10 +109,14 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 	regs := slices.Clone(w.initial)
 	regs[localReg], regs[localReg+1] = w.local.start, uint64(argsAt)+l.LocalBytes
 	for _, v := range w.locals {
-		regs[v.reg] = w.local.start + uint64(v.at)
+		address := w.local.start + uint64(v.at)
+		regs[v.reg] = address + w.tag(v.object(ir.Local, address))
 	}
 	for _, v := range w.globals {
-		regs[v.reg] = globals[v.at]
+		regs[v.reg] = globals[v.at] + w.tag(v.object(ir.Constant, globals[v.at]))
+	}
+	for _, v := range w.slots {
+		regs[v.reg] = w.tag(v.object(ir.Private, uint64(v.at)))
 	}
 	for _, v := range w.env {
 		regs[v.reg] = launchWord(l, v.at)
@@ -126,6 +131,9 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 			regs[p.reg] = address
 		default:
 			regs[p.reg] = read(address+uint64(p.lane*p.kind.Size()), p.kind.Size())
+		}
+		if p.kind == ir.Ptr {
+			regs[p.reg] += w.tag(Object{Arg: p.number, Name: arg.Name, Address: regs[p.reg]})
 		}
 	}
 	w.template = regs
@@ -153,7 +161,7 @@ func (w *worker) runGroup(l *abi.Launch, group [3]uint64) error {
 			}
 		}
 	}
-	for len(w.waiting) > 0 {
+	for w.meet(); len(w.waiting) > 0; w.meet() {
 		round := w.waiting
 		w.waiting = w.waiting[:0]
 		for _, it := range round {
@@ -163,6 +171,12 @@ func (w *worker) runGroup(l *abi.Launch, group [3]uint64) error {
 		}
 	}
 	return nil
+}
+
+func (w *worker) meet() {
+	if w.monitor != nil {
+		w.monitor.Meet()
+	}
 }
 
 func (w *worker) start(ids *[idRegs]uint64) error {
@@ -184,11 +198,20 @@ func (w *worker) advance(it *item) error {
 	if w.stop.Load() {
 		return ErrStopped
 	}
-	err := w.resume(it)
+	if w.monitor != nil {
+		w.monitor.Enter([3]uint64(it.regs[ir.LocalID:]), it.private.start)
+	}
+	if err := w.resume(it); err != nil {
+		return err
+	}
+	site := Returned
 	if it.done {
 		w.idle = append(w.idle, it)
 	} else {
-		w.waiting = append(w.waiting, it)
+		w.waiting, site = append(w.waiting, it), int(w.code[it.pc-1].imm)
 	}
-	return err
+	if w.monitor != nil {
+		w.monitor.Leave(site)
+	}
+	return nil
 }
