@@ -11,23 +11,25 @@ $T4 cross($T4 a, $T4 b) { return ($T4)(cross(a.xyz, b.xyz), ($T)0); }
 $T length($T p) { return __op_fabs(p); }
 $T normalize($T p) { return p == 0 | p != p ? p : __flip(($T)1, p); }
 
-// A sum of squares below least_square may have lost bits to underflow. Scaling
-// the vector by rescale or its inverse brings any finite one back into range.
+// A sum of squares below least_square may have lost bits to underflow. Scaling the
+// vector brings any finite one back into range. It shrinks no more than it must,
+// or its small components would vanish.
 =least_square ${0x1p-100f|0x1p-900}
-=rescale ${0x1p100f|0x1p600}
+=grow ${0x1p100f|0x1p600}
+=shrink ${0x1p-65f|0x1p-513}
 @ T=floats N=2,3,4
 $T length($T$N p) {
 	$T square = dot(p, p), root = __op_sqrt(square);
 	if (__unlikely(!__finite_from(square, ${least_square}))) {
-		p *= square < 1 ? ${rescale} : 1 / ${rescale};
-		root = __op_sqrt(dot(p, p)) * (square < 1 ? 1 / ${rescale} : ${rescale});
+		p *= square < 1 ? ${grow} : ${shrink};
+		root = __op_sqrt(dot(p, p)) * (square < 1 ? 1 / ${grow} : 1 / ${shrink});
 	}
 	return root;
 }
 $T$N normalize($T$N p) {
 	$T square = dot(p, p);
 	if (__unlikely(!__finite_from(square, ${least_square}))) {
-		p *= square < 1 ? ${rescale} : 1 / ${rescale};
+		p *= square < 1 ? ${grow} : ${shrink};
 		if (dot(p, p) == ${inf}) p = __op_fabs(p) == ${inf} ? __flip(($T$N)1, p) : p * 0;
 		square = __op_fmax(${least_normal}, dot(p, p));
 	}

@@ -12,8 +12,11 @@ func TestLengthAndNormalize(t *testing.T) {
 		digits, least := n.format()
 		in, r := make([][]uint64, 3), seeded()
 		for e := least - digits + 8; e < 3-least; e++ {
-			for c := range in {
-				in[c] = append(in[c], n.encode(math.Ldexp(math.Copysign(0.5+r.Float64()/2, r.Float64()-0.5), e-r.IntN(8))))
+			// The second time, y is far smaller than the others.
+			for _, spread := range [][]int{{8, 8, 8}, {8, -least, 8}} {
+				for c := range in {
+					in[c] = append(in[c], n.encode(math.Ldexp(math.Copysign(0.5+r.Float64()/2, r.Float64()-0.5), e-r.IntN(spread[c]))))
+				}
 			}
 		}
 		vector := fmt.Sprintf("((%s3)(x, y, z))", n)
