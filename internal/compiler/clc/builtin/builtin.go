@@ -3,7 +3,7 @@
 //
 // # Templates
 //
-// In the .cl files a definition starts in the first column, with its whole
+// In the .cl files, which source.go lists, a definition starts in the first column, with its whole
 // signature on that line. A line that starts with @ sets the variables and flags
 // for the definitions below it:
 //
@@ -56,8 +56,9 @@ type call struct {
 
 var cache struct {
 	sync.Mutex
-	byCall map[call]*Instance
-	byName map[string]*Instance
+	library *library
+	byCall  map[call]*Instance
+	byName  map[string]*Instance
 }
 
 // Has reports whether a program in the given version of OpenCL C (100, 110, 120,
@@ -67,9 +68,11 @@ func Has(name string, version int) bool {
 	if strings.HasPrefix(name, "__") {
 		return false
 	}
+	cache.Lock()
+	defer cache.Unlock()
 	found := false
 	index().visit(name, func(d *definition, _ *binding) {
-		found = found || d.header.parsed().since <= version
+		found = found || d.header.since <= version
 	})
 	return found
 }
@@ -105,10 +108,10 @@ func Resolve(name string, args []Type) (*Instance, error) {
 
 // Table returns the declaration of a __constant array that library text uses.
 func Table(name string) (source string, ok bool) {
-	x := index()
-	at, ok := x.byName[name]
-	if !ok || !x.definitions[at].isTable() {
+	cache.Lock()
+	defer cache.Unlock()
+	if source, ok = index().text(name); !ok || !isTable(source) {
 		return "", false
 	}
-	return x.definitions[at].text, true
+	return source, true
 }

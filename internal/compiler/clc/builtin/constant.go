@@ -3,6 +3,7 @@ package builtin
 import (
 	"math"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -11,7 +12,8 @@ import (
 
 // constant returns the text that ${name} stands for.
 func (b *binding) constant(name string) string {
-	if text, ok := index().constants[name]; ok {
+	if line, ok := index().text("=" + name); ok {
+		_, text, _ := strings.Cut(line, " ")
 		return text
 	}
 	if number, ok := contract(name); ok {

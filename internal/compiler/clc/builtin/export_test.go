@@ -1,9 +1,6 @@
 package builtin
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // Form is one overload of a function that programs can call.
 type Form struct {
@@ -16,12 +13,12 @@ func Forms() []Form {
 	cache.Lock()
 	defer cache.Unlock()
 	var all []Form
-	for i := range index().definitions {
-		d := &index().definitions[i]
-		if strings.HasPrefix(d.name, "__") {
+	for at, e := range index().entries {
+		if name := e.key(); at == 0 || name[0] == '=' || strings.HasPrefix(name, "__") {
 			continue
 		}
-		d.header.parsed().eachName(d.name, binding{}, func(b binding) {
+		d := index().definition(uint16(at))
+		d.header.eachName(d.name, binding{}, func(b binding) {
 			var name strings.Builder
 			b.expand(&name, d.name)
 			d.forms(&b, func() bool {
@@ -52,6 +49,8 @@ func (h *header) eachName(pattern string, b binding, f func(binding)) {
 
 // Forget drops the index and every instance, as at start-up.
 func Forget() {
-	index = sync.OnceValue(newLibrary)
-	cache.byCall, cache.byName = nil, nil
+	cache.library, cache.byCall, cache.byName = nil, nil, nil
 }
+
+// Sources are the files that the index reads.
+var Sources = sources

@@ -2,6 +2,9 @@ package builtin_test
 
 import (
 	"fmt"
+	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -126,6 +129,19 @@ func TestEveryOverloadCompiles(t *testing.T) {
 		}
 		if err != nil {
 			t.Errorf("from %v on: %.600v\n%.900s", forms[0], err, log)
+		}
+	}
+}
+
+func TestIndexCoversEveryFile(t *testing.T) {
+	files, _ := filepath.Glob("*.cl")
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil || !slices.ContainsFunc(builtin.Sources[:], func(s *string) bool { return *s == string(text) }) {
+			t.Errorf("source.go does not list %s: %v", file, err)
+		}
+		if len(text) > math.MaxUint16 {
+			t.Errorf("%s is too long for the index's offsets", file)
 		}
 	}
 }

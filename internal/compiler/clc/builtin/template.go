@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // wordSets are the abbreviations that a header may use.
@@ -64,32 +63,29 @@ type variable struct {
 
 // header is a line that starts with @.
 type header struct {
-	text           string
-	once           sync.Once
 	variables      []variable
 	since, hints   int
 	each, noinline bool
 }
 
-func (h *header) parsed() *header {
-	h.once.Do(func() {
-		for field := range strings.FieldsSeq(h.text) {
-			switch key, list, _ := strings.Cut(field, "="); key {
-			case "since":
-				h.since, _ = strconv.Atoi(list)
-			case "hints":
-				h.hints, _ = strconv.Atoi(list)
-			case "noinline":
-				h.noinline = true
-			case "each":
-				h.each = true
-				key, list = "N", "any"
-				fallthrough
-			default:
-				h.variables = append(h.variables, variable{key[0], appendWords(make([]word, 0, 10), list)})
-			}
+func newHeader(line string) *header {
+	h := new(header)
+	for field := range strings.FieldsSeq(line) {
+		switch key, list, _ := strings.Cut(field, "="); key {
+		case "since":
+			h.since, _ = strconv.Atoi(list)
+		case "hints":
+			h.hints, _ = strconv.Atoi(list)
+		case "noinline":
+			h.noinline = true
+		case "each":
+			h.each = true
+			key, list = "N", "any"
+			fallthrough
+		default:
+			h.variables = append(h.variables, variable{key[0], appendWords(make([]word, 0, 10), list)})
 		}
-	})
+	}
 	return h
 }
 
@@ -193,12 +189,22 @@ func (p *pattern) in(b *binding) Type {
 	return t
 }
 
-// parseSignature fills in params and result. The caller holds the cache's lock.
+// definition is one template.
+type definition struct {
+	text   string
+	name   string // may hold variables
+	header *header
+	params []pattern
+	result pattern
+	parsed bool
+}
+
+// parseSignature fills in params and result.
 func (d *definition) parseSignature() {
 	if d.parsed {
 		return
 	}
-	each := d.header.parsed().each
+	each := d.header.each
 	head, rest, _ := strings.Cut(d.text, "(")
 	d.result, d.parsed = newPattern(head, each), true
 	if list, _, _ := strings.Cut(rest, ")"); list != "void" {
