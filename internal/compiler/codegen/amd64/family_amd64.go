@@ -11,3 +11,10 @@ func amdFamily() uint32 {
 	version, _ := cpuid(1)
 	return version>>8&0xF + version>>20&0xFF
 }
+
+// underQEMU reports whether QEMU's translator is running this program.
+func underQEMU() bool {
+	const hypervisorLeaf, tcgt = 0x40000000, 0x54474354
+	_, name := cpuid(hypervisorLeaf)
+	return name == tcgt
+}

@@ -3,3 +3,5 @@
 package amd64
 
 func amdFamily() uint32 { return 0 }
+
+func underQEMU() bool { return false }

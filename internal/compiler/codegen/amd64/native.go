@@ -37,7 +37,7 @@ func (m machine) native(o ir.Op, result, operand ir.Type) bool {
 	case ir.OpPermute:
 		return k.Size() == 4
 	case ir.OpLoadMasked:
-		return m.evex || k.Size() >= 4
+		return m.evex || k.Size() >= 4 && !m.faultyMaskedLoad
 	case ir.OpStoreMasked:
 		return m.evex || k.Size() >= 4 && !m.slowMaskedStore
 	case ir.OpGather:

@@ -28,7 +28,11 @@ func needProcessor(t *testing.T) {
 
 func TestAgreesWithInterpreter(t *testing.T) {
 	needProcessor(t)
-	gangtest.Suite(t, gangtest.Machine(compiler(nearBytes)), 200)
+	programs := 300
+	if testing.Short() {
+		programs = 60
+	}
+	gangtest.Suite(t, gangtest.Machine(compiler(nearBytes)), programs)
 }
 
 func TestLongFormsAgreeWithInterpreter(t *testing.T) {
