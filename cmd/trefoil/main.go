@@ -17,7 +17,10 @@ import (
 var subcommands = []func() *cobra.Command{
 	buildCommand,
 	devicesCommand,
+	execCommand,
+	installCommand,
 	runCommand,
+	uninstallCommand,
 }
 
 // errReported ends the program with a failure that has been explained already.

@@ -1,0 +1,59 @@
+//go:build linux
+
+package clients
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/testenv"
+)
+
+// Each language's client squares 0 to 99 behind a user event, on an out-of-order queue, and prints the sum.
+const squares = "328350\n"
+
+func TestC(t *testing.T) { expect(t, command(t, compile(t, "cc", "squares.c")), squares) }
+
+func TestCPlusPlus(t *testing.T) {
+	needFile(t, "/usr/include/CL/opencl.hpp")
+	expect(t, command(t, compile(t, "c++", "squares.cpp")), squares)
+}
+
+func TestFortran(t *testing.T) {
+	expect(t, command(t, compile(t, "gfortran", "squares.f90", "-std=f2018")), squares)
+}
+
+// The client also has children of multiprocessing do the same, after their parent has.
+func TestPython(t *testing.T) {
+	for _, python := range []string{"python3", "/usr/bin/python3"} {
+		if exec.Command(python, "-c", "import pyopencl").Run() == nil {
+			expect(t, command(t, python, "-Wignore::DeprecationWarning", "testdata/squares.py"), strings.Repeat(squares, 4))
+			return
+		}
+	}
+	testenv.Missing(t, "PyOpenCL")
+}
+
+// The client also provokes the faults that the JVM handles by signals.
+func TestJava(t *testing.T) {
+	jna, classes := needFile(t, "/usr/share/java/jna.jar"), t.TempDir()
+	output(t, exec.Command(testenv.Need(t, "javac"), "-Xlint:all,-path", "-Werror", "-cp", jna, "-d", classes, "testdata/Squares.java"))
+	c := command(t, testenv.Need(t, "java"), "-cp", jna+":"+classes, "Squares")
+	if out, err := c.Output(); err != nil || string(out) != squares { // newer JVMs warn of JNA
+		t.Errorf("%s: %v\n%s", c, err, out)
+	}
+}
+
+func TestClinfo(t *testing.T) {
+	out := output(t, command(t, testenv.Need(t, "clinfo")))
+	if !strings.Contains(out, "OpenCL 3.0 Trefoil") || strings.Contains(out, ": error ") || strings.Contains(out, "size mismatch") {
+		t.Error(out)
+	}
+}
+
+func TestHandles(t *testing.T) { runCases(t, "handles.c") }
+
+func TestCalls(t *testing.T) { runCases(t, "calls.c") }
+
+func TestHost(t *testing.T) { runCases(t, "host.c") }
