@@ -12,7 +12,13 @@ float$N $K_rsqrt(float$N x) {
 	return better > 0 ? better : y;
 }
 
+// Far from zero the reduction fails. Bounding what it leaves keeps the results in range.
+@ T=float
+float2 __sincos_rough(float x) {
+	float t = __op_fma(x, 2 * ${inv_pi}, ${rounder});
+	return __sincos_quadrant(__bound(__reduce_angle(x, t - ${rounder}), 1.0f), as_uint(t));
+}
 @ each K=half,native
-float $K_sin(float x) { return __sincos_near(x).x; }
-float $K_cos(float x) { return __sincos_near(x).y; }
-float $K_tan(float x) { return __ratio(__sincos_near(x)); }
+float $K_sin(float x) { return __sincos_rough(x).x; }
+float $K_cos(float x) { return __sincos_rough(x).y; }
+float $K_tan(float x) { return __ratio(__sincos_rough(x)); }
