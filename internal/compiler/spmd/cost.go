@@ -9,8 +9,11 @@ import (
 // The model estimates the cycles that a gang takes from the throughput and
 // latency of its operations and from its spills. It only has to rank sizes.
 
-// gatherCycles is what one lane of a gather or scatter costs.
-const gatherCycles = 1.5
+const (
+	// gatherCycles is what one lane of a gather or scatter costs.
+	gatherCycles  = 1.5
+	gatherLatency = 20
+)
 
 // demand is an amount that grows with the gang, in values that rows share (0) and in the others (1).
 // A narrow vector takes a whole register even if the gang is too small to fill one.
@@ -40,11 +43,12 @@ func (d *demand) at(registers, rows float64) float64 {
 
 // body is the code of one loop without its inner loops, or the code outside all loops.
 type body struct {
-	weight    float64
-	cycles    demand
-	latency   float64 // of the longest chain of dependent operations
-	divergent bool
-	held      demand // registers for values from outside
+	weight     float64
+	cycles     demand
+	latency    float64 // of the longest chain of dependent operations
+	recurrence float64 // of the longest chain from one round to the next
+	divergent  bool
+	held       demand // registers for values from outside
 	// For each instruction that makes a vector: the registers that it fills, and all that are then live.
 	made, peaks []demand
 
@@ -89,25 +93,38 @@ func newModel(a *analysis) *model {
 	}
 	// lastUser is within the value's own body; heldBy is the last other body that used it.
 	lastUser, heldBy := make([]ir.Value, len(a.Insts)), make([]*body, len(a.Insts))
-	ready := make([]float32, len(a.Insts))
+	// ready is when a value is done; carried is the same from the phis that are not mere counters, or 0.
+	ready, carried := make([]float32, len(a.Insts)), make([]float32, len(a.Insts))
 	m.eachHot(func(b *body, v ir.Value) {
 		for _, x := range a.Args(v) {
 			switch def := a.Inst(x).Block; {
 			case def != ir.NoBlock && m.bodyOf(def) == b:
-				lastUser[x], ready[v] = v, max(ready[v], ready[x])
+				lastUser[x], ready[v], carried[v] = v, max(ready[v], ready[x]), max(carried[v], carried[x])
 			case heldBy[x] != b && m.inRegisters(x) && a.Op(v) != ir.OpPhi:
 				heldBy[x] = b
 				b.held.add(a.shapes[x], m.width(a.Type(x)), 1)
 			}
 		}
-		if a.Op(v) != ir.OpPhi {
-			ready[v] += float32(m.account(b, v))
+		if a.Op(v) == ir.OpPhi {
+			if a.headed(a.Inst(v).Block) != nil && !a.counts(v) {
+				carried[v] = 1
+			}
+			return
+		}
+		latency := float32(m.account(b, v))
+		if carried[v] > 0 {
+			carried[v] += latency
+		}
+		if a.Op(v) != ir.OpLoad { // the processor starts loads well ahead
+			ready[v] += latency
 			b.latency = max(b.latency, float64(ready[v]))
 		}
 	})
 	for _, l := range a.loops.Loops {
+		b := &m.bodies[l.Index]
 		for _, phi := range a.Phis(l.Header) {
-			lastUser[a.Arg(phi, 1)] = ir.None // it lives on into the next round
+			next := a.Arg(phi, 1)
+			lastUser[next], b.recurrence = ir.None, max(b.recurrence, float64(carried[next]))
 		}
 	}
 	live := make(map[*body]*demand, len(m.bodies))
@@ -129,6 +146,13 @@ func newModel(a *analysis) *model {
 		}
 	})
 	return m
+}
+
+// counts reports whether a loop's phi only steps by a constant.
+func (g *graph) counts(phi ir.Value) bool {
+	next := g.Arg(phi, 1)
+	op := g.Op(next)
+	return (op == ir.OpAdd || op == ir.OpIndex) && g.Arg(next, 0) == phi && g.Op(g.Arg(next, 1)) == ir.OpConst
 }
 
 func (m *model) eachHot(visit func(*body, ir.Value)) {
@@ -166,10 +190,12 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			cycles := gatherCycles * float64(m.facts.Target.VectorBytes()/4)
 			if group := m.groups[v]; group != nil && len(group.members) > 1 {
 				cycles /= float64(min(len(group.members), 4))
+			} else if b.divergent {
+				cycles *= 1.5 // it costs as much however few lanes are left
 			}
 			m.gathers = true
 			b.cycles.add(s, max(m.width(moved)/2, 1), cycles)
-			return 2
+			return gatherLatency
 		}
 		if address != m.shapes[m.Arg(v, 0)] {
 			b.cycles.add(shape{form: stepped, rows: s.rows}, 1, 1)
@@ -215,7 +241,7 @@ func (m *model) cost(t tile) float64 {
 		}
 		// The processor overlaps neighbouring gangs better than rounds of a loop.
 		if latency := b.latency; i < len(m.bodies)-1 {
-			cycles = max(cycles, 0.8*latency) + 0.2*latency
+			cycles = max(cycles, b.recurrence, 0.6*latency) + 0.2*latency
 		} else {
 			cycles += 0.25 * latency
 		}
@@ -231,7 +257,7 @@ func (m *model) cost(t tile) float64 {
 func (m *model) scalarCost() float64 {
 	var total float64
 	for i := range m.bodies {
-		total += m.bodies[i].weight * max(m.bodies[i].scalarCycles, 2)
+		total += m.bodies[i].weight * max(m.bodies[i].scalarCycles, 0.8*m.bodies[i].recurrence, 2)
 	}
 	return total
 }
