@@ -3,7 +3,6 @@ package bench
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
@@ -56,33 +55,32 @@ func expected(w *workload.Workload) *job {
 }
 
 func TestWorkloadsMatchPlainGo(t *testing.T) {
-	paths := must(filepath.Glob("kernels/*.cl"))(t)
-	if len(paths) != len(references) {
-		t.Errorf("%d workloads have %d references", len(paths), len(references))
+	names := workloadNames(t)
+	if len(names) != len(references) {
+		t.Errorf("%d workloads have %d references", len(names), len(references))
 	}
-	for _, path := range paths {
-		name := strings.TrimSuffix(filepath.Base(path), ".cl")
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			w := load(t, name)
 			var full *job
 			for _, target := range target.Available() {
 				t.Run(target.String(), func(t *testing.T) {
 					if target.VectorBytes() == 0 {
-						check(t, expected(corner(w)), target)
+						check(t, expected(corner(w)), cl.Target(target.String()))
 						return
 					}
 					if full == nil {
 						full = expected(w)
 					}
-					check(t, full, target)
+					check(t, full, cl.Target(target.String()))
 				})
 			}
 		})
 	}
 }
 
-func check(t *testing.T, want *job, target target.Target) {
-	instance := prepare(t, want.Workload, cl.Target(target.String()))
+func check(t *testing.T, want *job, option cl.Option) {
+	instance := prepare(t, want.Workload, option)
 	must(instance.Run(t.Context()))(t)
 	for i, a := range want.Args {
 		if a.Role.IsOutput() {

@@ -42,9 +42,17 @@ func Target(name string) Option { return func(s *openSettings) { s.builtIn.Targe
 // PrintTo sends what the built-in device's kernels print to w, and not to standard output.
 func PrintTo(w io.Writer) Option { return func(s *openSettings) { s.context.Output = w } }
 
+// Sanitize runs the built-in device's kernels under the sanitizer, as TREFOIL_CHECK=all
+// does. A launch with a data race, a divergent barrier, a read of uninitialised local memory
+// or an access that a buffer forbids then fails with ErrFault. Kernels run much more slowly.
+func Sanitize() Option { return func(s *openSettings) { s.context.Sanitize = true } }
+
 // Open opens a device: the one that the options or $TREFOIL_DEVICE choose, or else the first.
 func Open(options ...Option) (*Device, error) {
 	s := openSettings{os.Getenv("TREFOIL_DEVICE"), cpu.Environment(os.Getenv), driver.ContextOptions{CheckBounds: true}}
+	if err := s.context.SetChecks(os.Getenv("TREFOIL_CHECK")); err != nil {
+		return nil, failure("Open", err)
+	}
 	for _, option := range options {
 		option(&s)
 	}

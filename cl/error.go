@@ -38,7 +38,7 @@ var (
 	ErrDependency = kindOf("a dependency failed", driver.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 	// ErrCancelled means that a command was stopped by its context or by Device.Close.
 	ErrCancelled = kindOf("cancelled", driver.Cancelled)
-	// ErrFault is a kernel's access outside its memory.
+	// ErrFault is a kernel's access outside its memory, or what the sanitizer has found.
 	ErrFault = engine.ErrFault
 	// ErrClosed is the use of something after its Close, or its device's.
 	ErrClosed = errors.New("closed")

@@ -30,6 +30,7 @@ type Mapping[T any] struct {
 
 	mu    sync.Mutex
 	unmap func(*call) (Event, error) // nil once unmapped
+	ended func()                     // or nil
 }
 
 // Unmap enqueues the end of the mapping, after Ready. Later commands see what was written.
@@ -45,7 +46,9 @@ func (m *Mapping[T]) Unmap(q *Queue) (Event, error) {
 	}
 	done, err := m.unmap(c)
 	if err == nil {
-		m.unmap = nil
+		if m.unmap = nil; m.ended != nil {
+			m.ended()
+		}
 	}
 	return done, err
 }
@@ -104,7 +107,11 @@ func (b *Buffer[T]) MapAt(q *Queue, mode MapMode, offset, n int) (*Mapping[T], e
 		move := func(command transferCommand) func(*call, driver.Host) (Event, error) {
 			return func(c *call, host driver.Host) (Event, error) { return c.transfer(command, m, offset, n, host) }
 		}
-		return mapCopy[T](c, m, mode, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
+		mapping, err := mapCopy[T](c, m, mode, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
+		if noter, ok := mem.(driver.MappingNoter); ok && err == nil && n > 0 {
+			mapping.ended = noter.NoteMapping(uint64(mode), origin, size)
+		}
+		return mapping, err
 	}
 	mapped, event, err := c.queue.MapBuffer(mem, uint64(mode), origin, size, c.order)
 	ready, err := c.end(event, err)

@@ -14,8 +14,10 @@ func newContext(list *uint64, devices []*core.Device, notify callback, userData 
 		return nil, err
 	}
 	options := core.ContextOptions{ForC: true, Properties: properties(list)}
-	check := getenv("TREFOIL_CHECK")
-	options.CheckBounds, options.Output = check == "bounds" || check == "all", standardOutput{}
+	if err := options.SetChecks(getenv("TREFOIL_CHECK")); err != nil {
+		return nil, err
+	}
+	options.Output, options.Report = standardOutput{}, reportFinding
 	if notify != 0 {
 		options.Notify = func(message string) { notify.notify(message, userData) }
 	}

@@ -22,6 +22,7 @@ type runFlags struct {
 	runs                          int
 	timeout                       time.Duration
 	check, asJSON, noBoundsChecks bool
+	sanitize                      bool
 }
 
 func runCommand() *cobra.Command {
@@ -42,6 +43,7 @@ func runCommand() *cobra.Command {
 	}
 	flags := c.Flags()
 	flags.BoolVar(&f.check, "check", false, "compare the outputs with the interpreter's")
+	flags.BoolVar(&f.sanitize, "sanitize", false, "run once, looking for data races and other undefined behaviour")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON in place of a table")
 	flags.StringVar(&f.device, "device", "", "the `device`: an index, a type or part of a name")
 	flags.StringVar(&f.target, "target", "", "the instruction `set`: avx512, avx2, neon or interp (default: the fastest)")
@@ -88,6 +90,9 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	options := []cl.Option{cl.PrintTo(s.printed)}
 	if f.target != "" {
 		options = append(options, cl.Target(f.target))
+	}
+	if f.sanitize {
+		options = append(options, cl.Sanitize())
 	}
 	if f.device != "" {
 		options = append(options, cl.Choose(f.device))
@@ -171,9 +176,11 @@ func (s *session) runFile(ctx context.Context, r *result) error {
 	if err != nil {
 		return err
 	}
-	times, err := s.time(ctx, instance)
-	if err != nil {
-		return err
+	times := []time.Duration{first}
+	if !s.sanitize || s.runs > 0 {
+		if times, err = s.time(ctx, instance); err != nil {
+			return err
+		}
 	}
 	r.Build, r.First, r.Median, r.Runs = ms(instance.BuildTime), ms(first), ms(times[len(times)/2]), len(times)
 	return wrong

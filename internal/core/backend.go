@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -18,7 +19,7 @@ type Backend interface {
 	Allocate(size uint64, zero bool) (unsafe.Pointer, error)
 	Free(memory unsafe.Pointer, size uint64)
 	Transfer(t *Transfer)
-	Load(p *compiler.Program, checkBounds bool) (Executable, error)
+	Load(p *compiler.Program, o driver.ContextOptions) (Executable, error)
 	// Interrupt returns once no launch whose Stop is stop, which is set, is running.
 	Interrupt(stop *atomic.Bool)
 }
@@ -70,6 +71,7 @@ type Request struct {
 	LocalBytes uint64 // of the local arguments
 	Units      int
 	Output     io.Writer
+	Rules      *sanitize.Rules // nil unless the context sanitizes
 }
 
 // Launch is one run of a Function.

@@ -78,7 +78,7 @@ func (c *Context) attempt(s *stage, inputs []*compiler.Program) (build, error) {
 	var err error
 	b.binary, b.log, err = s.run(inputs)
 	if err == nil && b.binary.Kind() == compiler.Executable {
-		b.loaded, err = c.backend.Load(b.binary, c.options.CheckBounds)
+		b.loaded, err = c.backend.Load(b.binary, c.options.ContextOptions)
 	}
 	if err == nil {
 		return b, nil

@@ -33,6 +33,8 @@ type ContextOptions struct {
 	Properties []uint64
 	// Notify is the error callback. Commands that fail call it by themselves.
 	Notify func(message string)
+	// Report, if set, takes the sanitizer's findings, which otherwise fail their launch.
+	Report func(finding string)
 	// ForC selects C's conventions. An event keeps its queue and context alive. A
 	// queue's callbacks run one at a time, and one registered late runs at once.
 	// Finish does not report a failure that the program set on a user event.

@@ -53,6 +53,9 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	completeRange(&l.Range, r)
 	c.function, l.Args, l.LocalBytes = f, k.block, k.localBytes
 	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, q.device.units, q.context.options.Output
+	if q.context.options.Sanitize {
+		l.Rules, l.Units = q.rules(k), 1
+	}
 	if !c.isImmediate {
 		l.Args = c.capture(k.block)
 		if k.TryRetain() {

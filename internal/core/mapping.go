@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -56,6 +57,7 @@ func (q *Queue) mapArea(kind uint32, a *area, size, flags uint64, o *driver.Orde
 		return driver.Mapping{}, nil, err
 	}
 	a.mem.addMap(a.start)
+	a.mem.noteMapping(a.start, size, flags)
 	return driver.Mapping{Host: driver.Host{Pointer: a.start, Size: size}, Pitch: a.pitch}, e, nil
 }
 
@@ -71,6 +73,8 @@ func (q *Queue) Unmap(mem driver.Mem, pointer unsafe.Pointer, o driver.Order) (d
 	e, err := q.signal(driver.COMMAND_UNMAP_MEM_OBJECT, 0, &o, m)
 	if err != nil {
 		m.addMap(pointer)
+	} else {
+		m.forgetMapping(pointer)
 	}
 	return e, err
 }
@@ -81,6 +85,8 @@ type mappings struct {
 	single unsafe.Pointer
 	more   map[unsafe.Pointer]uint32
 	count  uint32
+	// regions holds, for the sanitizer, those of a buffer and its sub-buffers.
+	regions []sanitize.Mapping
 }
 
 func (m *mappings) addMap(p unsafe.Pointer) {

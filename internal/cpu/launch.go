@@ -21,9 +21,10 @@ type executable struct {
 	functions []func() *function
 }
 
-func (d *device) Load(p *compiler.Program, checkBounds bool) (core.Executable, error) {
+func (d *device) Load(p *compiler.Program, o driver.ContextOptions) (core.Executable, error) {
 	loaded, err := engine.Load(p, engine.Options{
-		Target: d.target, Bounds: checkBounds, Cache: d.cache, CacheBytes: min(d.cacheBytes, maxCached), PerfMap: d.perfMap,
+		Target: d.target, Bounds: o.CheckBounds, Sanitize: o.Sanitize,
+		Cache: d.cache, CacheBytes: min(d.cacheBytes, maxCached), PerfMap: d.perfMap,
 	})
 	if err != nil {
 		return nil, err
@@ -143,6 +144,9 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	}
 	if l.variant, err = f.kernel.Prepare(&l.Launch, l.args, threads); err != nil {
 		return err
+	}
+	if request.Rules != nil {
+		l.variant = l.variant.Under(request.Rules)
 	}
 	if request.Bounded && request.Cost < minTimed {
 		return w.run(l, &l.Launch)

@@ -58,8 +58,31 @@ type DeviceInfo struct {
 type ContextOptions struct {
 	// CheckBounds makes kernels check their memory accesses, where the platform can.
 	CheckBounds bool
+	// Sanitize makes them check for races and other undefined behaviour too, on the built-in platform.
+	Sanitize bool
 	// Output receives what kernels print, where the platform allows. Nil means standard output.
 	Output io.Writer
+}
+
+// SetChecks turns on the checks that a value of TREFOIL_CHECK names.
+func (o *ContextOptions) SetChecks(value string) error {
+	switch value {
+	case "all":
+		o.Sanitize = true
+	case "bounds":
+		o.CheckBounds = true
+	case "":
+	default:
+		// A misspelling must not pass for a clean run.
+		return Errorf(INVALID_VALUE, "TREFOIL_CHECK is %q, but can only be bounds, all or empty", value)
+	}
+	return nil
+}
+
+// MappingNoter is a Mem that can be told of a mapping that its user makes by
+// copying, so that the sanitizer judges kernels as it does for a real one.
+type MappingNoter interface {
+	NoteMapping(flags, offset, size uint64) (end func())
 }
 
 // Context owns memory, programs, queues and events.

@@ -22,7 +22,7 @@ const (
 
 func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 	v := &Variant{kernel: k, key: key, bindings: bindings}
-	if k.program.options.Target == target.Interp {
+	if k.program.options.Target == target.Interp && !k.program.options.Sanitize {
 		return v, nil
 	}
 	if size := opt.InlinedSize(k.program.module, k.index); size > maxInlined {
@@ -30,9 +30,12 @@ func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 			ErrResources, k.Name, size, maxInlined)
 	}
 	var err error
-	if k.program.options.Emulate {
+	switch {
+	case k.program.options.Sanitize:
+		err = v.loadSanitizer()
+	case k.program.options.Emulate:
 		err = v.emulate()
-	} else {
+	default:
 		err = v.load()
 	}
 	if err == nil && v.layout.Scratch > maxScratch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 )
 
 // Kernel is safe for concurrent use.
@@ -29,6 +30,7 @@ type Kernel struct {
 
 	variants  atomic.Pointer[[]*Variant] // the newest first
 	compiling sync.Mutex
+	findings  sanitize.History
 }
 
 const unbounded = 1 << 30
@@ -42,6 +44,9 @@ func (p *Program) newKernel(index int) *Kernel {
 		}
 	}
 	k.steps = k.survey(p.module.Kernels[index].Func, map[int]int64{}, map[int64]bool{})
+	if p.options.Sanitize {
+		k.steps = unbounded // reporting may block
+	}
 	return k
 }
 

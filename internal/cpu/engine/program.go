@@ -16,6 +16,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
@@ -39,6 +40,8 @@ type Options struct {
 	CacheBytes uint64
 	// PerfMap, if set, receives a line for each piece of code, in the format of perf's map files.
 	PerfMap io.Writer
+	// Sanitize replaces Target and Bounds with package sanitize. A launch then needs Variant.Under.
+	Sanitize bool
 	// Emulate interprets the vectorised form that Target would run, so that tests
 	// can try it on any processor. Verify checks the IR after every pass.
 	Emulate, Verify bool
@@ -62,7 +65,9 @@ type Program struct {
 // Load prepares an executable program. It compiles nothing yet.
 func Load(source *compiler.Program, o Options) (*Program, error) {
 	o.Bounds = o.Bounds && !source.Settings().NoBoundsChecks
-	if o.Target == target.Interp && o.Bounds {
+	if o.Sanitize {
+		o.Target = target.Interp
+	} else if o.Target == target.Interp && o.Bounds {
 		// Checks are made while vectorising, for any one instruction set.
 		o.Target, o.Emulate = target.AVX2, true
 	}
@@ -115,7 +120,7 @@ func (p *Program) Kernel(i int) *Kernel { return p.kernels[i]() }
 // String returns the C string at an address within the program's variables, for printf.
 func (p *Program) String(address uint64) (string, bool) {
 	defer runtime.KeepAlive(p)
-	offset := address - p.base
+	offset := sanitize.Untag(address) - p.base
 	if offset >= uint64(len(p.data)) {
 		return "", false
 	}

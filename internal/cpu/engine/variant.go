@@ -11,6 +11,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/jit"
 )
 
@@ -28,9 +29,12 @@ type Variant struct {
 	key      key
 	bindings []binding
 
-	// With neither of these, the interpreter runs the kernel as it was written.
-	code     *jit.Code
-	emulated *interp.Program
+	// With none of these, the interpreter runs the kernel as it was written.
+	code      *jit.Code
+	emulated  *interp.Program
+	sanitizer *sanitize.Kernel
+
+	rules *sanitize.Rules // see Under
 
 	layout    spmd.Layout
 	lines     codegen.Code

@@ -40,9 +40,12 @@ func (v *Variant) Run(l *abi.Launch, w *Worker) error {
 		}
 	}
 	var err error
-	if p := v.kernel.program; p.options.Target == target.Interp {
+	switch p := v.kernel.program; {
+	case v.sanitizer != nil:
+		err = v.runSanitized(l, w)
+	case p.options.Target == target.Interp:
 		err = p.interpreter().RunKernelUntil(&w.stop, v.kernel.index, l, p.addresses)
-	} else {
+	default:
 		err = v.execute(l, w)
 	}
 	runtime.KeepAlive(v)

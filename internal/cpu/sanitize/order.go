@@ -1,0 +1,104 @@
+package sanitize
+
+import (
+	"sort"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+)
+
+// Time is counted in turns. An interval, the time between two barriers, has a turn
+// for each item of its group, and the intervals of all groups follow each other.
+// So two comparisons tell whether a past access was in another group or in this
+// interval, the only ways for it to be unordered, and division finds its item.
+
+// A stamp is an access: its turn, and below that the number of its site. Zero is none.
+type stamp uint64
+
+const (
+	siteBits = 20
+	maxSites = 1 << siteBits
+	oneTurn  = stamp(maxSites)
+)
+
+func (s stamp) site() int { return int(s % oneTurn) }
+
+// clock holds stamps with no site.
+type clock struct {
+	turn, interval, group stamp   // the present, and the starts of its interval and group
+	groups                []stamp // the start of each so far
+
+	// A group that fences and then performs an atomic operation publishes what it
+	// has done to every group that performs one later. Locks and counters work so.
+	fenced, subscribed bool          // in this group
+	published          map[int]stamp // by group: its accesses before this
+}
+
+func (m *monitor) groupSize() uint64 {
+	return m.launch.Local[0] * m.launch.Local[1] * m.launch.Local[2]
+}
+
+// Enter implements interp.Monitor.
+func (m *monitor) Enter(id [3]uint64, private uint64) {
+	if m.groups == nil {
+		m.shareShadows()
+		m.interval, m.published = oneTurn, map[int]stamp{}
+		m.startGroup()
+	}
+	size := &m.launch.Local
+	m.turn, m.private = m.interval+stamp((id[2]*size[1]+id[1])*size[0]+id[0])*oneTurn, private
+}
+
+func (c *clock) startGroup() {
+	c.group, c.groups, c.fenced, c.subscribed = c.interval, append(c.groups, c.interval), false, false
+}
+
+// Fence implements interp.Monitor.
+func (c *clock) Fence() { c.fenced = true }
+
+func (c *clock) synchronise() {
+	if c.subscribed = true; c.fenced {
+		c.published[len(c.groups)-1] = c.turn + oneTurn
+	}
+}
+
+func (c *clock) isPublished(s stamp) bool { return c.subscribed && s < c.published[c.groupOf(s)] }
+
+func (c *clock) groupOf(s stamp) int {
+	return sort.Search(len(c.groups), func(i int) bool { return c.groups[i] > s }) - 1
+}
+
+// meeting is where the items of a group have ended their turns in this interval.
+type meeting struct {
+	first, other arrival // the first item, and the first that is elsewhere
+	waits        bool    // at least one is at a barrier
+}
+
+type arrival struct {
+	turn stamp // zero for none
+	site int
+}
+
+// Leave implements interp.Monitor.
+func (m *monitor) Leave(site int) {
+	if len(m.rewrites) > 0 {
+		m.settle()
+	}
+	at := &m.meeting
+	switch at.waits = at.waits || site != interp.Returned; {
+	case at.first.turn == 0:
+		at.first = arrival{m.turn, site}
+	case at.other.turn == 0 && site != at.first.site:
+		at.other = arrival{m.turn, site}
+	}
+}
+
+// Meet implements interp.Monitor.
+func (m *monitor) Meet() {
+	if m.meeting.other.turn != 0 {
+		m.diverges(m.meeting.first, m.meeting.other)
+	}
+	if m.interval += stamp(m.groupSize()) * oneTurn; !m.meeting.waits {
+		m.startGroup()
+	}
+	m.meeting = meeting{}
+}

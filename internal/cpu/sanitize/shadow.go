@@ -1,0 +1,145 @@
+package sanitize
+
+import (
+	"bytes"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
+)
+
+// Each cell of memory has one stamp for each action. One is enough: an access
+// replaces it only if it is ordered before the present, and whatever is unordered
+// with the old one after that is in another group, and so unordered with the new
+// one too. In local memory a stamp from an earlier group counts as none, so
+// nothing is ever cleared.
+//
+// A cell is a word until its page sees an access to a part of one, and then a
+// byte. A page has stamps only for the actions that it has seen.
+
+const (
+	pageSize  = 4096
+	wordShift = 2
+	actions   = interp.Atomic + 1
+)
+
+type shadow struct {
+	start uint64
+	local bool
+	pages []*page
+}
+
+type page struct {
+	shift  uint8 // the log2 of a cell's size
+	stamps [actions][]stamp
+}
+
+func newShadow(start, end uint64, local bool) *shadow {
+	start &^= 1<<wordShift - 1
+	return &shadow{start, local, make([]*page, (end-start+pageSize-1)/pageSize)}
+}
+
+func (p *page) splitWords() {
+	for action, words := range p.stamps {
+		if words != nil {
+			p.stamps[action] = make([]stamp, pageSize)
+			for i := range pageSize {
+				p.stamps[action][i] = words[i>>wordShift]
+			}
+		}
+	}
+	p.shift = 0
+}
+
+// rivals lists the actions that race with each. A volatile read may watch what atomics change.
+var rivals = [actions][]interp.Action{
+	interp.Read:         {interp.Write, interp.Atomic},
+	interp.VolatileRead: {interp.Write},
+	interp.Write:        {interp.Read, interp.VolatileRead, interp.Write, interp.Atomic},
+	interp.Atomic:       {interp.Read, interp.Write},
+}
+
+// track judges and records an access to bytes of an object that has a shadow.
+func (m *monitor) track(number int, o *object, address, size uint64) {
+	s, site := o.shadow, &m.sites[number]
+	action, now := site.Action, m.turn+stamp(number)
+	// A stamp is ordered before the present if it is within span of ordered; earlier groups never are.
+	ordered, span := m.group, m.interval-m.group
+	if s.local {
+		ordered, span = 0, m.interval
+	} else if action == interp.Atomic {
+		m.synchronise()
+	}
+	var unset uint64 // the address of a cell that this group has not written
+	anySet := false
+	for at, end := address-s.start, address-s.start+size; at < end; {
+		p := s.pages[at/pageSize]
+		if p == nil {
+			p = &page{shift: wordShift}
+			s.pages[at/pageSize] = p
+		}
+		if p.shift != 0 && (at|end)%(1<<wordShift) != 0 {
+			p.splitWords()
+		}
+		if p.stamps[action] == nil {
+			p.stamps[action] = make([]stamp, pageSize>>p.shift)
+		}
+		cell := at % pageSize >> (p.shift & 63)
+		for _, rival := range rivals[action] {
+			if past := p.stamp(rival, cell); past != 0 && past-ordered >= span && past-m.turn >= oneTurn {
+				m.collide(o, s.start+at, 1<<p.shift, past, now)
+			}
+		}
+		if s.local && action != interp.Write {
+			if p.stamp(interp.Write, cell) >= m.group || p.stamp(interp.Atomic, cell) >= m.group {
+				anySet = true
+			} else if unset == 0 {
+				unset = s.start + at
+			}
+		}
+		if own := &p.stamps[action][cell]; *own == 0 || *own-ordered < span {
+			*own = now
+		}
+		at += 1 << (p.shift & 63)
+	}
+	if unset != 0 && (!site.Copies || !anySet) {
+		m.forbidden(uninitialised, site, o, unset, "which its work-group has not written")
+	}
+}
+
+func (p *page) stamp(action interp.Action, cell uint64) stamp {
+	if stamps := p.stamps[action%actions]; cell < uint64(len(stamps)) {
+		return stamps[cell]
+	}
+	return 0
+}
+
+// rewrite is a write that is unordered with another, which is harmless if it changes nothing.
+type rewrite struct {
+	object        *object
+	address, size uint64
+	before        [1 << wordShift]byte
+	past, now     stamp
+}
+
+// collide deals with two unordered accesses to a cell.
+func (m *monitor) collide(o *object, address, size uint64, past, now stamp) {
+	if !o.shadow.local && m.isPublished(past) {
+		return
+	}
+	if m.sites[past.site()].Action != interp.Write || m.sites[now.site()].Action != interp.Write {
+		m.races(o, address, past, now)
+		return
+	}
+	r := rewrite{object: o, address: address, size: size, past: past, now: now}
+	copy(r.before[:], memory(address, size))
+	m.rewrites = append(m.rewrites, r)
+}
+
+// settle judges the latest write, now that it has happened.
+func (m *monitor) settle() {
+	for i := range m.rewrites {
+		if r := &m.rewrites[i]; !bytes.Equal(r.before[:r.size], memory(r.address, r.size)) {
+			m.races(r.object, r.address, r.past, r.now)
+		}
+	}
+	m.rewrites = m.rewrites[:0]
+}
