@@ -61,7 +61,7 @@ type Stack struct {
 }
 
 // arenaStart is set once, before the signal handler that reads it is installed.
-var arenaStart uintptr
+var arenaStart uintptr //nolint:unused // Assembly reads it.
 
 var arena struct {
 	sync.Mutex
