@@ -9,7 +9,7 @@ FRONT := cmd/libtrefoil/front
 CORE_DEBUG := asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,updatemaxprocs=0
 
 # Go knows best what is out of date, so its targets are always remade.
-.PHONY: all platform test lint-c clean $(BUILD)/trefoil $(BUILD)/libtrefoil-core.so $(BUILD)/answers.h $(BUILD)/vendors/trefoil.icd
+.PHONY: all platform test lint-foreign clean $(BUILD)/trefoil $(BUILD)/libtrefoil-core.so $(BUILD)/answers.h $(BUILD)/vendors/trefoil.icd
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/trefoil $(if $(filter linux,$(shell $(GO) env GOOS)),platform)
@@ -21,7 +21,7 @@ $(BUILD)/trefoil:
 
 $(BUILD)/libtrefoil-core.so:
 	CGO_ENABLED=1 CC="$(CC)" $(GO) build -trimpath -buildmode=c-shared \
-		-ldflags="-s -X=runtime.godebugDefault=$(CORE_DEBUG)" -o $@ ./cmd/libtrefoil
+		-ldflags="-w -X=runtime.godebugDefault=$(CORE_DEBUG)" -o $@ ./cmd/libtrefoil
 	@rm -f $(BUILD)/libtrefoil-core.h
 
 $(BUILD)/answers.h:
@@ -39,6 +39,15 @@ $(BUILD)/vendors/trefoil.icd:
 
 test:
 	$(GO) test ./...
+
+# The Fortran and Java clients are judged by their compilers' warnings, in the tests.
+CLIENTS := cmd/libtrefoil/clients/testdata
+C_SOURCES := $(filter-out %/entries.c,$(wildcard $(FRONT)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp))
+lint-foreign:
+	clang-format --dry-run --Werror $(C_SOURCES)
+	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))
+	ruff check --no-cache --config bench/ruff.toml $(CLIENTS)
+	mypy --strict --ignore-missing-imports --cache-dir=/dev/null $(CLIENTS)/*.py
 
 clean:
 	rm -rf $(BUILD)

@@ -65,12 +65,27 @@ func (p *Program) perform(devices []*Device, s *stage) (log string, first error)
 		if result.binary == nil && p.source == nil { // a binary can be tried again
 			p.builds[i].binary = before[i].binary
 		}
+		p.bequeath(i)
 		p.mu.Unlock()
 	}
 	if s.done != nil {
 		s.done()
 	}
 	return log, first
+}
+
+// bequeath gives a device's build to the sub-devices that have none from themselves or a nearer ancestor.
+func (p *Program) bequeath(from int) {
+	ancestor := p.devices[from]
+	for i, d := range p.devices {
+		b := &p.builds[i]
+		unbuilt := b.status == driver.BUILD_NONE && b.binary == nil
+		inherited := b.heirOf != nil && b.status != driver.BUILD_IN_PROGRESS
+		if d.parent.within(ancestor) && (unbuilt || inherited && ancestor.within(b.heirOf)) {
+			*b = p.builds[from]
+			b.heirOf = ancestor
+		}
+	}
 }
 
 func (c *Context) attempt(s *stage, inputs []*compiler.Program) (build, error) {

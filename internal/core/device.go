@@ -33,6 +33,14 @@ func (d *Device) Release() {
 	}
 }
 
+// within reports whether d, which may be nil, is other or was partitioned from it.
+func (d *Device) within(other *Device) bool {
+	for d != nil && d != other {
+		d = d.parent
+	}
+	return d != nil
+}
+
 func (d *Device) maxAllocation() uint64 { return d.description.Memory / 2 &^ (1<<20 - 1) }
 
 // Describe implements driver.Device.

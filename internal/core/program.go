@@ -30,6 +30,7 @@ type build struct {
 	options, log string
 	binary       *compiler.Program
 	loaded       Executable
+	heirOf       *Device // the ancestor that it was built for, if not the device itself
 }
 
 func (c *Context) newProgram(source *compiler.Source, devices []*Device) *Program {

@@ -97,4 +97,18 @@ func TestSubDevices(t *testing.T) {
 	r.code(errOf(p.NewKernel("k")), driver.INVALID_KERNEL_DEFINITION)
 	must(p.BuildFor(parts[1:], "-DT=uint -DVALUE=2", nil))
 	r.equal(r.result(p), uint32(2))
+
+	// A sub-device follows its parent's build until it has one of its own.
+	root := must(platform().DevicesOfType(driver.DEVICE_TYPE_ALL))
+	r = &rig{TB: t, Context: must(platform().NewContextWith(append(parts, root...), core.ContextOptions{})), device: parts[1]}
+	r.q = r.queue(inOrder)
+	p = r.source("kernel void k(global uint *p) { *p = VALUE; }")
+	for _, step := range []struct {
+		devices []*core.Device
+		options string
+		want    uint32
+	}{{root, "-DVALUE=3", 3}, {root, "-DVALUE=4", 4}, {parts[1:], "-DVALUE=5", 5}, {root, "-DVALUE=6", 5}} {
+		must(p.BuildFor(step.devices, step.options, nil))
+		r.equal(r.result(p), step.want)
+	}
 }

@@ -127,7 +127,8 @@ static void images(void) {
     cl_mem image = NEW(clCreateImage3D, context, 0, &format, 4, 2, 2, 0, 0, NULL);
     EQUAL(clEnqueueFillImage(queue, image, (cl_uint[4]){9}, NULL, region, 0, NULL, NULL), CL_INVALID_VALUE);
     OK(clEnqueueFillImage(queue, image, (cl_uint[4]){9}, origin, region, 0, NULL, NULL));
-    REFUSED(CL_INVALID_VALUE, clEnqueueMapImage, queue, image, 1, CL_MAP_READ, origin, region, &row, NULL, 0, NULL, NULL);
+    REFUSED(CL_INVALID_VALUE, clEnqueueMapImage, queue, image, 1, CL_MAP_READ, origin, region, &row, NULL, 0, NULL,
+            NULL);
     char *pixels = NEW(clEnqueueMapImage, queue, image, 1, CL_MAP_READ, origin, region, &row, &slice, 0, NULL, NULL);
     EQUAL(pixels[slice + row + 3], 9);
     OK(clEnqueueUnmapMemObject(queue, image, pixels, 0, NULL, NULL));
