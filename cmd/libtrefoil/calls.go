@@ -160,6 +160,25 @@ var calls = [...]entryPoint{
 	148: {"clSetContextDestructorCallback", func(p unsafe.Pointer) error { return (*clSetContextDestructorCallback)(p).call() }},
 	149: {"clGetKernelSuggestedLocalWorkSize", func(unsafe.Pointer) error { return lacking("OpenCL 3.1") }},
 	150: {"clCreateCommandQueueWithPropertiesKHR", func(p unsafe.Pointer) error { return (*clCreateCommandQueueWithPropertiesKHR)(p).call() }},
+	151: {"clCreateCommandBufferKHR", func(p unsafe.Pointer) error { return (*clCreateCommandBufferKHR)(p).call() }},
+	152: {"clFinalizeCommandBufferKHR", func(p unsafe.Pointer) error { return (*clFinalizeCommandBufferKHR)(p).call() }},
+	153: {"clRetainCommandBufferKHR", retain},
+	154: {"clReleaseCommandBufferKHR", release},
+	155: {"clEnqueueCommandBufferKHR", func(p unsafe.Pointer) error { return (*clEnqueueCommandBufferKHR)(p).call() }},
+	156: {"clCommandBarrierWithWaitListKHR", func(p unsafe.Pointer) error { return (*clCommandBarrierWithWaitListKHR)(p).call() }},
+	157: {"clCommandCopyBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferKHR)(p).call() }},
+	158: {"clCommandCopyBufferRectKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferRectKHR)(p).call() }},
+	159: {"clCommandCopyBufferToImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferToImageKHR)(p).call() }},
+	160: {"clCommandCopyImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageKHR)(p).call() }},
+	161: {"clCommandCopyImageToBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageToBufferKHR)(p).call() }},
+	162: {"clCommandFillBufferKHR", func(p unsafe.Pointer) error { return (*clCommandFillBufferKHR)(p).call() }},
+	163: {"clCommandFillImageKHR", func(p unsafe.Pointer) error { return (*clCommandFillImageKHR)(p).call() }},
+	164: {"clCommandNDRangeKernelKHR", func(p unsafe.Pointer) error { return (*clCommandNDRangeKernelKHR)(p).call() }},
+	165: {"clGetCommandBufferInfoKHR", func(p unsafe.Pointer) error { return (*clGetCommandBufferInfoKHR)(p).call() }},
+	166: {"clCommandSVMMemcpyKHR", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
+	167: {"clCommandSVMMemFillKHR", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
+	168: {"clUpdateMutableCommandsKHR", func(p unsafe.Pointer) error { return (*clUpdateMutableCommandsKHR)(p).call() }},
+	169: {"clGetMutableCommandInfoKHR", func(p unsafe.Pointer) error { return (*clGetMutableCommandInfoKHR)(p).call() }},
 }
 
 type clGetPlatformInfo struct {
@@ -1063,4 +1082,226 @@ type clCreateCommandQueueWithPropertiesKHR struct {
 	context    ref[core.Context]
 	device     ref[core.Device]
 	properties *uint64
+}
+
+type clCreateCommandBufferKHR struct {
+	result
+	numQueues  uint32
+	_          uint32
+	queues     *ref[core.Queue]
+	properties *uint64
+}
+
+type clFinalizeCommandBufferKHR struct {
+	result
+	commandBuffer ref[core.CommandBuffer]
+}
+
+type clEnqueueCommandBufferKHR struct {
+	result
+	numQueues     uint32
+	_             uint32
+	queues        *ref[core.Queue]
+	commandBuffer ref[core.CommandBuffer]
+	order
+}
+
+type clCommandBarrierWithWaitListKHR struct {
+	result
+	recorded
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandBarrierWithWaitListKHR) call() error {
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandCopyBufferKHR struct {
+	result
+	recorded
+	srcBuffer ref[core.Mem]
+	dstBuffer ref[core.Mem]
+	srcOffset uint64
+	dstOffset uint64
+	size      uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandCopyBufferKHR) call() error {
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandCopyBufferRectKHR struct {
+	result
+	recorded
+	srcBuffer     ref[core.Mem]
+	dstBuffer     ref[core.Mem]
+	srcOrigin     *[3]uint64
+	dstOrigin     *[3]uint64
+	region        *[3]uint64
+	srcRowPitch   uint64
+	srcSlicePitch uint64
+	dstRowPitch   uint64
+	dstSlicePitch uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandCopyBufferRectKHR) call() error {
+	if a.srcOrigin == nil {
+		return null("src_origin")
+	}
+	if a.dstOrigin == nil {
+		return null("dst_origin")
+	}
+	if a.region == nil {
+		return null("region")
+	}
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandCopyBufferToImageKHR struct {
+	result
+	recorded
+	srcBuffer ref[core.Mem]
+	dstImage  ref[core.Mem]
+	srcOffset uint64
+	dstOrigin *[3]uint64
+	region    *[3]uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandCopyBufferToImageKHR) call() error {
+	if a.dstOrigin == nil {
+		return null("dst_origin")
+	}
+	if a.region == nil {
+		return null("region")
+	}
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandCopyImageKHR struct {
+	result
+	recorded
+	srcImage  ref[core.Mem]
+	dstImage  ref[core.Mem]
+	srcOrigin *[3]uint64
+	dstOrigin *[3]uint64
+	region    *[3]uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandCopyImageKHR) call() error {
+	if a.srcOrigin == nil {
+		return null("src_origin")
+	}
+	if a.dstOrigin == nil {
+		return null("dst_origin")
+	}
+	if a.region == nil {
+		return null("region")
+	}
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandCopyImageToBufferKHR struct {
+	result
+	recorded
+	srcImage  ref[core.Mem]
+	dstBuffer ref[core.Mem]
+	srcOrigin *[3]uint64
+	region    *[3]uint64
+	dstOffset uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandCopyImageToBufferKHR) call() error {
+	if a.srcOrigin == nil {
+		return null("src_origin")
+	}
+	if a.region == nil {
+		return null("region")
+	}
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandFillBufferKHR struct {
+	result
+	recorded
+	buffer      ref[core.Mem]
+	pattern     unsafe.Pointer
+	patternSize uint64
+	offset      uint64
+	size        uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandFillBufferKHR) call() error {
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandFillImageKHR struct {
+	result
+	recorded
+	image     ref[core.Mem]
+	fillColor unsafe.Pointer
+	origin    *[3]uint64
+	region    *[3]uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandFillImageKHR) call() error {
+	if a.origin == nil {
+		return null("origin")
+	}
+	if a.region == nil {
+		return null("region")
+	}
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandNDRangeKernelKHR struct {
+	result
+	recorded
+	kernel           ref[core.Kernel]
+	workDim          uint32
+	_                uint32
+	globalWorkOffset *uint64
+	globalWorkSize   *uint64
+	localWorkSize    *uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+type clGetCommandBufferInfoKHR struct {
+	result
+	commandBuffer ref[core.CommandBuffer]
+	paramName     uint32
+	_             uint32
+	answer
+}
+
+type clUpdateMutableCommandsKHR struct {
+	result
+	commandBuffer ref[core.CommandBuffer]
+	numConfigs    uint32
+	_             uint32
+	configTypes   *uint32
+	configs       *unsafe.Pointer
+}
+
+type clGetMutableCommandInfoKHR struct {
+	result
+	command   ref[core.MutableCommand]
+	paramName uint32
+	_         uint32
+	answer
 }

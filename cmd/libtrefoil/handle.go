@@ -150,6 +150,10 @@ func identify(o driver.Object) (object, C.uint32_t, *uintptr) {
 		return o, C.KIND_COMMAND_QUEUE, &o.Handle
 	case *core.Context:
 		return o, C.KIND_CONTEXT, &o.Handle
+	case *core.CommandBuffer:
+		return o, C.KIND_COMMAND_BUFFER, &o.Handle
+	case *core.MutableCommand:
+		return o, C.KIND_MUTABLE_COMMAND, &o.Handle
 	case *core.Device:
 		return o, C.KIND_DEVICE, &o.Handle
 	}

@@ -97,13 +97,18 @@ func (a *clSetKernelArg) call() error {
 }
 
 func (a *clEnqueueNDRangeKernel) enqueue(q *core.Queue, o driver.Order) (driver.Event, error) {
-	r := driver.Range{Dims: int(a.workDim), HasLocal: a.localWorkSize != nil}
-	if r.Dims <= len(r.Global) {
-		readSizes(&r.Offset, a.globalWorkOffset, a.workDim)
-		readSizes(&r.Global, a.globalWorkSize, a.workDim)
-		readSizes(&r.Local, a.localWorkSize, a.workDim)
-	}
+	var r driver.Range
+	readRange(&r, a.workDim, a.globalWorkOffset, a.globalWorkSize, a.localWorkSize)
 	return q.Launch(a.kernel.get(), r, o)
+}
+
+func readRange(r *driver.Range, dims uint32, offset, global, local *uint64) {
+	r.Dims, r.HasLocal = int(dims), local != nil
+	if r.Dims <= len(r.Global) {
+		readSizes(&r.Offset, offset, dims)
+		readSizes(&r.Global, global, dims)
+		readSizes(&r.Local, local, dims)
+	}
 }
 
 // readSizes loops, since copy would cost a call.

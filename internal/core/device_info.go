@@ -80,7 +80,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(1), nil
 	case driver.DEVICE_EXECUTION_CAPABILITIES:
 		return uint64(driver.EXEC_KERNEL | driver.EXEC_NATIVE_KERNEL), nil
-	case driver.DEVICE_QUEUE_ON_HOST_PROPERTIES:
+	case driver.DEVICE_QUEUE_ON_HOST_PROPERTIES, driver.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
 		return uint64(queueProperties), nil
 	case driver.DEVICE_MAX_GLOBAL_VARIABLE_SIZE, driver.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
 		return ifFeature[uint64]("program_scope_global_variables", 16<<20), nil
@@ -92,6 +92,10 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return atomicCapabilities(), nil
 	case driver.DEVICE_ATOMIC_FENCE_CAPABILITIES:
 		return atomicCapabilities() | driver.DEVICE_ATOMIC_ORDER_ACQ_REL | driver.DEVICE_ATOMIC_SCOPE_WORK_ITEM, nil
+	case driver.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+		return uint64(driver.COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | driver.COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR), nil
+	case driver.DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR:
+		return uint64(mutableFields), nil
 
 	// What the device lacks.
 	case driver.DEVICE_ERROR_CORRECTION_SUPPORT, driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
@@ -109,7 +113,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		driver.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
 		return uint32(0), nil
 	case driver.DEVICE_PARTITION_AFFINITY_DOMAIN, driver.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
-		driver.DEVICE_SVM_CAPABILITIES, driver.DEVICE_DEVICE_ENQUEUE_CAPABILITIES:
+		driver.DEVICE_SVM_CAPABILITIES, driver.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, driver.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR:
 		return uint64(0), nil
 	}
 	return unknownQuery("a device", param)

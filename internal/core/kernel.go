@@ -107,14 +107,16 @@ func (p *Program) countKernel(change int) {
 }
 
 // Clone implements driver.Kernel.
-func (k *Kernel) Clone() (driver.Kernel, error) {
+func (k *Kernel) Clone() (driver.Kernel, error) { return k.clone(), nil }
+
+func (k *Kernel) clone() *Kernel {
 	k.program.countKernel(1)
 	k.program.Retain()
 	return &Kernel{
 		program: k.program, signature: k.signature, functions: k.functions, fixed: k.fixed,
 		block: slices.Clone(k.block), args: slices.Clone(k.args), mems: k.mems,
 		unset: k.unset, localBytes: k.localBytes, localAsked: k.localAsked,
-	}, nil
+	}
 }
 
 // Release implements driver.Object.

@@ -16,6 +16,7 @@ import (
 // among them, and each step may still use every compute unit.
 type Recording struct {
 	object
+	destructors
 	queue    *Queue
 	recorder Queue
 
@@ -60,13 +61,17 @@ func (q *Queue) Record() (driver.Recording, error) {
 	if q.recording != nil {
 		return nil, errNotRecordable
 	}
+	return q.newRecording(), nil
+}
+
+func (q *Queue) newRecording() *Recording {
 	q.Retain()
 	r := &Recording{queue: q, plan: new(plan)}
 	r.plan.cost.Store(int64(sched.Short))
 	rec := &r.recorder
 	rec.context, rec.device, rec.deviceIndex, rec.recording = q.context, q.device, q.deviceIndex, r
 	rec.tasks.Init(q.context.platform.pool, true, false)
-	return r, nil
+	return r
 }
 
 var errNotRecordable = driver.Errorf(driver.INVALID_OPERATION,
@@ -124,6 +129,7 @@ func (r *Recording) Len() int {
 // Release implements driver.Object. Pending replays carry on.
 func (r *Recording) Release() {
 	if r.drop() {
+		r.run()
 		r.freeHandle()
 		r.plan.release()
 		r.queue.Release()

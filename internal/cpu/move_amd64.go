@@ -13,7 +13,7 @@ var hasAVX = target.AVX2.Runs()
 func fillBlocks(dst, block *byte, n int, stream bool)
 
 //go:noescape
-func streamBlocks(dst, src *byte, n int)
+func streamBlocks(dst, src *byte, n int, ahead uint64)
 
 // endStream orders streaming stores before whatever tells another thread of them.
 func endStream()
@@ -40,11 +40,12 @@ func fill(dst, pattern []byte, stream bool) {
 	copy(dst[end:], block[start:])
 }
 
-func streamCopy(dst, src []byte) {
+// streamCopy prefetches the source so many bytes ahead.
+func streamCopy(dst, src []byte, ahead uint64) {
 	start, end := wholeBlocks(dst)
 	if end != 0 {
 		copy(dst[:start], src)
-		streamBlocks(&dst[start], &src[start], (end-start)/patternBlock)
+		streamBlocks(&dst[start], &src[start], (end-start)/patternBlock, ahead)
 	}
 	copy(dst[end:], src[end:])
 }

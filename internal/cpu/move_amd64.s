@@ -35,13 +35,16 @@ streaming:
 	VZEROUPPER
 	RET
 
-// func streamBlocks(dst, src *byte, n int)
-TEXT ·streamBlocks(SB), NOSPLIT, $0-24
+// func streamBlocks(dst, src *byte, n int, ahead uint64)
+TEXT ·streamBlocks(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ n+16(FP), CX
+	MOVQ ahead+24(FP), AX
 
 loop:
+	PREFETCHT0 (SI)(AX*1)
+	PREFETCHT0 64(SI)(AX*1)
 	LOAD_BLOCK
 	ADDQ $128, SI
 	STORE_BLOCK(VMOVNTDQ)

@@ -6,6 +6,6 @@ package cpu
 
 func fill(dst, pattern []byte, _ bool) { repeat(dst, pattern) }
 
-func streamCopy(dst, src []byte) { copy(dst, src) }
+func streamCopy(dst, src []byte, _ uint64) { copy(dst, src) }
 
 func endStream() {}

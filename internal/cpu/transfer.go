@@ -19,7 +19,8 @@ const (
 	// maxCached is the most cache that a transfer counts on, whatever the system says it has.
 	maxCached = 32 << 20
 
-	patternBlock = 128 // every pattern's length divides it
+	prefetchDistance = 2048
+	patternBlock     = 128 // every pattern's length divides it
 )
 
 // mover does parts of a transfer.
@@ -136,7 +137,12 @@ func moveRun(t *core.Transfer, dst, src unsafe.Pointer, n uint64, stream bool) {
 	if len(t.Pattern) != 0 {
 		fill(to, t.Pattern, stream)
 	} else if from := unsafe.Slice((*byte)(src), n); stream {
-		streamCopy(to, from)
+		// The processor foresees the rest of a long row, but not the next row.
+		var ahead uint64
+		if t.Region[0] <= 2*prefetchDistance {
+			ahead = t.SrcPitch.Row * (1 + prefetchDistance/t.Region[0])
+		}
+		streamCopy(to, from, ahead)
 	} else {
 		copy(to, from)
 	}

@@ -15,7 +15,9 @@ enum kind {
     KIND_PROGRAM = 44,
     KIND_KERNEL = 48,
     KIND_EVENT = 58,
-    KIND_MASK = 0xff,
+    KIND_COMMAND_BUFFER = 1138,
+    KIND_MUTABLE_COMMAND = 1141,
+    KIND_MASK = 0x7ff,
 };
 
 /* What a cl_mem, a cl_event or any other object points to. */

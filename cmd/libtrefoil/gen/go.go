@@ -7,7 +7,7 @@ import (
 )
 
 // groups are runs of three parameters that a frame embeds as one struct, by the first one's name.
-var groups = map[string]string{"num_events_in_wait_list": "order", "param_value_size": "answer"}
+var groups = map[string]string{"num_events_in_wait_list": "order", "param_value_size": "answer", "num_sync_points_in_wait_list": "syncPoints"}
 
 var pointees = map[string]string{
 	"char": "byte", "unsigned char": "byte", "cl_image_format": "driver.ImageFormat", "cl_image_desc": "imageDesc",
@@ -82,13 +82,18 @@ var calls = [...]entryPoint{
 func (r *registry) goFrame(w *bytes.Buffer, c *command) {
 	fmt.Fprintf(w, "type %s struct {\nresult\n", c.Proto.Name)
 	blocking, isCommand := "0", false
+	isRecorded := strings.HasPrefix(c.Proto.Name, "clCommand")
 	var triples []string
 	for i := 0; i < len(c.Params); i++ {
 		p := c.Params[i]
 		switch group := groups[p.Name]; {
+		case isRecorded && i == 0:
+			fmt.Fprintln(w, "recorded")
+			i += 2
 		case group != "":
 			fmt.Fprintln(w, group)
-			isCommand = group == "order"
+			// A command buffer chooses its queue, and a recorded launch has a handle, so their calls are written by hand.
+			isCommand = group == "order" && c.Params[0].Name == "command_queue" || isRecorded && !strings.Contains(c.Proto.Name, "NDRange")
 			i += 2
 		case p.Name != "errcode_ret":
 			t := r.goType(p)
@@ -110,6 +115,10 @@ func (r *registry) goFrame(w *bytes.Buffer, c *command) {
 		for _, name := range triples {
 			fmt.Fprintf(w, "if a.%s == nil {\nreturn null(%q)\n}\n", goName(name), name)
 		}
-		fmt.Fprintf(w, "return a.submit(a.commandQueue, %s, a.enqueue)\n}\n\n", blocking)
+		if isRecorded {
+			fmt.Fprintf(w, "return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)\n}\n\n")
+		} else {
+			fmt.Fprintf(w, "return a.submit(a.commandQueue, %s, a.enqueue)\n}\n\n", blocking)
+		}
 	}
 }

@@ -14,15 +14,15 @@ import (
 )
 
 // extensions are those whose functions the core implements.
-var extensions = []string{"cl_khr_create_command_queue"}
+var extensions = []string{"cl_khr_create_command_queue", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch"}
 
 // inFront matches the functions that the front implements by itself.
 var inFront = regexp.MustCompile(`^clGet(PlatformIDs|ExtensionFunctionAddress.*)$`)
 
 // shortcuts name the functions of shortcuts.h that may answer a call without the core.
 var shortcuts = patterns{
-	{regexp.MustCompile(`^clRetain.*[a-z]$`), "retain_here"},
-	{regexp.MustCompile(`^clRelease.*[a-z]$`), "release_here"},
+	{regexp.MustCompile(`^clRetain.*([a-z]|BufferKHR)$`), "retain_here"},
+	{regexp.MustCompile(`^clRelease.*([a-z]|BufferKHR)$`), "release_here"},
 	{regexp.MustCompile(`^clSetKernelArg$`), "set_argument_here"},
 	{regexp.MustCompile(`^clGetPlatformInfo$`), "describe_platform_here"},
 	{regexp.MustCompile(`^clGetDeviceIDs$`), "count_devices_here"},
@@ -52,6 +52,9 @@ var objects = map[string]struct{ kind, core string }{
 	"cl_program":       {"PROGRAM", "Program"},
 	"cl_kernel":        {"KERNEL", "Kernel"},
 	"cl_event":         {"EVENT", "Event"},
+
+	"cl_command_buffer_khr":  {"COMMAND_BUFFER", "CommandBuffer"},
+	"cl_mutable_command_khr": {"MUTABLE_COMMAND", "MutableCommand"},
 }
 
 type patterns []struct {
