@@ -25,9 +25,9 @@ func (q *Queue) rules(k *Kernel) *sanitize.Rules {
 			rules.Args[i] = sanitize.WriteOnly
 		}
 		if root := a.mem.root(); q.recording == nil {
-			root.mappings.mu.Lock()
+			root.mu.Lock()
 			rules.Mappings = append(rules.Mappings, root.regions...)
-			root.mappings.mu.Unlock()
+			root.mu.Unlock()
 		}
 	}
 	return rules
