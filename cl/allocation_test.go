@@ -9,6 +9,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func launchWithEveryKind(q *cl.Queue, k *cl.Kernel, b *cl.Buffer[int32], n int) {
@@ -19,6 +20,7 @@ func TestEnqueuesAllocateOnlyTheirEvent(t *testing.T) {
 	if target.Available()[0] == target.Interp {
 		t.Skip("the interpreter allocates")
 	}
+	devicetest.NeedBuiltIn(t, "this promise")
 	r := open(t)
 	k := r.kernel(`kernel void k(global int *p, float a, int n, float4 v, local int *s) { p[0] = n; }`)
 	b, host, passed := r.ints(0), make([]int32, 1), r.done(r.q.Marker())

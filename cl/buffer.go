@@ -102,21 +102,29 @@ func (b *Buffer[T]) Sub(offset, n int, access ...Access) (*Buffer[T], error) {
 // Reinterpret returns a view of b's bytes as elements of another type. Each of the two is closed separately.
 func Reinterpret[To, From any](b *Buffer[From]) (*Buffer[To], error) {
 	return with(b.base().handle, "Reinterpret", func(mem driver.Mem) (*Buffer[To], error) {
-		unit, err := elementSize[To]()
-		if err != nil {
+		view := new(Buffer[To])
+		if err := view.adopt(mem, b.length*b.unit); err != nil {
 			return nil, err
 		}
-		to, size := reflect.TypeFor[To](), b.length*b.unit
-		if size%unit != 0 {
-			return nil, invalid("%d bytes are not a whole number of %s, which takes %d", size, to, unit)
-		}
 		mem.Retain()
-		view := &Buffer[To]{memory: newMemory(mem, bufferClass, size/unit, unit)}
-		if uintptr(b.host)%uintptr(to.Align()) == 0 { // or Go could not use it in place
+		if uintptr(b.host)%uintptr(reflect.TypeFor[To]().Align()) == 0 { // or Go could not use it in place
 			view.host = b.host
 		}
 		return view, nil
 	})
+}
+
+// adopt makes a zero buffer take over a reference to memory of so many bytes.
+func (b *Buffer[T]) adopt(mem driver.Mem, size int) error {
+	unit, err := elementSize[T]()
+	if err != nil {
+		return err
+	}
+	if size%unit != 0 {
+		return invalid("%d bytes are not a whole number of %s, which takes %d", size, reflect.TypeFor[T](), unit)
+	}
+	b.memory = newMemory(mem, bufferClass, size/unit, unit)
+	return nil
 }
 
 // span converts some elements of a buffer to bytes. It checks them here, where

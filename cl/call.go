@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/trefoil-cl/trefoil/internal/attach"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -48,6 +49,9 @@ func (q *Queue) begin(op string) *call {
 	for _, d := range q.others {
 		c.depend(d)
 	}
+	if attach.Platforms != nil {
+		c.bridge(q.device)
+	}
 	if q.into != nil && q.into.closed.Load() {
 		c.fail(listClass.closed())
 	}
@@ -89,6 +93,16 @@ func (c *call) use(m *memory) driver.Mem {
 		return nil
 	}
 	return m.mem
+}
+
+func (c *call) useAll(memories []Memory) {
+	for _, m := range memories {
+		if m == nil {
+			c.fail(bufferClass.isNil())
+			return
+		}
+		c.mems = append(c.mems, c.use(m.base()))
+	}
 }
 
 // scale converts a count to bytes. One too large for that is too large for the driver.

@@ -15,6 +15,7 @@ import (
 type Device struct {
 	context *handle
 	device  driver.Device
+	origin  driver.Device // device if it is an installed one, and otherwise nil
 	info    DeviceInfo
 	queue   *Queue
 
@@ -47,16 +48,24 @@ func PrintTo(w io.Writer) Option { return func(s *openSettings) { s.context.Outp
 // or an access that a buffer forbids then fails with ErrFault. Kernels run much more slowly.
 func Sanitize() Option { return func(s *openSettings) { s.context.Sanitize = true } }
 
-// Open opens a device: the one that the options or $TREFOIL_DEVICE choose, or else the first.
+// Open opens a device: the one that the options or $TREFOIL_DEVICE choose, or else the
+// first GPU, or else the built-in one. There are others than that only if the
+// program imports package installed. A target or the sanitizer makes the built-in one the default.
 func Open(options ...Option) (*Device, error) {
-	s := openSettings{os.Getenv("TREFOIL_DEVICE"), cpu.Environment(os.Getenv), driver.ContextOptions{CheckBounds: true}}
+	s := openSettings{os.Getenv("TREFOIL_DEVICE"), builtInSettings(), driver.ContextOptions{CheckBounds: true}}
 	if err := s.context.SetChecks(os.Getenv("TREFOIL_CHECK")); err != nil {
 		return nil, failure("Open", err)
 	}
 	for _, option := range options {
 		option(&s)
 	}
+	if s.choice == "" && (s.builtIn.Target != "" || s.context.Sanitize) {
+		s.choice = "0"
+	}
 	c, err := choose(s.choice, s.builtIn)
+	if err == nil && s.context.Sanitize && c.info.Index != 0 {
+		err = invalid("only the built-in device has the sanitizer, and not %s", c.info.Name)
+	}
 	if err != nil {
 		return nil, failure("Open", err)
 	}
@@ -64,7 +73,11 @@ func Open(options ...Option) (*Device, error) {
 	if err != nil {
 		return nil, failure("Open", err)
 	}
-	d := &Device{context: newHandle(context, deviceClass), device: c.device, info: c.info, samplers: map[Sampler]*handle{}}
+	return newDevice(c, context)
+}
+
+func newDevice(c candidate, context driver.Context) (_ *Device, err error) {
+	d := &Device{context: newHandle(context, deviceClass), device: c.device, origin: originOf(context), info: c.info, samplers: map[Sampler]*handle{}}
 	if d.queue, err = d.NewQueue(); err != nil {
 		d.context.close()
 		return nil, err
@@ -85,6 +98,7 @@ func (d *Device) Queue() *Queue { return d.queue }
 // Close cancels the unfinished commands, endless kernels included, and returns
 // once none is using memory. To let them complete, call Queue.Finish first.
 // It tells a running Go function through its context, but does not wait for it.
+// What an installed driver already has cannot be cancelled, so Close waits for that.
 func (d *Device) Close() error {
 	if d.context.acquire() != nil {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trefoil-cl/trefoil/internal/attach"
 	"github.com/trefoil-cl/trefoil/internal/cpu"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
@@ -50,11 +51,15 @@ type candidate struct {
 	device   driver.Device
 }
 
-// candidates lists the devices, and says why any platform has none.
-func candidates(builtIn cpu.Settings) ([]candidate, error) {
-	var found []candidate
-	var broken error
-	for _, platform := range []driver.Platform{cpu.PlatformFor(builtIn)} {
+func builtInSettings() cpu.Settings { return cpu.Environment(os.Getenv) }
+
+// candidates lists the built-in device, and then the installed ones if it is asked to. It says why any are missing.
+func candidates(builtIn cpu.Settings, installed bool) (found []candidate, broken error) {
+	var others []driver.Platform
+	if installed && attach.Platforms != nil {
+		others, broken = attach.Platforms()
+	}
+	for _, platform := range append([]driver.Platform{cpu.PlatformFor(builtIn)}, others...) {
 		name := platform.Describe().Name
 		devices, err := platform.Devices()
 		if err != nil {
@@ -90,7 +95,7 @@ func toInt(n uint64) int { return int(min(n, math.MaxInt)) }
 // Devices lists the devices that Open can choose from. If a platform is
 // broken it returns the others' devices, with an error that says why.
 func Devices() ([]DeviceInfo, error) {
-	found, err := candidates(cpu.Environment(os.Getenv))
+	found, err := candidates(builtInSettings(), true)
 	infos := make([]DeviceInfo, len(found))
 	for i, c := range found {
 		infos[i] = c.info
@@ -110,7 +115,19 @@ func (d DeviceInfo) matches(choice string) bool {
 }
 
 func choose(choice string, builtIn cpu.Settings) (candidate, error) {
-	found, broken := candidates(builtIn)
+	// Drivers are slow to load, and not needed if the built-in device is meant.
+	found, broken := candidates(builtIn, false)
+	isDefault := strings.TrimSpace(choice) == ""
+	switch {
+	case broken != nil && builtIn.Target != "":
+		return candidate{}, &driver.Error{Code: driver.DEVICE_NOT_FOUND, Reason: broken}
+	case len(found) > 0 && found[0].info.matches(choice) && !isDefault:
+		return found[0], nil
+	}
+	found, broken = candidates(builtIn, true)
+	if gpu := slices.IndexFunc(found, func(c candidate) bool { return c.info.Type == GPU }); isDefault && gpu >= 0 {
+		return found[gpu], nil
+	}
 	var names []string
 	for _, c := range found {
 		if c.info.matches(choice) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func TestStatusFollowsTheCommand(t *testing.T) {
@@ -222,7 +223,10 @@ func TestOutOfOrderQueue(t *testing.T) {
 }
 
 func TestDeepChainsAndWideFans(t *testing.T) {
-	const n = 50_000
+	n := 50_000
+	if !devicetest.BuiltIn() { // some drivers take quadratic time
+		n = 1000
+	}
 	r := open(t, cl.OutOfOrder)
 	gate := r.gate()
 	var fan cl.EventList
@@ -366,6 +370,9 @@ func TestContextCancelsACommand(t *testing.T) {
 			return q.Call(func(ctx context.Context) error { <-ctx.Done(); return context.Cause(ctx) })
 		},
 	}
+	if !devicetest.BuiltIn() {
+		delete(enqueues, "endless kernel")
+	}
 	for name, enqueue := range enqueues {
 		cause := fmt.Errorf("enough of the %s", name)
 		ctx, cancel := context.WithTimeoutCause(background, 20*time.Millisecond, cause)
@@ -375,7 +382,12 @@ func TestContextCancelsACommand(t *testing.T) {
 		r.fails(err, cause)
 		r.holds(b, 0)
 	}
+}
 
+func TestRunStopsItsKernel(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "a way to stop a kernel")
+	r := open(t)
+	b, endless := r.ints(0), r.kernel(endlessSource)
 	ctx, cancel := context.WithTimeout(background, 20*time.Millisecond)
 	defer cancel()
 	r.fails(r.q.Run(ctx, endless, cl.Global(64), r.ints(0)), context.DeadlineExceeded)
@@ -383,6 +395,7 @@ func TestContextCancelsACommand(t *testing.T) {
 }
 
 func TestRunReturnsWhenCancelledBehindAnotherCommand(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "a way to stop a kernel")
 	r := open(t)
 	cl.Must(r.q.Task(r.kernel(endlessSource), r.ints(0)))
 	ctx, cancel := context.WithTimeout(background, 10*time.Millisecond)

@@ -126,7 +126,7 @@ func ExampleEvent_Profile() {
 }
 
 func ExampleQueue_WithContext() {
-	dev := cl.Must(cl.Open())
+	dev := cl.Must(cl.Open(cl.Choose("trefoil"))) // no installed driver can stop a kernel
 	defer dev.Close()
 	ctx, q := context.Background(), dev.Queue()
 

@@ -14,9 +14,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestOnPoCL(t *testing.T) { devicetest.RepeatOnPoCL(t) }
 
 var (
 	background = context.Background()

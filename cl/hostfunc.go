@@ -29,10 +29,7 @@ func (q *Queue) Call(function any, buffers ...Memory) (Event, error) {
 		c.fail(driver.Errorf(driver.INVALID_ARG_VALUE, "%w", err))
 		return c.refuse()
 	}
-	for _, b := range buffers {
-		c.mems = append(c.mems, c.use(b.base()))
-	}
-	if c.err != nil {
+	if c.useAll(buffers); c.err != nil {
 		return c.refuse()
 	}
 	return c.end(c.queue.Call(f.run, c.mems, c.order))

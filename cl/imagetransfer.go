@@ -89,7 +89,7 @@ func (m *Image[T]) Map(q *Queue, mode MapMode, box Box) (*Mapping[T], error) {
 			return c.transferImage(command, &m.memory, box, driver.Pitch{}, host)
 		}
 	}
-	return mapCopy[T](c, &m.memory, mode, m.elements(pixels), move(driver.Queue.ReadImage), move(driver.Queue.WriteImage))
+	return mapCopy[T](c, &m.memory, mode, nil, m.elements(pixels), move(driver.Queue.ReadImage), move(driver.Queue.WriteImage))
 }
 
 // Fill enqueues setting a box to a colour: red, green, blue and alpha as a kernel would write them.

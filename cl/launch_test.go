@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func TestRanges(t *testing.T) {
@@ -31,7 +32,7 @@ func TestRanges(t *testing.T) {
 	cl.Must(r.q.Launch(ids, cl.Global(prime), b))
 	r.holds(b, count(1000 + prime)[1000:]...)
 
-	tooMany := cl.Must(ids.Limits()).MaxGroupSize + 1
+	tooMany := r.Info().MaxGroupSize + 1
 	for _, bad := range []cl.Range{
 		{}, cl.Global(1, 1, 1, 1), cl.Global(-1), cl.Global(4).Local(0), cl.Global(4).Local(-2), cl.Global(4).Local(3),
 		cl.Global(4, 4).Local(2), cl.Global(4).Offset(1, 1), cl.Global(4).Offset(-1), cl.Global(tooMany).Local(tooMany),
@@ -179,10 +180,15 @@ func TestArgumentsAreCheckedByType(t *testing.T) {
 		{"image2d_t a", zeros[float32](r), "takes a *cl.Image"},
 		{"sampler_t a", 0, "takes a cl.Sampler"},
 	}
-	for _, test := range tests {
+	source := types
+	for i, test := range tests {
+		source += fmt.Sprintf("kernel void k%d(%s) {}\n", i, test.parameter)
+	}
+	program := cl.Must(r.Build(source))
+	for i, test := range tests {
 		t.Run(fmt.Sprintf("%s given %T", test.parameter, test.arg), func(t *testing.T) {
 			r := &rig{t, r.Device, r.q}
-			k := r.kernel(types + "kernel void k(" + test.parameter + ") {}")
+			k := cl.Must(program.Kernel(fmt.Sprint("k", i)))
 			for range 2 { // the second time, from what the kernel remembers
 				if _, err := r.q.Launch(k, cl.Global(0), test.arg); test.refusal == "" {
 					r.ok(err)
@@ -199,6 +205,7 @@ func TestArgumentsAreCheckedByType(t *testing.T) {
 }
 
 func TestAccessOutOfBoundsFailsTheEvent(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "bounds checks")
 	r := open(t)
 	add, b := cl.Must(r.BuildKernel("\n"+addSource, cl.FileName("add.cl"))), r.ints(0, 0)
 	r.fails(r.q.Run(background, add, cl.Global(3), b, 0), cl.ErrFault, "add.cl:2")
@@ -207,6 +214,7 @@ func TestAccessOutOfBoundsFailsTheEvent(t *testing.T) {
 }
 
 func TestKernelsPrint(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "a choice of where to print")
 	var printed bytes.Buffer
 	dev := cl.Must(cl.Open(cl.PrintTo(&printed)))
 	defer dev.Close()

@@ -6,11 +6,13 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func TestPendingCommandKeepsWhatItUses(t *testing.T) {
@@ -34,6 +36,37 @@ func TestPendingCommandKeepsWhatItUses(t *testing.T) {
 	r.ok(read.Wait(background))
 	same(t, result, []int32{70, 71})
 	<-freed
+}
+
+func TestTransfersAreRightUnderConstantCollection(t *testing.T) {
+	r := open(t, cl.OutOfOrder)
+	var stop atomic.Bool
+	var collector sync.WaitGroup
+	collector.Go(func() {
+		for !stop.Load() {
+			runtime.GC()
+			runtime.KeepAlive(slices.Repeat([]int32{-1}, 1<<16)) // takes the place of any slice freed early
+		}
+	})
+	defer collector.Wait()
+	defer stop.Store(true)
+	for _, n := range []int{1 << 16, 1 << 22} {
+		b, gate, rounds := cl.Must(cl.NewBuffer[int32](r.Device, n)), r.gate(), 1<<23/n
+		results, last := make([][]int32, min(rounds, 32)), gate.Event
+		for i := range results {
+			if results[i] = make([]int32, n); i == len(results)/2 {
+				r.ok(gate.Complete())
+			}
+			last = cl.Must(b.Write(r.q.After(last), slices.Repeat([]int32{int32(i)}, n)))
+			last = cl.Must(b.Read(r.q.After(last), results[i]))
+		}
+		r.ok(last.Wait(background))
+		for i, got := range results {
+			if low, high := slices.Min(got), slices.Max(got); low != int32(i) || high != low {
+				t.Errorf("transfer %d of %d elements gave values from %d to %d", i, n, low, high)
+			}
+		}
+	}
 }
 
 func TestKernelDoesNotKeepItsArguments(t *testing.T) {
@@ -133,7 +166,9 @@ func TestClosingADeviceStopsEverything(t *testing.T) {
 		gate.Event,
 		cl.Must(r.q.After(gate).Marker()),
 		cl.Must(r.q.Call(func(ctx context.Context) error { close(started); <-ctx.Done(); return ctx.Err() })),
-		cl.Must(r.q.Task(r.kernel(endlessSource), r.ints(0))),
+	}
+	if devicetest.BuiltIn() {
+		pending = append(pending, cl.Must(r.q.Task(r.kernel(endlessSource), r.ints(0))))
 	}
 	<-started
 	r.ok(r.Close())

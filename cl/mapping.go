@@ -63,8 +63,8 @@ func (q *Queue) beginMap(op string, mode MapMode) *call {
 	return c
 }
 
-// mapCopy maps by way of a copy, which read fills and write stores. It ends the call.
-func mapCopy[T any](c *call, m *memory, mode MapMode, n int, read, write func(*call, driver.Host) (Event, error)) (*Mapping[T], error) {
+// mapCopy maps by way of n elements, which read fills and write stores. They are new if data is nil. It ends the call.
+func mapCopy[T any](c *call, m *memory, mode MapMode, data []T, n int, read, write func(*call, driver.Host) (Event, error)) (*Mapping[T], error) {
 	if c.err != nil {
 		_, err := c.refuse()
 		return nil, err
@@ -82,7 +82,9 @@ func mapCopy[T any](c *call, m *memory, mode MapMode, n int, read, write func(*c
 	case MapOverwrite:
 		read = skip
 	}
-	data := make([]T, n)
+	if data == nil {
+		data = make([]T, n)
+	}
 	ready, err := read(c, driver.HostOf(data))
 	if err != nil {
 		return nil, err
@@ -103,11 +105,15 @@ func (b *Buffer[T]) MapAt(q *Queue, mode MapMode, offset, n int) (*Mapping[T], e
 	c, m := q.beginMap("Buffer.Map", mode), b.base()
 	mem := c.use(m)
 	origin, size := c.span(m, offset, n)
-	if c.err != nil || m.host == nil || n == 0 {
+	var data []T
+	if c.err == nil && m.host != nil && n > 0 {
+		data = unsafe.Slice((*T)(unsafe.Add(m.host, origin)), n)
+	}
+	if data == nil || q.device.origin != nil {
 		move := func(command transferCommand) func(*call, driver.Host) (Event, error) {
 			return func(c *call, host driver.Host) (Event, error) { return c.transfer(command, m, offset, n, host) }
 		}
-		mapping, err := mapCopy[T](c, m, mode, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
+		mapping, err := mapCopy(c, m, mode, data, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
 		if noter, ok := mem.(driver.MappingNoter); ok && err == nil && n > 0 {
 			mapping.ended = noter.NoteMapping(uint64(mode), origin, size)
 		}
@@ -118,7 +124,6 @@ func (b *Buffer[T]) MapAt(q *Queue, mode MapMode, offset, n int) (*Mapping[T], e
 	if err != nil {
 		return nil, err
 	}
-	data := unsafe.Slice((*T)(unsafe.Add(m.host, origin)), n)
 	return &Mapping[T]{Data: data, Ready: ready, unmap: func(c *call) (Event, error) {
 		mem := c.use(m)
 		if c.err != nil {

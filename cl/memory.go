@@ -92,14 +92,7 @@ const (
 // Migrate enqueues a move of memory ahead of its use. It is only ever a matter of speed.
 func (q *Queue) Migrate(how Migration, memories ...Memory) (Event, error) {
 	c := q.begin("Migrate")
-	for _, m := range memories {
-		if m == nil {
-			c.fail(bufferClass.isNil())
-			break
-		}
-		c.mems = append(c.mems, c.use(m.base()))
-	}
-	if c.err != nil {
+	if c.useAll(memories); c.err != nil {
 		return c.refuse()
 	}
 	return c.end(c.queue.Migrate(c.mems, uint64(how), c.order))

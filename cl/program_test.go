@@ -11,14 +11,15 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
 func TestBuildErrorHasTheLog(t *testing.T) {
 	r := open(t)
 	_, err := r.Build("kernel void k(global int *p) {\n  p[0] = missing;\n}", cl.FileName("k.cl"))
-	r.fails(err, cl.ErrBuild, "k.cl:2:10: error", "missing")
-	if e, ok := errors.AsType[*cl.Error](err); !ok || e.Code != -11 || strings.Count(e.Error(), e.Log[:10]) != 1 {
+	r.fails(err, cl.ErrBuild, "k.cl:2:10:", "error", "missing")
+	if e, ok := errors.AsType[*cl.Error](err); !ok || e.Code != -11 || strings.Count(e.Error(), strings.TrimSpace(e.Log)) != 1 {
 		t.Errorf("got %#v", err)
 	}
 	r.fails(errOf(r.Build(addSource, cl.CompilerFlags("-no-such-flag"))), cl.ErrBuild, "-no-such-flag")
@@ -66,6 +67,7 @@ func TestChoosingADevice(t *testing.T) {
 }
 
 func TestProgramThatImportsOnlyThisPackageIsStatic(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "no need of a shared library")
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux has static programs")
 	}

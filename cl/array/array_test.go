@@ -13,7 +13,10 @@ import (
 
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/cl/array"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
+
+func TestOnPoCL(t *testing.T) { devicetest.RepeatOnPoCL(t) }
 
 var lengths = []int{0, 1, 67, 40_003}
 

@@ -42,7 +42,7 @@ func CheckOptions(options string) error {
 func parseOptions(text string, linking bool) (*options, error) {
 	o := new(options)
 	o.Version = 120
-	words, closed := splitOptions(text)
+	words, closed := SplitOptions(text)
 	if !closed {
 		return nil, fmt.Errorf("%w: a quotation is not closed", ErrOptions)
 	}
@@ -121,10 +121,10 @@ func (o *options) setFlag(word string, linking bool) bool {
 	return true
 }
 
-// splitOptions cuts at white space outside quotes, and drops the quotes. Those within
+// SplitOptions cuts at white space outside quotes, and drops the quotes. Those within
 // a macro's value stay, as in -DNAME="text", unless they are there to protect a space.
 // A backslash escapes only a quote or a space, so that Windows paths survive.
-func splitOptions(text string) (words []string, closed bool) {
+func SplitOptions(text string) (words []string, closed bool) {
 	var word []byte
 	started := false
 	for i := 0; i < len(text); i++ {

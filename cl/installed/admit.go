@@ -1,0 +1,173 @@
+package installed
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/sched"
+)
+
+// An admission is a command that could not go to the driver within its enqueue, or a user event.
+type admission struct {
+	idle
+	task    sched.Task
+	context *clContext
+	done    chan struct{} // the event's, if it was asked for before the admission
+	started atomic.Int64  // when a hosted command did
+	hosted  bool
+	stop    context.CancelCauseFunc
+	*pending
+}
+
+// pending is what an admission holds until it ends.
+type pending struct {
+	command
+	event        *event
+	wait         []driver.Event
+	run          func(*admission) error // a hosted command
+	ctx          context.Context        // and its context
+	held         []driver.Object
+	forgetCancel func() bool
+}
+
+// issueCost is about what a driver takes to enqueue.
+const issueCost = 2 * time.Microsecond
+
+func cancellation(ctx context.Context) error {
+	return driver.Errorf(driver.Cancelled, "the command was cancelled: %w", context.Cause(ctx))
+}
+
+// check judges an order, and reports whether all that it waits for has been admitted.
+func (q *queue) check(o *driver.Order) (admitted bool, err error) {
+	admitted = true
+	for i, dependency := range o.Wait {
+		e, _ := dependency.(*event)
+		if e == nil || e.owner() != q.context {
+			return false, driver.Errorf(driver.INVALID_CONTEXT, "event %d of the wait list belongs to another context", i)
+		}
+		admitted = admitted && e.admitted() && e.driversFailure() == nil
+	}
+	switch {
+	case o.Cancel != nil && o.Cancel.Err() != nil:
+		return false, cancellation(o.Cancel)
+	case q.context.aborted.Load():
+		return false, errAborted
+	}
+	return admitted, nil
+}
+
+// enqueue takes a command that has been judged, and keeps nothing that it points to.
+func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
+	admitted, err := q.check(o)
+	if err != nil {
+		return nil, err
+	}
+	c.properties = q.Properties()
+	if !admitted || !q.admissions.Enter(c.flags) {
+		return q.postpone(c, nil, o)
+	}
+	var e *event
+	if o.Event || o.Block || c.host != nil {
+		e = q.newEvent(c, o)
+	}
+	err = q.issue(c, o.Wait, e)
+	q.admissions.Leave(nil, nil)
+	return deliver(e, o, err)
+}
+
+func (q *queue) newEvent(c *command, o *driver.Order) *event {
+	return &event{queue: q, kind: c.kind, timed: o.Event && c.properties&profiling != 0}
+}
+
+func deliver(e *event, o *driver.Order, err error) (driver.Event, error) {
+	if err == nil && o.Block {
+		err = e.Wait(context.Background())
+	}
+	if err != nil || !o.Event {
+		return nil, err
+	}
+	return e, nil
+}
+
+// host enqueues a command that runs on a goroutine, once all that it follows has landed.
+func (q *queue) host(c *command, o *driver.Order, run func(context.Context) error) (driver.Event, error) {
+	if _, err := q.check(o); err != nil {
+		return nil, err
+	}
+	c.properties = q.Properties()
+	return q.postpone(c, func(a *admission) error {
+		// A marker stands in for the command in the driver's order.
+		place := &event{queue: q}
+		err := q.issue(&command{kind: driver.COMMAND_MARKER, properties: a.properties}, a.wait, place)
+		if err == nil {
+			if err = place.awaitLanding(a.ctx); err == nil && place.driversFailure() != nil {
+				err = inheritance(place.driversFailure())
+			}
+		}
+		if err == nil {
+			a.started.Store(sched.Now())
+			err = run(a.ctx)
+		}
+		if err != nil && a.ctx.Err() != nil {
+			return cancellation(a.ctx)
+		}
+		return err
+	}, o)
+}
+
+func (q *queue) postpone(c *command, run func(*admission) error, o *driver.Order) (driver.Event, error) {
+	e := q.newEvent(c, o)
+	p := &pending{command: *c, event: e, wait: slices.Clone(o.Wait), run: run}
+	p.held = append(p.capture(), q)
+	for _, object := range p.held {
+		object.Retain()
+	}
+	a := &admission{context: q.context, hosted: run != nil, pending: p}
+	e.admission = a
+	flags := c.flags | sched.Bounded
+	if a.hosted {
+		flags = sched.Blocking | sched.Timed
+		p.ctx, a.stop = context.WithCancelCause(cmp.Or(o.Cancel, context.Background()))
+	}
+	a.task.Init(&q.admissions, a, flags, issueCost)
+	if ctx := o.Cancel; ctx != nil {
+		p.forgetCancel = context.AfterFunc(ctx, func() { a.task.Cancel(cancellation(ctx)) })
+	}
+	var dependencies []*sched.Task
+	for _, dependency := range o.Wait {
+		if d := dependency.(*event); !d.admitted() {
+			dependencies = append(dependencies, &d.admission.task)
+		}
+	}
+	q.admissions.Submit(&a.task, dependencies)
+	return deliver(e, o, nil)
+}
+
+func (a *admission) Run() error {
+	if a.hosted {
+		return a.run(a)
+	}
+	return a.event.queue.issue(&a.command, a.wait, a.event)
+}
+
+func (a *admission) Stop() {
+	if a.stop != nil {
+		a.stop(driver.Cancelled)
+	}
+}
+
+func (a *admission) Ended(error) {
+	p := a.pending
+	a.pending = nil
+	a.Stop()
+	if p.forgetCancel != nil {
+		p.forgetCancel()
+	}
+	for _, object := range p.held {
+		object.Release()
+	}
+}

@@ -1,0 +1,191 @@
+package installed
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/sched"
+)
+
+// A command is the arguments of any enqueue. A transfer's host memory takes the place of a nil src or dst.
+type command struct {
+	kind       uint32
+	flags      sched.Flags
+	properties uint64 // the queue's, at the enqueue
+
+	src, dst *mem
+	host     unsafe.Pointer
+	// A launch keeps its offset in from, its local size in to, and its global size in region.
+	from, to driver.Rect
+	region   [3]uint64
+	pattern  []byte
+
+	kernel *kernel // nil for a launch of nothing
+	dims   int
+	args   []argument
+
+	mems      []*mem
+	migration uint64
+	foreign   func(lane uintptr) error
+}
+
+// capture copies what the caller may change once the enqueue returns, and lists the objects that the command uses.
+func (c *command) capture() (used []driver.Object) {
+	c.pattern, c.args = slices.Clone(c.pattern), slices.Clone(c.args)
+	for _, m := range append([]*mem{c.src, c.dst}, c.mems...) {
+		if m != nil {
+			used = append(used, m)
+		}
+	}
+	for i := range c.args {
+		a := &c.args[i]
+		if a.value = slices.Clone(a.value); a.object != nil {
+			used = append(used, a.object)
+		}
+	}
+	if c.kernel != nil {
+		used = append(used, c.kernel)
+	}
+	return used
+}
+
+// issue gives the driver a command whose dependencies it has, and puts e in flight unless that is nil.
+func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
+	var few [8]*event
+	flying := few[:0]
+	defer func() {
+		for _, d := range flying {
+			d.unuse()
+		}
+	}()
+	for _, dependency := range wait {
+		switch d := dependency.(*event); {
+		case d.hosted():
+		case d.use():
+			if flying = append(flying, d); d.queue != q {
+				_ = d.queue.flush() // d fails if this does
+			}
+		case d.driversFailure() != nil:
+			return inheritance(d.driversFailure())
+		}
+	}
+
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if lane := q.lanes[c.properties]; lane != q.lane {
+		if err := q.changeLane(lane); err != nil {
+			return err
+		}
+	}
+	q.waits = q.waits[:0]
+	for _, d := range flying {
+		if d.queue != q || c.properties&outOfOrder != 0 {
+			q.waits = append(q.waits, d.id)
+		}
+	}
+	if len(q.waits) == 0 && c.properties&outOfOrder != 0 && c.flags&sched.AfterAll == 0 && c.isSignal() {
+		q.waits = append(q.waits, q.context.passed) // an empty list would mean everything
+	}
+	var result uintptr
+	if e != nil {
+		result = uintptr(unsafe.Pointer(&q.result))
+	}
+	if c.host != nil {
+		e.extra().pinner.Pin(c.host)
+	}
+	q.issuing = *c
+	err := q.send(result)
+	q.issuing = command{}
+	switch {
+	case err == nil && e != nil:
+		e.id, q.flying = q.result, append(q.flying, e)
+	case c.host != nil:
+		e.extras.pinner.Unpin()
+	}
+	q.unflushed = true
+	q.tendSoon()
+	return err
+}
+
+// isSignal reports whether the driver is given the command as a marker or a barrier.
+func (c *command) isSignal() bool {
+	return c.src == nil && c.dst == nil && c.kernel == nil && c.kind != driver.COMMAND_MIGRATE_MEM_OBJECTS
+}
+
+// address is only for what the queue holds, which is on the heap and stays there.
+func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+// send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
+func (q *queue) send(result uintptr) error {
+	c, a, lane := &q.issuing, q.context.api, q.lane
+	n, waits := uintptr(len(q.waits)), uintptr(0)
+	if n > 0 {
+		waits = address(&q.waits[0])
+	}
+	host, region, size := uintptr(c.host), address(&c.region), uintptr(c.region[0])
+	from, fromX, fromRow, fromSlice := address(&c.from.Origin), uintptr(c.from.Origin[0]), uintptr(c.from.Pitch.Row), uintptr(c.from.Pitch.Slice)
+	to, toX, toRow, toSlice := address(&c.to.Origin), uintptr(c.to.Origin[0]), uintptr(c.to.Pitch.Row), uintptr(c.to.Pitch.Slice)
+	pattern := address(unsafe.SliceData(c.pattern))
+	switch {
+	case c.kernel != nil:
+		k := c.kernel
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if err := k.apply(c.args); err != nil {
+			return err
+		}
+		if toX == 0 {
+			to = 0
+		}
+		if c.from.Origin == [3]uint64{} {
+			from = 0
+		}
+		return a.call(clEnqueueNDRangeKernel, lane, k.id, uintptr(c.dims), from, region, to, n, waits, result)
+	case c.foreign != nil: // between two barriers, since it may enqueue anything
+		if err := a.call(clEnqueueBarrierWithWaitList, lane, n, waits, 0); err != nil {
+			return err
+		}
+		if err := c.foreign(lane); err != nil {
+			return err
+		}
+		return a.call(clEnqueueBarrierWithWaitList, lane, 0, 0, result)
+	}
+	switch c.kind {
+	case driver.COMMAND_READ_BUFFER:
+		return a.call(clEnqueueReadBuffer, lane, c.src.id, 0, fromX, size, host, n, waits, result)
+	case driver.COMMAND_WRITE_BUFFER:
+		return a.call(clEnqueueWriteBuffer, lane, c.dst.id, 0, toX, size, host, n, waits, result)
+	case driver.COMMAND_COPY_BUFFER:
+		return a.call(clEnqueueCopyBuffer, lane, c.src.id, c.dst.id, fromX, toX, size, n, waits, result)
+	case driver.COMMAND_FILL_BUFFER:
+		return a.call(clEnqueueFillBuffer, lane, c.dst.id, pattern, uintptr(len(c.pattern)), toX, size, n, waits, result)
+	case driver.COMMAND_READ_BUFFER_RECT:
+		return a.call(clEnqueueReadBufferRect, lane, c.src.id, 0, from, to, region, fromRow, fromSlice, toRow, toSlice, host, n, waits, result)
+	case driver.COMMAND_WRITE_BUFFER_RECT:
+		return a.call(clEnqueueWriteBufferRect, lane, c.dst.id, 0, to, from, region, toRow, toSlice, fromRow, fromSlice, host, n, waits, result)
+	case driver.COMMAND_COPY_BUFFER_RECT:
+		return a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
+	case driver.COMMAND_READ_IMAGE:
+		return a.call(clEnqueueReadImage, lane, c.src.id, 0, from, region, toRow, toSlice, host, n, waits, result)
+	case driver.COMMAND_WRITE_IMAGE:
+		return a.call(clEnqueueWriteImage, lane, c.dst.id, 0, to, region, fromRow, fromSlice, host, n, waits, result)
+	case driver.COMMAND_COPY_IMAGE:
+		return a.call(clEnqueueCopyImage, lane, c.src.id, c.dst.id, from, to, region, n, waits, result)
+	case driver.COMMAND_FILL_IMAGE:
+		return a.call(clEnqueueFillImage, lane, c.dst.id, pattern, to, region, n, waits, result)
+	case driver.COMMAND_COPY_IMAGE_TO_BUFFER:
+		return a.call(clEnqueueCopyImageToBuffer, lane, c.src.id, c.dst.id, from, region, toX, n, waits, result)
+	case driver.COMMAND_COPY_BUFFER_TO_IMAGE:
+		return a.call(clEnqueueCopyBufferToImage, lane, c.src.id, c.dst.id, fromX, to, region, n, waits, result)
+	case driver.COMMAND_MIGRATE_MEM_OBJECTS:
+		ids := make([]uintptr, len(c.mems))
+		for i, m := range c.mems {
+			ids[i] = m.id
+		}
+		return a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, result)
+	case driver.COMMAND_BARRIER:
+		return a.call(clEnqueueBarrierWithWaitList, lane, n, waits, result)
+	}
+	return a.call(clEnqueueMarkerWithWaitList, lane, n, waits, result)
+}

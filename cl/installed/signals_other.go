@@ -1,0 +1,5 @@
+//go:build !linux
+
+package installed
+
+func guardSignals() (restore func()) { return func() {} }
