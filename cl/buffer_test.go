@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 )
 
 func TestTransfers(t *testing.T) {
@@ -218,7 +219,10 @@ func TestWrappedSliceOfAnyAlignmentIsMappedInPlace(t *testing.T) {
 		if &first.Data[0] != &data[5] || cap(first.Data) != 9 {
 			t.Error("the mapping is not that part of the slice")
 		}
-		same(t, data, slices.Repeat([]byte{6}, 256))
+		same(t, first.Data, slices.Repeat([]byte{6}, 9))
+		if devicetest.BuiltIn() { // which works in the slice itself
+			same(t, data, slices.Repeat([]byte{6}, 256))
+		}
 		r.done(first.Unmap(r.q))
 		r.fails(errOf(first.Unmap(r.q)), cl.ErrInvalid, "not mapped")
 		r.done(second.Unmap(r.q))

@@ -103,8 +103,8 @@ func TestImageCommands(t *testing.T) {
 	r.fails(errOf(m.Read(r.q, host, m.Bounds())), cl.ErrInvalid)
 	r.fails(errOf(m.CopyToBuffer(r.q, b, 2, right)), cl.ErrInvalid)
 	r.fails(errOf(m.Copy(r.q, 0, 0, 0, m, right)), cl.ErrOverlap)
-	pairs := cl.Must(cl.NewImage[int32](r.Device, cl.Format{Order: cl.RG, Type: cl.Int32}, cl.Image2D(3, 2)))
-	r.fails(errOf(m.Copy(r.q, 0, 0, 0, pairs, corner)), cl.ErrFormat)
+	wider := cl.Must(cl.NewImage[int32](r.Device, cl.Format{Order: cl.RGBA, Type: cl.Int32}, cl.Image2D(3, 2)))
+	r.fails(errOf(m.Copy(r.q, 0, 0, 0, wider, corner)), cl.ErrFormat)
 	r.shows(m, 5, 6, 5, 6, 8, 0)
 }
 

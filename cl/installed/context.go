@@ -19,9 +19,11 @@ type clContext struct {
 	id     uintptr
 	rules  rules
 
-	// errands is an in-order queue for work that the host waits for, and passed is a completed event of it.
-	errands, passed uintptr
-	staging         staging
+	// errands is an in-order queue for work that the host waits for.
+	errands uintptr
+	// token is a buffer for commands that must do nothing.
+	token   uintptr
+	staging staging
 	// moving is held for reading while a hosted command touches memory.
 	moving sync.RWMutex
 
@@ -41,10 +43,7 @@ func (d *device) newContext(id uintptr) (_ driver.Context, err error) {
 		c.errands, err = c.create(clCreateCommandQueue, id, d.id, 0)
 	}
 	if err == nil {
-		err = c.call(clEnqueueMarkerWithWaitList, c.errands, 0, 0, uintptr(unsafe.Pointer(&c.passed)))
-	}
-	if err == nil {
-		err = c.call(clFinish, c.errands)
+		c.token, err = c.create(clCreateBuffer, id, driver.MEM_READ_ONLY, 1, 0)
 	}
 	if err != nil {
 		c.Release()
@@ -60,8 +59,8 @@ func (c *clContext) Release() {
 		return
 	}
 	c.staging.free(c)
-	if c.passed != 0 {
-		c.do(clReleaseEvent, c.passed)
+	if c.token != 0 {
+		c.do(clReleaseMemObject, c.token)
 	}
 	if c.errands != 0 {
 		c.do(clReleaseCommandQueue, c.errands)

@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"errors"
 	"slices"
 	"unsafe"
 
@@ -84,9 +85,6 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 			q.waits = append(q.waits, d.id)
 		}
 	}
-	if len(q.waits) == 0 && c.properties&outOfOrder != 0 && c.flags&sched.AfterAll == 0 && c.isSignal() {
-		q.waits = append(q.waits, q.context.passed) // an empty list would mean everything
-	}
 	var result uintptr
 	if e != nil {
 		result = uintptr(unsafe.Pointer(&q.result))
@@ -108,13 +106,10 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	return err
 }
 
-// isSignal reports whether the driver is given the command as a marker or a barrier.
-func (c *command) isSignal() bool {
-	return c.src == nil && c.dst == nil && c.kernel == nil && c.kind != driver.COMMAND_MIGRATE_MEM_OBJECTS
-}
-
-// address is only for what the queue holds, which is on the heap and stays there.
+// address is only for globals, and what a queue, context or kernel holds, none of which moves.
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+var zeroOrigin [3]uint64
 
 // send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
 func (q *queue) send(result uintptr) error {
@@ -165,7 +160,22 @@ func (q *queue) send(result uintptr) error {
 	case driver.COMMAND_WRITE_BUFFER_RECT:
 		return a.call(clEnqueueWriteBufferRect, lane, c.dst.id, 0, to, from, region, toRow, toSlice, fromRow, fromSlice, host, n, waits, result)
 	case driver.COMMAND_COPY_BUFFER_RECT:
-		return a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
+		err := a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
+		if !errors.Is(err, driver.MEM_COPY_OVERLAP) {
+			return err
+		}
+		// They do not overlap, but drivers only estimate that. So the block goes by way of another buffer.
+		between, err := a.create(clCreateBuffer, q.context.id, 0, size*uintptr(c.region[1]*c.region[2]), 0)
+		if err != nil {
+			return err
+		}
+		defer a.do(clReleaseMemObject, between)
+		corner, copied := address(&zeroOrigin), address(&q.interim)
+		if err := a.call(clEnqueueCopyBufferRect, lane, c.src.id, between, from, corner, region, fromRow, fromSlice, 0, 0, n, waits, copied); err != nil {
+			return err
+		}
+		defer a.do(clReleaseEvent, q.interim)
+		return a.call(clEnqueueCopyBufferRect, lane, between, c.dst.id, corner, to, region, 0, 0, toRow, toSlice, 1, copied, result)
 	case driver.COMMAND_READ_IMAGE:
 		return a.call(clEnqueueReadImage, lane, c.src.id, 0, from, region, toRow, toSlice, host, n, waits, result)
 	case driver.COMMAND_WRITE_IMAGE:
@@ -186,6 +196,10 @@ func (q *queue) send(result uintptr) error {
 		return a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, result)
 	case driver.COMMAND_BARRIER:
 		return a.call(clEnqueueBarrierWithWaitList, lane, n, waits, result)
+	}
+	if c.properties&outOfOrder != 0 && c.flags&sched.AfterAll == 0 {
+		// A marker would wait for everything if the list has become empty, and on PoCL in any case.
+		return a.call(clEnqueueMigrateMemObjects, lane, 1, address(&q.context.token), 0, n, waits, result)
 	}
 	return a.call(clEnqueueMarkerWithWaitList, lane, n, waits, result)
 }
