@@ -39,6 +39,10 @@ func (q *Queue) begin(op string) *call {
 	}
 	c.held = append(c.held, q.queue)
 	c.queue, c.into = q.queue.object.(driver.Queue), q.into
+	if q.records {
+		c.order.Event, c.err = false, q.checkRecordable()
+		return c
+	}
 	c.order.Event = !q.noEvents || q.into != nil
 	if q.cancel != nil && q.cancel.Done() != nil {
 		c.order.Cancel = q.cancel

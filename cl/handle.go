@@ -23,14 +23,15 @@ type class struct {
 }
 
 var (
-	deviceClass  = &class{"device", driver.INVALID_CONTEXT}
-	queueClass   = &class{"queue", driver.INVALID_COMMAND_QUEUE}
-	bufferClass  = &class{"buffer", driver.INVALID_MEM_OBJECT}
-	imageClass   = &class{"image", driver.INVALID_MEM_OBJECT}
-	samplerClass = &class{"sampler", driver.INVALID_SAMPLER}
-	programClass = &class{"program", driver.INVALID_PROGRAM}
-	kernelClass  = &class{"kernel", driver.INVALID_KERNEL}
-	listClass    = &class{"event list", driver.INVALID_EVENT_WAIT_LIST}
+	deviceClass    = &class{"device", driver.INVALID_CONTEXT}
+	queueClass     = &class{"queue", driver.INVALID_COMMAND_QUEUE}
+	bufferClass    = &class{"buffer", driver.INVALID_MEM_OBJECT}
+	imageClass     = &class{"image", driver.INVALID_MEM_OBJECT}
+	samplerClass   = &class{"sampler", driver.INVALID_SAMPLER}
+	programClass   = &class{"program", driver.INVALID_PROGRAM}
+	kernelClass    = &class{"kernel", driver.INVALID_KERNEL}
+	recordingClass = &class{"recording", driver.INVALID_OPERATION}
+	listClass      = &class{"event list", driver.INVALID_EVENT_WAIT_LIST}
 )
 
 func (c *class) closed() error { return driver.Errorf(c.code, "the %s is %w", c.noun, ErrClosed) }

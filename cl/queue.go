@@ -41,6 +41,7 @@ type Queue struct {
 	into     *listState
 	cancel   context.Context
 	noEvents bool
+	records  bool // it is the queue of Queue.Record that takes the commands
 }
 
 // NewQueue makes another queue. Queues run independently, but for the events that join them.
@@ -107,6 +108,9 @@ func (q *Queue) Flags() (QueueFlags, error) {
 
 // SetFlags turns flags on or off for later commands.
 func (q *Queue) SetFlags(flags QueueFlags, on bool) error {
+	if q.records {
+		return failure("SetFlags", errRecording)
+	}
 	_, err := with(q.queue, "SetFlags", func(queue driver.Queue) (uint64, error) { return queue.SetProperties(uint64(flags), on) })
 	return err
 }
@@ -143,6 +147,9 @@ func (q *Queue) Finish(ctx context.Context) error {
 		return failure("Finish", err)
 	}
 	defer q.queue.release()
+	if q.records {
+		return failure("Finish", errRecording)
+	}
 	return waitFailure(ctx, "Finish", q.queue.object.(driver.Queue).Finish(ctx))
 }
 

@@ -335,3 +335,18 @@ func TestMisuseIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsCanBeRecorded(t *testing.T) {
+	r := open(t)
+	sort, data := cl.Must(array.NewSort[int32](r.dev)), make([]int32, 5000)
+	keys := upload(r, data)
+	recording := cl.Must(r.q.Record(func(q *cl.Queue) error {
+		_, err := sort.Run(q.After(cl.Must(keys.Write(q, data))), keys)
+		return err
+	}))
+	for _, spread := range []int64{10, 1 << 30} {
+		copy(data, random[int32](len(data), spread))
+		r.done(r.q.Replay(recording))
+		holds(r, keys, slices.Sorted(slices.Values(data)))
+	}
+}

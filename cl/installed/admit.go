@@ -62,6 +62,9 @@ func (q *queue) check(o *driver.Order) (admitted bool, err error) {
 
 // enqueue takes a command that has been judged, and keeps nothing that it points to.
 func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
+	if q.recording != nil {
+		return nil, q.recording.add(c, o)
+	}
 	admitted, err := q.check(o)
 	if err != nil {
 		return nil, err
@@ -71,7 +74,7 @@ func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
 		return q.postpone(c, nil, o)
 	}
 	var e *event
-	if o.Event || o.Block || c.host != nil {
+	if o.Event || o.Block || c.host != nil || c.plan != nil {
 		e = q.newEvent(c, o)
 	}
 	err = q.issue(c, o.Wait, e)
@@ -95,6 +98,9 @@ func deliver(e *event, o *driver.Order, err error) (driver.Event, error) {
 
 // host enqueues a command that runs on a goroutine, once all that it follows has landed.
 func (q *queue) host(c *command, o *driver.Order, run func(context.Context) error) (driver.Event, error) {
+	if q.recording != nil {
+		return nil, errNotRecordable
+	}
 	if _, err := q.check(o); err != nil {
 		return nil, err
 	}
@@ -122,10 +128,8 @@ func (q *queue) host(c *command, o *driver.Order, run func(context.Context) erro
 func (q *queue) postpone(c *command, run func(*admission) error, o *driver.Order) (driver.Event, error) {
 	e := q.newEvent(c, o)
 	p := &pending{command: *c, event: e, wait: slices.Clone(o.Wait), run: run}
+	q.Retain()
 	p.held = append(p.capture(), q)
-	for _, object := range p.held {
-		object.Retain()
-	}
 	a := &admission{context: q.context, hosted: run != nil, pending: p}
 	e.admission = a
 	flags := c.flags | sched.Bounded
@@ -167,7 +171,5 @@ func (a *admission) Ended(error) {
 	if p.forgetCancel != nil {
 		p.forgetCancel()
 	}
-	for _, object := range p.held {
-		object.Release()
-	}
+	releaseAll(p.held)
 }

@@ -30,7 +30,7 @@ func (q *queue) transfer(refused error, src, dst driver.Mem, c *command, o *driv
 // exchange reads or writes a range of a buffer.
 func (q *queue) exchange(e entry, c *command, m *mem, offset uint64, o *driver.Order) (driver.Event, error) {
 	size, host := c.region[0], c.host
-	if !q.context.stages(size) {
+	if !q.context.stages(size) || q.recording != nil {
 		return q.enqueue(c, o)
 	}
 	return q.host(c, o, func(ctx context.Context) error {

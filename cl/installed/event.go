@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -30,6 +31,7 @@ type event struct {
 // extras is what few events need.
 type extras struct {
 	pinner  runtime.Pinner
+	first   uintptr // the driver's event for the first step of a timed replay
 	profile driver.Profile
 	landing *sched.Task
 	ticket  uintptr
@@ -114,11 +116,18 @@ func (e *event) land(status int32) {
 	}
 	e.landed.Store(true)
 	e.unuse()
+	e.letGo()
+	if x := e.extras; x != nil && x.landing != nil {
+		tickets.Delete(x.ticket)
+		x.landing.Set(e.driversFailure())
+	}
+}
+
+// letGo drops what a command holds only while it is in flight.
+func (e *event) letGo() {
 	if x := e.extras; x != nil {
-		x.pinner.Unpin()
-		if x.landing != nil {
-			tickets.Delete(x.ticket)
-			x.landing.Set(e.driversFailure())
+		if x.pinner.Unpin(); x.first != 0 {
+			e.queue.context.do(clReleaseEvent, x.first)
 		}
 	}
 }
@@ -127,7 +136,11 @@ func (e *event) land(status int32) {
 func (e *event) readProfile() driver.Profile {
 	var t [4]uint64
 	for i := len(t) - 1; i >= 0; i-- {
-		t[i] = orZero(get[uint64](e.queue.context.api, clGetEventProfilingInfo, e.id, uintptr(driver.PROFILING_COMMAND_QUEUED+i)))
+		id := e.id
+		if i < len(t)-1 {
+			id = cmp.Or(e.extra().first, id)
+		}
+		t[i] = orZero(get[uint64](e.queue.context.api, clGetEventProfilingInfo, id, uintptr(driver.PROFILING_COMMAND_QUEUED+i)))
 		if i < len(t)-1 && (t[i] == 0 || t[i] > t[i+1] && t[i+1] != 0) {
 			t[i] = t[i+1]
 		}

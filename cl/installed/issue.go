@@ -28,10 +28,11 @@ type command struct {
 
 	mems      []*mem
 	migration uint64
+	plan      *plan
 	foreign   func(lane uintptr) error
 }
 
-// capture copies what the caller may change once the enqueue returns, and lists the objects that the command uses.
+// capture copies what the caller may change once the enqueue returns, and retains the objects that the command uses.
 func (c *command) capture() (used []driver.Object) {
 	c.pattern, c.args = slices.Clone(c.pattern), slices.Clone(c.args)
 	for _, m := range append([]*mem{c.src, c.dst}, c.mems...) {
@@ -47,6 +48,12 @@ func (c *command) capture() (used []driver.Object) {
 	}
 	if c.kernel != nil {
 		used = append(used, c.kernel)
+	}
+	if c.plan != nil {
+		used = append(used, c.plan)
+	}
+	for _, object := range used {
+		object.Retain()
 	}
 	return used
 }
@@ -92,14 +99,19 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	if c.host != nil {
 		e.extra().pinner.Pin(c.host)
 	}
-	q.issuing = *c
-	err := q.send(result)
+	var err error
+	if c.plan != nil {
+		err = q.sendPlan(c, e)
+	} else {
+		q.issuing = *c
+		err = q.send(result)
+	}
 	q.issuing = command{}
 	switch {
 	case err == nil && e != nil:
 		e.id, q.flying = q.result, append(q.flying, e)
-	case c.host != nil:
-		e.extras.pinner.Unpin()
+	case e != nil:
+		e.letGo()
 	}
 	q.unflushed = true
 	q.tendSoon()

@@ -25,6 +25,7 @@ type queue struct {
 	counted
 	context    *clContext
 	rules      driver.Queue
+	recording  *recording // that takes its commands, if it is a recorder
 	properties atomic.Uint64
 	changing   sync.Mutex
 	gone       chan struct{} // closed when it has been destroyed

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"text/tabwriter"
 
@@ -9,6 +10,15 @@ import (
 	"github.com/trefoil-cl/trefoil/cl"
 )
 
+// listDevices explains any that are missing.
+func listDevices(c *cobra.Command) []cl.DeviceInfo {
+	devices, broken := cl.Devices()
+	if e, ok := errors.AsType[*cl.Error](broken); ok {
+		c.PrintErrln(e.Err)
+	}
+	return devices
+}
+
 func devicesCommand() *cobra.Command {
 	var asJSON bool
 	c := &cobra.Command{
@@ -16,10 +26,7 @@ func devicesCommand() *cobra.Command {
 		Short: "List the devices",
 		Args:  cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error {
-			devices, broken := cl.Devices()
-			if broken != nil {
-				c.PrintErrln(broken)
-			}
+			devices := listDevices(c)
 			if asJSON {
 				return writeJSON(c.OutOrStdout(), devices)
 			}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,7 +19,8 @@ import (
 )
 
 type runFlags struct {
-	device, target, options       string
+	devices                       []string
+	target, options               string
 	runs                          int
 	timeout                       time.Duration
 	check, asJSON, noBoundsChecks bool
@@ -37,7 +39,7 @@ func runCommand() *cobra.Command {
   // @arg y inout float 1024*1024 fill=-1:1 tol=1e-6
   // @arg x in float 1024*1024 fill=-1:1
   // @arg a scalar float 2.5`,
-		Example: "  trefoil run saxpy.cl --check\n  trefoil run --json bench/kernels/*.cl",
+		Example: "  trefoil run saxpy.cl --check\n  trefoil run --device cpu --device gpu saxpy.cl\n  trefoil run --json bench/kernels/*.cl",
 		Args:    needFiles,
 		RunE:    f.run,
 	}
@@ -45,7 +47,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.check, "check", false, "compare the outputs with the interpreter's")
 	flags.BoolVar(&f.sanitize, "sanitize", false, "run once, looking for data races and other undefined behaviour")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON in place of a table")
-	flags.StringVar(&f.device, "device", "", "the `device`: an index, a type or part of a name")
+	flags.StringArrayVar(&f.devices, "device", nil, "the `device`: an index, a type, part of a name, or all; repeat it to compare several")
 	flags.StringVar(&f.target, "target", "", "the instruction `set`: avx512, avx2, neon or interp (default: the fastest)")
 	flags.StringVar(&f.options, "options", "", "OpenCL build `options`, after those of the header")
 	flags.BoolVar(&f.noBoundsChecks, "no-bounds-checks", false, "leave out bounds checks")
@@ -57,6 +59,7 @@ func runCommand() *cobra.Command {
 // A result is what became of one file. Times are in milliseconds.
 type result struct {
 	File    string   `json:"file"`
+	Device  string   `json:"device"`
 	Build   float64  `json:"build_ms"`
 	First   float64  `json:"first_ms"`
 	Median  float64  `json:"median_ms"`
@@ -71,12 +74,14 @@ type output struct {
 	Check string `json:"check,omitempty"` // "ok" or "wrong"
 }
 
-// A session runs files on one device.
+// A session runs each file on each device in turn.
 type session struct {
 	*runFlags
-	dev      *cl.Device
-	messages io.Writer
-	printed  *redirect // what kernels print
+	dev       *cl.Device
+	several   bool
+	reference *reference // for the current file
+	messages  io.Writer
+	printed   *redirect // what kernels print
 }
 
 // A redirect is a writer whose destination changes between runs.
@@ -87,44 +92,74 @@ func (f *runFlags) run(c *cobra.Command, paths []string) error {
 		return errors.New("--runs and --timeout cannot be negative")
 	}
 	s := session{runFlags: f, printed: &redirect{io.Discard}}
-	options := []cl.Option{cl.PrintTo(s.printed)}
+	devices, err := f.openDevices(c, cl.PrintTo(s.printed))
+	for _, dev := range devices {
+		defer dev.Close()
+	}
+	if err != nil {
+		return err
+	}
+
+	progress := newProgress(os.Stderr, paths)
+	s.messages, s.several = progress, len(devices) > 1
+	var results []result
+	var failed error
+	for _, path := range paths {
+		s.reference = nil
+		for _, s.dev = range devices {
+			r := result{File: path, Device: label(s.dev), Outputs: []output{}}
+			if err := s.runFile(c.Context(), &r); err != nil {
+				if r.Error, failed = explain(path, err), errReported; s.several {
+					fmt.Fprintf(s.messages, "On device %s:\n", r.Device)
+				}
+				fmt.Fprintln(s.messages, r.Error)
+			}
+			results = append(results, r)
+		}
+		progress.advance()
+	}
+	progress.finish()
+	if f.asJSON {
+		err = writeJSON(c.OutOrStdout(), map[string]any{"results": results})
+	} else {
+		err = writeTable(c.OutOrStdout(), results, f.check, s.several)
+	}
+	if err != nil {
+		return err
+	}
+	return failed
+}
+
+// openDevices opens those that the flags choose. It returns the ones that it has opened even with an error.
+func (f *runFlags) openDevices(c *cobra.Command, options ...cl.Option) (devices []*cl.Device, err error) {
 	if f.target != "" {
 		options = append(options, cl.Target(f.target))
 	}
 	if f.sanitize {
 		options = append(options, cl.Sanitize())
 	}
-	if f.device != "" {
-		options = append(options, cl.Choose(f.device))
-	}
-	var err error
-	if s.dev, err = cl.Open(options...); err != nil {
-		return err
-	}
-	defer s.dev.Close()
-
-	progress := newProgress(os.Stderr, paths)
-	s.messages = progress
-	results := make([]result, len(paths))
-	var failed error
-	for i, path := range paths {
-		results[i] = result{File: path, Outputs: []output{}}
-		if err := s.runFile(c.Context(), &results[i]); err != nil {
-			results[i].Error, failed = explain(path, err), errReported
-			fmt.Fprintln(s.messages, results[i].Error)
+	choices := f.devices
+	if len(choices) == 0 {
+		choices = []string{os.Getenv("TREFOIL_DEVICE")}
+	} else if slices.Contains(choices, "all") {
+		choices = nil
+		for _, d := range listDevices(c) {
+			choices = append(choices, strconv.Itoa(d.Index))
 		}
-		progress.advance()
 	}
-	progress.finish()
-	if f.asJSON {
-		err = writeJSON(c.OutOrStdout(), map[string]any{"device": s.dev.Info().Name, "results": results})
-	} else {
-		err = writeTable(c.OutOrStdout(), results, f.check)
+	for _, choice := range choices {
+		dev, err := cl.Open(append(options, cl.Choose(choice))...)
+		if err != nil {
+			return devices, err
+		}
+		devices = append(devices, dev)
 	}
-	if err != nil {
-		return err
-	}
-	return failed
+	return devices, nil
+}
+
+func label(dev *cl.Device) string {
+	info := dev.Info()
+	return fmt.Sprintf("%d (%s)", info.Index, info.Name)
 }
 
 // explain words an error for someone who has a file, and has made no call in Go.
@@ -188,43 +223,68 @@ func (s *session) runFile(ctx context.Context, r *result) error {
 
 func ms(d time.Duration) float64 { return d.Seconds() * 1e3 }
 
-// examine summarises the outputs and, if asked to, compares them with the interpreter's.
-func (s *session) examine(ctx context.Context, instance *workload.Instance, r *result) (wrong, err error) {
-	var reference *workload.Instance
-	if s.check {
-		interpreter, err := cl.Open(cl.Choose("0"), cl.Target("interp"), cl.PrintTo(io.Discard))
-		if err != nil {
-			return nil, err
-		}
-		defer interpreter.Close()
-		if reference, err = instance.Prepare(interpreter, cl.CompilerFlags(s.options)); err != nil {
-			return nil, err
-		}
-		defer reference.Close()
-		if _, err := reference.Run(ctx); err != nil {
-			return nil, err
+// A reference is the outputs, by argument, that others are compared with.
+type reference struct {
+	source  string
+	outputs []workload.Data
+}
+
+func readOutputs(instance *workload.Instance) (outputs []workload.Data, err error) {
+	outputs = make([]workload.Data, len(instance.Args))
+	for i, a := range instance.Args {
+		if a.Role.IsOutput() && err == nil {
+			outputs[i], err = instance.Read(i)
 		}
 	}
-	for i, a := range instance.Args {
-		if !a.Role.IsOutput() {
-			continue
-		}
-		got, err := instance.Read(i)
+	return outputs, err
+}
+
+func (s *session) interpret(ctx context.Context, w *workload.Workload) ([]workload.Data, error) {
+	interpreter, err := cl.Open(cl.Choose("0"), cl.Target("interp"), cl.PrintTo(io.Discard))
+	if err != nil {
+		return nil, err
+	}
+	defer interpreter.Close()
+	instance, err := w.Prepare(interpreter, cl.CompilerFlags(s.options))
+	if err != nil {
+		return nil, err
+	}
+	defer instance.Close()
+	if _, err := instance.Run(ctx); err != nil {
+		return nil, err
+	}
+	return readOutputs(instance)
+}
+
+// examine summarises the outputs. It compares them with the interpreter's if asked to, and otherwise with an earlier device's.
+func (s *session) examine(ctx context.Context, instance *workload.Instance, r *result) (wrong, err error) {
+	if s.check && s.reference == nil {
+		want, err := s.interpret(ctx, instance.Workload)
 		if err != nil {
 			return nil, err
 		}
+		s.reference = &reference{"the interpreter", want}
+	}
+	outputs, err := readOutputs(instance)
+	if err != nil {
+		return nil, err
+	}
+	for i, got := range outputs {
+		if got == nil {
+			continue
+		}
+		a := &instance.Args[i]
 		o := output{Name: a.Name, Summary: workload.Summarise(got)}
-		if reference != nil {
-			want, err := reference.Read(i)
-			if err != nil {
-				return nil, err
-			}
+		if s.reference != nil {
 			o.Check = "ok"
-			if err := a.Compare(got, want); err != nil {
-				o.Check, wrong = "wrong", errors.Join(wrong, fmt.Errorf("against the interpreter, %w", err))
+			if err := a.Compare(got, s.reference.outputs[i]); err != nil {
+				o.Check, wrong = "wrong", errors.Join(wrong, fmt.Errorf("against %s, %w", s.reference.source, err))
 			}
 		}
 		r.Outputs = append(r.Outputs, o)
+	}
+	if s.reference == nil && s.several {
+		s.reference = &reference{"device " + r.Device, outputs}
 	}
 	if s.check && len(r.Outputs) == 0 {
 		wrong = errors.New("there is no out or inout argument to check")

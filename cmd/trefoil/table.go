@@ -10,7 +10,7 @@ import (
 )
 
 // writeTable prints a row for each output of the files that ran.
-func writeTable(w io.Writer, results []result, checked bool) error {
+func writeTable(w io.Writer, results []result, checked, several bool) error {
 	results = slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Runs == 0 })
 	if len(results) == 0 {
 		return nil
@@ -18,12 +18,22 @@ func writeTable(w io.Writer, results []result, checked bool) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) { fmt.Fprintln(table, strings.TrimRight(strings.Join(cells, "\t"), "\t")) }
 	heading := []string{"WORKLOAD", "BUILD ms", "FIRST ms", "MEDIAN ms", "OUTPUT", "MIN", "MEAN", "MAX", ""}
-	if checked {
+	if checked || several {
 		heading[len(heading)-1] = "CHECK"
 	}
+	if several {
+		heading = slices.Insert(slices.Insert(heading, 4, "SPEED"), 1, "DEVICE")
+	}
+	var first result // of the current file
 	row(heading...)
 	for _, r := range results {
 		lead := []string{shortName(r.File), figure(r.Build), figure(r.First), figure(r.Median)}
+		if r.File != first.File {
+			first = r
+		}
+		if several {
+			lead = slices.Insert(append(lead, fmt.Sprintf("%.2fx", first.Median/r.Median)), 1, r.Device)
+		}
 		if len(r.Outputs) == 0 {
 			row(append(lead, "-", "-", "-", "-", "-")...)
 		}
