@@ -85,4 +85,6 @@ type Launch struct {
 	Stop *atomic.Bool
 	// Hint is the backend's. It finds there what it left at an earlier launch, or nil.
 	Hint any
+	// Compiled is set by the backend to when, by sched.Now, the code that it ran became ready.
+	Compiled int64
 }

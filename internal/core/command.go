@@ -165,6 +165,7 @@ func (q *Queue) runImmediate(c *command, wanted bool) (e *Event, refusal error) 
 	if e == nil {
 		q.tasks.Leave(nil, nil)
 	} else {
+		e.task.StartedAfter(c.launch.Compiled)
 		q.tasks.Leave(&e.task, err)
 	}
 	for _, m := range dead {

@@ -222,6 +222,7 @@ func (w *work) Release() { (*Event)(w).Release() }
 
 func (w *work) Run() error {
 	err := w.command.run(w.context)
+	w.task.StartedAfter(w.command.launch.Compiled)
 	if err != nil && !w.task.Stop.Load() {
 		w.context.Notify(err)
 	}

@@ -63,3 +63,34 @@ func TestSpreadLaunchesRunEachItemOnce(t *testing.T) {
 		}
 	}
 }
+
+// compileClock notes when code was last loaded, by standing in for perf's map file.
+type compileClock struct{ last int64 }
+
+func (c *compileClock) Write(line []byte) (int, error) {
+	c.last = sched.Now()
+	return len(line), nil
+}
+
+func TestALaunchStartsAfterItsKernelIsCompiled(t *testing.T) {
+	best := must(target.Choose(""))
+	if best == target.Interp {
+		t.Skip("this processor runs no machine code")
+	}
+	m, clock := testMachine(), new(compileClock)
+	m.memoryBytes = 1 << 30
+	p := core.NewPlatform(&device{machine: m, target: best, perfMap: clock}, m.pool)
+	devices := must(p.Devices())
+	c := must(p.NewContext(devices, driver.ContextOptions{}))
+	q, program := must(c.NewQueue(devices[0], driver.QUEUE_PROFILING_ENABLE)), must(c.NewProgram("", "kernel void k() {}"))
+	must(program.Build(""))
+	k := must(program.NewKernel("k"))
+	// The first launch is queued. The second is known to be short and runs at once, but needs a variant of its own.
+	for dims := 1; dims <= 2; dims++ {
+		e := must(q.Launch(k, driver.Range{Dims: dims, Global: [3]uint64{1, 1}}, driver.Order{Block: true, Event: true}))
+		times, compiled := must(e.Profile()), uint64(clock.last)
+		if !slices.IsSorted([]uint64{times.Submitted, compiled, times.Started, times.Ended}) {
+			t.Errorf("launch %d was compiled at %d, and has the times %+v", dims, compiled, times)
+		}
+	}
+}

@@ -145,6 +145,7 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	if l.variant, err = f.kernel.Prepare(&l.Launch, l.args, threads); err != nil {
 		return err
 	}
+	request.Compiled = l.variant.Compiled
 	if request.Rules != nil {
 		l.variant = l.variant.Under(request.Rules)
 	}

@@ -60,7 +60,7 @@ func (q *Queue) Leave(t *Task, err error) {
 	q.seq++
 	if t != nil {
 		t.seq, t.phase = q.seq, claimed
-		t.Times[1], t.Times[2] = t.Times[0], t.Times[0]
+		t.Times[1], t.Times[2] = t.Times[0], max(t.Times[0], t.Times[2])
 		t.stamp(3)
 		if err != nil {
 			q.order(t)

@@ -178,6 +178,9 @@ func (t *Task) advance(s Status) {
 	}
 }
 
+// StartedAfter lets the running work leave what it did before some past time out of its Times.
+func (t *Task) StartedAfter(when int64) { t.Times[2] = max(t.Times[2], when) }
+
 func (t *Task) stamp(i int) {
 	if t.flags&Timed != 0 {
 		t.Times[i] = Now()

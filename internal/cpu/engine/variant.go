@@ -13,6 +13,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/jit"
+	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
 const (
@@ -25,6 +26,8 @@ const (
 
 // Variant is a kernel compiled for some launches.
 type Variant struct {
+	Compiled int64 // when, by sched.Now
+
 	kernel   *Kernel
 	key      key
 	bindings []binding
@@ -135,6 +138,7 @@ func (k *Kernel) specialiseIfHot(v *Variant, l *abi.Launch, args []byte) *Varian
 }
 
 func (k *Kernel) keep(v *Variant) {
+	v.Compiled = sched.Now()
 	variants := []*Variant{v}
 	if old := k.variants.Load(); old != nil {
 		variants = append(variants, (*old)[:min(len(*old), maxVariants-1)]...)
