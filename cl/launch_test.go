@@ -51,6 +51,14 @@ func TestEmptyLaunchHonoursItsDependencies(t *testing.T) {
 	r.holds(b, 0)
 }
 
+func TestKernelMayHaveNoParameters(t *testing.T) {
+	r := open(t)
+	program, b := cl.Must(r.Build("kernel void none(void) {}\n"+addSource)), r.ints(1)
+	r.done(r.q.Task(cl.Must(program.Kernel("none"))))
+	r.done(r.q.Task(cl.Must(program.Kernel("add")), b, 2))
+	r.holds(b, 3)
+}
+
 func TestRequiredGroupSize(t *testing.T) {
 	r := open(t)
 	k := r.kernel(`kernel __attribute__((reqd_work_group_size(4, 1, 1))) void k(global int *p) { p[0] = get_local_size(0); }`)

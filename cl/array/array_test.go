@@ -320,7 +320,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	double, product := cl.Must(array.NewMap[float32](r.dev, "2 * x", x)), cl.Must(array.NewProduct[float32](r.dev))
 	square, signal := matrix(r, 2, 2), zeros[complex64](r, 6)
 	for want, err := range map[string]error{
-		"expression:1:5: error":        errOf(array.NewMap[float32](r.dev, "x + y", x)),
+		"expression:1:5: ":             errOf(array.NewMap[float32](r.dev, "x + y", x)),
 		"x has 3 elements, not 2":      errOf(double.Run(r.q, two, three)),
 		"0 arguments for 1 parameters": errOf(double.Run(r.q, two)),
 		"float* x)":                    errOf(double.Run(r.q, two, zeros[int32](r, 2))),

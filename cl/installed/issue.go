@@ -1,7 +1,6 @@
 package installed
 
 import (
-	"errors"
 	"slices"
 	"unsafe"
 
@@ -101,10 +100,10 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	}
 	var err error
 	if c.plan != nil {
-		err = q.sendPlan(c, e)
+		err = q.sendPlan(c, e, result)
 	} else {
 		q.issuing = *c
-		err = q.send(result)
+		err = q.sendWhole(result)
 	}
 	q.issuing = command{}
 	switch {
@@ -118,10 +117,8 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	return err
 }
 
-// address is only for globals, and what a queue, context or kernel holds, none of which moves.
+// address is only for what a queue, context or kernel holds, none of which moves.
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
-
-var zeroOrigin [3]uint64
 
 // send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
 func (q *queue) send(result uintptr) error {
@@ -172,22 +169,7 @@ func (q *queue) send(result uintptr) error {
 	case driver.COMMAND_WRITE_BUFFER_RECT:
 		return a.call(clEnqueueWriteBufferRect, lane, c.dst.id, 0, to, from, region, toRow, toSlice, fromRow, fromSlice, host, n, waits, result)
 	case driver.COMMAND_COPY_BUFFER_RECT:
-		err := a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
-		if !errors.Is(err, driver.MEM_COPY_OVERLAP) {
-			return err
-		}
-		// They do not overlap, but drivers only estimate that. So the block goes by way of another buffer.
-		between, err := a.create(clCreateBuffer, q.context.id, 0, size*uintptr(c.region[1]*c.region[2]), 0)
-		if err != nil {
-			return err
-		}
-		defer a.do(clReleaseMemObject, between)
-		corner, copied := address(&zeroOrigin), address(&q.interim)
-		if err := a.call(clEnqueueCopyBufferRect, lane, c.src.id, between, from, corner, region, fromRow, fromSlice, 0, 0, n, waits, copied); err != nil {
-			return err
-		}
-		defer a.do(clReleaseEvent, q.interim)
-		return a.call(clEnqueueCopyBufferRect, lane, between, c.dst.id, corner, to, region, 0, 0, toRow, toSlice, 1, copied, result)
+		return a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
 	case driver.COMMAND_READ_IMAGE:
 		return a.call(clEnqueueReadImage, lane, c.src.id, 0, from, region, toRow, toSlice, host, n, waits, result)
 	case driver.COMMAND_WRITE_IMAGE:

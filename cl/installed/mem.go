@@ -1,6 +1,7 @@
 package installed
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
 	"sync"
@@ -157,10 +158,13 @@ func (c *clContext) NewImage(flags uint64, format driver.ImageFormat, desc drive
 	m.size = m.pixel * given.width * max(given.height, 1) * max(given.depth, given.layers, 1)
 	return filled(c.newMem(m, func() (uintptr, error) {
 		flags = m.flags | driver.MEM_COPY_HOST_PTR
+		formats, err := c.ImageFormats(m.flags, desc.Type)
 		switch limit := c.device.info.MaxAllocation; {
+		case err != nil:
+			return 0, err
 		case m.size > limit:
 			return 0, driver.Errorf(driver.MEM_OBJECT_ALLOCATION_FAILURE, "the image's %d bytes are more than the limit of %d", m.size, limit)
-		case !slices.Contains(orZero(c.ImageFormats(m.flags, desc.Type)), format):
+		case !slices.Contains(formats, format):
 			return 0, driver.Errorf(driver.IMAGE_FORMAT_NOT_SUPPORTED, "channel order %#x with type %#x is not supported", format.Order, format.Type)
 		case m.parent != nil:
 			flags, given.buffer = m.flags, m.parent.id
@@ -177,8 +181,13 @@ func (c *clContext) ImageFormats(flags uint64, imageType uint32) ([]driver.Image
 	if err != nil || !c.device.info.Images {
 		return nil, err
 	}
-	offered := make([]driver.ImageFormat, 1024) // more than OpenCL defines
-	err = c.call(clGetSupportedImageFormats, c.id, uintptr(flags), uintptr(imageType), uintptr(len(offered)), uintptr(unsafe.Pointer(&offered[0])), uintptr(unsafe.Pointer(new(uint32))))
+	flags = cmp.Or(flags, driver.MEM_READ_WRITE) // NVIDIA's driver has no default
+	count := new(uint32)
+	err = c.call(clGetSupportedImageFormats, c.id, uintptr(flags), uintptr(imageType), 0, 0, uintptr(unsafe.Pointer(count)))
+	offered := make([]driver.ImageFormat, *count)
+	if err == nil && *count > 0 {
+		err = c.call(clGetSupportedImageFormats, c.id, uintptr(flags), uintptr(imageType), uintptr(*count), uintptr(unsafe.Pointer(&offered[0])), 0)
+	}
 	return slices.DeleteFunc(known, func(f driver.ImageFormat) bool { return !slices.Contains(offered, f) }), err
 }
 

@@ -77,21 +77,44 @@ func (c *clContext) OpenProgram(binary []byte) (driver.Program, error) {
 }
 
 func (p *program) Build(options string) (log string, err error) {
-	c := p.context
 	preamble, flags, err := translateOptions(options)
 	if err != nil {
 		return "", err
 	}
 	defer guardSignals()()
-	text, fromSource := p.Code, p.Code == nil
-	if fromSource {
-		text, flags = []byte(preamble+numbered(p.source)), flags+" -cl-kernel-arg-info"
+	if p.Code != nil {
+		return p.build(p.Code, flags)
+	}
+	var own []*abi.Signature
+	if built, _, err := compiler.Build(p.source, options); err == nil {
+		own = built.Kernels()
+	}
+	text := []byte(preamble + numbered(p.source))
+	log, err = p.build(text, flags+" -cl-kernel-arg-info")
+	// NVIDIA's assembler cannot take the argument information of a kernel that has no arguments.
+	if err != nil && slices.ContainsFunc(own, func(s *abi.Signature) bool { return len(s.Args) == 0 }) {
+		log, err = p.build(text, flags)
+	}
+	switch {
+	case driver.CodeOf(err) == driver.INVALID_BUILD_OPTIONS:
+		err = fmt.Errorf("%w for the options %q", err, strings.TrimSpace(options))
+	case err == nil:
+		err = p.describeKernels(own)
+	}
+	return log, err
+}
+
+// build makes the driver's program afresh, from source or from p.Code.
+func (p *program) build(text []byte, flags string) (log string, err error) {
+	c := p.context
+	if p.id != 0 {
+		c.do(clReleaseProgram, p.id)
 	}
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	first, size := &text[0], len(text)
 	pinner.Pin(first)
-	if fromSource {
+	if p.Code == nil {
 		p.id, err = c.create(clCreateProgramWithSource, c.id, 1, uintptr(unsafe.Pointer(&first)), uintptr(unsafe.Pointer(&size)))
 	} else {
 		p.id, err = c.create(clCreateProgramWithBinary, c.id, 1, uintptr(unsafe.Pointer(&c.device.id)),
@@ -101,25 +124,7 @@ func (p *program) Build(options string) (log string, err error) {
 		return "", err
 	}
 	err = c.call(clBuildProgram, p.id, 1, uintptr(unsafe.Pointer(&c.device.id)), uintptr(cString(flags)), 0, 0)
-	if log = orZero(getText(c.api, clGetProgramBuildInfo, p.id, c.device.id, driver.PROGRAM_BUILD_LOG)); log != "" {
-		log += "\n"
-	}
-	switch {
-	case driver.CodeOf(err) == driver.INVALID_BUILD_OPTIONS:
-		err = fmt.Errorf("%w for the options %q", err, strings.TrimSpace(options))
-	case err == nil && fromSource:
-		err = p.describeKernels(options)
-	}
-	return log, err
-}
-
-// numbered returns source that diagnostics will place rightly, whatever comes before it.
-func numbered(s compiler.Source) string {
-	name := "<source>"
-	if s.Name != "" {
-		name = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " ").Replace(s.Name)
-	}
-	return "#line 1 \"" + name + "\"\n" + strings.TrimPrefix(s.Text, "\ufeff") + "\n"
+	return tidyLog(orZero(getText(c.api, clGetProgramBuildInfo, p.id, c.device.id, driver.PROGRAM_BUILD_LOG)), string(text)), err
 }
 
 // translateOptions turns macros into source, since each driver has its own idea of

@@ -45,9 +45,9 @@ type queue struct {
 	tender    *time.Timer
 	tending   bool
 	// The driver reads and writes these during an enqueue.
-	issuing         command
-	waits           []uintptr
-	result, interim uintptr
+	issuing command
+	waits   []uintptr
+	result  uintptr
 }
 
 func (c *clContext) NewQueue(_ driver.Device, properties uint64) (driver.Queue, error) {

@@ -135,45 +135,24 @@ func (q *queue) Replay(object driver.Recording, o driver.Order) (driver.Event, e
 	return q.enqueue(&command{kind: driver.COMMAND_COMMAND_BUFFER_KHR, plan: p}, &o)
 }
 
-// sendPlan sends each step after the one before, and puts the last in flight as e. The caller holds q.mu.
-func (q *queue) sendPlan(c *command, e *event) (err error) {
-	var before uintptr
-	defer func() {
-		if before != 0 {
-			q.context.do(clReleaseEvent, before)
-		}
-		if err != nil { // e will not be there to keep the slices
-			q.context.do(clFinish, q.lane)
-		}
-	}()
-	for i, s := range c.plan.steps {
+// sendPlan sends each step after the one before. The caller holds q.mu.
+func (q *queue) sendPlan(replay *command, e *event, result uintptr) error {
+	c := chain{queue: q, properties: replay.properties}
+	for i, s := range replay.plan.steps {
 		if s.kind == driver.COMMAND_MARKER || s.kind == driver.COMMAND_BARRIER {
 			continue
 		}
 		if s.host != nil {
 			e.extra().pinner.Pin(s.host)
 		}
-		q.issuing = s.command
-		q.issuing.properties = c.properties
-		// Only the first step needs an event in order, to time the replay from.
-		var result uintptr
-		if c.properties&outOfOrder != 0 || e.timed && before == 0 {
-			result = address(&q.result)
+		startsClock := e.timed && e.extra().first == 0
+		if err := c.send(&s.command, startsClock, q.sendWhole); err != nil {
+			return c.end(result, fmt.Errorf("recorded command %d: %w", i, err))
 		}
-		if err := q.send(result); err != nil {
-			return fmt.Errorf("recorded command %d: %w", i, err)
-		}
-		q.waits = q.waits[:0]
-		if result != 0 {
-			if before != 0 {
-				q.context.do(clReleaseEvent, before)
-			} else if e.timed {
-				q.context.do(clRetainEvent, q.result)
-				e.extra().first = q.result
-			}
-			before, q.waits = q.result, append(q.waits, q.result)
+		if startsClock {
+			q.context.do(clRetainEvent, c.last)
+			e.extras.first = c.last
 		}
 	}
-	q.issuing = command{kind: driver.COMMAND_MARKER, properties: c.properties}
-	return q.send(address(&q.result))
+	return c.end(result, nil)
 }

@@ -14,16 +14,12 @@ import (
 )
 
 // describeKernels asks the driver about each kernel's arguments. It gives only the
-// names of their types, so the layouts come from the built-in compiler where that
-// accepts the source and agrees with the driver.
-func (p *program) describeKernels(options string) error {
+// names of their types, so the layouts come from the built-in compiler's own signatures
+// where it has accepted the source and agrees with the driver.
+func (p *program) describeKernels(own []*abi.Signature) error {
 	names, err := getText(p.context.api, clGetProgramInfo, p.id, driver.PROGRAM_KERNEL_NAMES)
 	if err != nil {
 		return err
-	}
-	var own []*abi.Signature
-	if built, _, err := compiler.Build(p.source, options); err == nil {
-		own = built.Kernels()
 	}
 	place := map[string]int{}
 	for i, s := range own {
@@ -31,12 +27,13 @@ func (p *program) describeKernels(options string) error {
 	}
 	for name := range strings.FieldsFuncSeq(names, func(r rune) bool { return r == ';' }) {
 		s, err := p.askAbout(name)
-		if err != nil {
-			return err
-		}
-		if i := place[name]; i > 0 && slices.EqualFunc(own[i-1].Args, s.Args, agree) {
+		untold := errors.Is(err, driver.KERNEL_ARG_INFO_NOT_AVAILABLE)
+		switch i := place[name]; {
+		case i > 0 && (untold || err == nil && slices.EqualFunc(own[i-1].Args, s.Args, agree)):
 			s.Args = own[i-1].Args
-		} else {
+		case err != nil:
+			return err
+		default:
 			for i := range s.Args {
 				s.Args[i].Layout = builtInLayout(strings.TrimSuffix(s.Args[i].TypeName, "*"))
 			}
@@ -47,9 +44,10 @@ func (p *program) describeKernels(options string) error {
 	return nil
 }
 
+// agree allows for one compiler naming a typedef where the other names its type.
 func agree(own, drivers abi.Arg) bool {
-	return own.Kind == drivers.Kind && own.Name == drivers.Name && (own.TypeName == drivers.TypeName || !builtInType.MatchString(strings.TrimSuffix(drivers.TypeName, "*")) ||
-		!builtInType.MatchString(strings.TrimSuffix(own.TypeName, "*")))
+	plain := func(a abi.Arg) bool { return builtInType.MatchString(strings.TrimSuffix(a.TypeName, "*")) }
+	return own.Kind == drivers.Kind && own.Name == drivers.Name && (own.TypeName == drivers.TypeName || !plain(own) || !plain(drivers))
 }
 
 var (
