@@ -15,6 +15,13 @@ const squares = "328350\n"
 
 func TestC(t *testing.T) { expect(t, command(t, compile(t, "cc", "squares.c")), squares) }
 
+func TestWithoutLoader(t *testing.T) {
+	makeTarget(t, "platform")
+	c := command(t, compile(t, "cc", "squares.c", "-L"+buildDir, "-Wl,--no-as-needed,-rpath,"+buildDir, "-ltrefoil"))
+	c.Env = append(c.Env, "OCL_ICD_VENDORS="+t.TempDir())
+	expect(t, c, squares)
+}
+
 func TestCPlusPlus(t *testing.T) {
 	needFile(t, "/usr/include/CL/opencl.hpp")
 	expect(t, command(t, compile(t, "c++", "squares.cpp")), squares)
