@@ -81,7 +81,8 @@ func (q *Queue) Task(k *Kernel, args ...any) (Event, error) {
 	return q.begin("Task").launch(k, nil, args)
 }
 
-// Run launches a kernel and waits for it to end. If ctx ends first, it stops the kernel.
+// Run launches a kernel and waits for it to end. If ctx ends first, it stops
+// the kernel, or waits for it if an installed driver already has it.
 func (q *Queue) Run(ctx context.Context, k *Kernel, r Range, args ...any) error {
 	c := q.WithContext(ctx).begin("Run")
 	c.order.Event = true

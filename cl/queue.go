@@ -83,7 +83,7 @@ func (q *Queue) Into(list *EventList) *Queue {
 }
 
 // WithContext returns a view whose commands are cancelled when ctx ends, even
-// while they run. They fail with ErrCancelled and the context's cause.
+// while they run, unless an installed driver already has them. They fail with ErrCancelled and the context's cause.
 func (q *Queue) WithContext(ctx context.Context) *Queue {
 	view := *q
 	view.cancel = ctx

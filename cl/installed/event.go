@@ -197,7 +197,12 @@ func (e *event) Wait(ctx context.Context) error {
 			return err
 		}
 		if !e.flown() {
-			return e.Err()
+			// In order, the caller may take it that what is before a failed command has ended too.
+			q, err := e.queue, e.Err()
+			if err != nil && q != nil && q.Properties()&outOfOrder == 0 && driver.CodeOf(err) != driver.Cancelled {
+				_ = q.drainWithin(ctx) // err is the better reason
+			}
+			return err
 		}
 	}
 	if err := e.awaitLanding(ctx); err != nil {

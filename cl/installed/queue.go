@@ -208,11 +208,12 @@ func (q *queue) drain() error {
 
 // drainWithin is drain, unless ctx ends first.
 func (q *queue) drainWithin(ctx context.Context) error {
-	if ctx.Done() == nil {
-		return q.drain()
-	}
 	if !q.tryRetain() {
 		return receive(ctx, q.gone)
+	}
+	if ctx.Done() == nil {
+		defer q.Release()
+		return q.drain()
 	}
 	drained := make(chan struct{})
 	var failure error

@@ -27,6 +27,7 @@ func runScripts(t *testing.T, dir string) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir) // and so the code cache
 			env.Setenv("FASTEST", target.Available()[0].String())
+			env.Setenv("TREFOIL_DEVICE", "0") // even where there is a GPU
 			env.Setenv("OCL_ICD_VENDORS", os.Getenv("OCL_ICD_VENDORS"))
 			return nil
 		},

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	_ "github.com/trefoil-cl/trefoil/cl/installed" // so that a GPU is used where there is one
 )
 
 const source = `
