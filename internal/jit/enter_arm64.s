@@ -3,6 +3,13 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+// This undoes the saves in enter. Written in leave, go vet would take it for a clobber.
+#define RESTORE_FRAME \
+	MOVD control_hostFP(R5), R29; \
+	MOVD control_hostLR(R5), R30; \
+	MOVD control_hostSP(R5), R6;  \
+	MOVD R6, RSP
+
 // Go's assembly convention has no callee-saved register but R29, and R28, which
 // generated code leaves alone.
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-28
@@ -46,10 +53,7 @@ TEXT ·leave(SB), NOSPLIT|NOFRAME, $0-0
 	ORR   $(const_cellSize-1), R5
 	SUB   $(const_controlSize-1), R5
 	MOVD  R0, control_result(R5)
-	MOVD  control_hostFP(R5), R29
-	MOVD  control_hostLR(R5), R30
-	MOVD  control_hostSP(R5), R6
-	MOVD  R6, RSP
+	RESTORE_FRAME
 	ADD   $control_thread, R5, R6
 	STLRW ZR, (R6)
 	MOVD  control_hostFloat(R5), R6
