@@ -31,23 +31,30 @@ func TestFortran(t *testing.T) {
 	expect(t, command(t, compile(t, "gfortran", "squares.f90", "-std=f2018")), squares)
 }
 
-// The client also has children of multiprocessing do the same, after their parent has.
-func TestPython(t *testing.T) {
+// python returns an interpreter that has PyOpenCL.
+func python(t *testing.T) string {
 	for _, python := range []string{"python3", "/usr/bin/python3"} {
 		if exec.Command(python, "-c", "import pyopencl").Run() == nil {
-			expect(t, command(t, python, "-Wignore::DeprecationWarning", "testdata/squares.py"), strings.Repeat(squares, 4))
-			return
+			return python
 		}
 	}
 	testenv.Missing(t, "PyOpenCL")
+	return ""
+}
+
+// The client also has children of multiprocessing do the same, after their parent has.
+func TestPython(t *testing.T) {
+	expect(t, command(t, python(t), "-Wignore::DeprecationWarning", "testdata/squares.py"), strings.Repeat(squares, 4))
 }
 
 // The client also provokes the faults that the JVM handles by signals.
-func TestJava(t *testing.T) {
+func TestJava(t *testing.T) { runJava(t, squares, "Squares") }
+
+func runJava(t *testing.T, want string, args ...string) {
 	jna, classes := needFile(t, "/usr/share/java/jna.jar"), t.TempDir()
-	output(t, exec.Command(testenv.Need(t, "javac"), "-Xlint:all,-path", "-Werror", "-cp", jna, "-d", classes, "testdata/Squares.java"))
-	c := command(t, testenv.Need(t, "java"), "-cp", jna+":"+classes, "Squares")
-	if out, err := c.Output(); err != nil || string(out) != squares { // newer JVMs warn of JNA
+	output(t, exec.Command(testenv.Need(t, "javac"), "-Xlint:all,-path", "-Werror", "-cp", jna, "-d", classes, "testdata/Squares.java", "testdata/Faults.java"))
+	c := command(t, testenv.Need(t, "java"), append([]string{"-cp", jna + ":" + classes}, args...)...)
+	if out, err := c.Output(); err != nil || string(out) != want { // newer JVMs warn of JNA
 		t.Errorf("%s: %v\n%s", c, err, out)
 	}
 }

@@ -228,7 +228,7 @@ func (d *decoder) reserve(total *int64, size int64, align int) int64 {
 	d.align = max(d.align, int64(align))
 	at := roundUp(*total, int64(max(align, 1)))
 	if *total = at + min(size, maxWorkerBytes+1); *total > maxWorkerBytes {
-		d.fail("the variables need over %d GiB", maxWorkerBytes>>30)
+		d.fail("its private and local variables need over %d GiB", maxWorkerBytes>>30)
 	}
 	return at
 }

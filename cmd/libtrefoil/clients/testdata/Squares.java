@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** Squares numbers through JNA, then checks that the JVM still handles its own faults. */
 public final class Squares {
-    private static final NativeLibrary OPENCL = NativeLibrary.getInstance("libOpenCL.so.1");
+    static final NativeLibrary OPENCL = NativeLibrary.getInstance("libOpenCL.so.1");
     private static final long CPU = 2, OUT_OF_ORDER = 1, READ_WRITE = 1;
     private static final int COMPLETE = 0, COUNT = 100;
     private static final String SOURCE = "kernel void k(global int *v) { v[get_global_id(0)] *= v[get_global_id(0)]; }";
@@ -22,11 +22,11 @@ public final class Squares {
 
     private Squares() {}
 
-    private static void check(boolean holds, String what) {
+    static void check(boolean holds, String what) {
         if (!holds) throw new IllegalStateException(what);
     }
 
-    private static void call(String name, Object... arguments) {
+    static void call(String name, Object... arguments) {
         int code = OPENCL.getFunction(name).invokeInt(arguments);
         check(code == 0, name + " returned " + code);
     }
@@ -37,7 +37,7 @@ public final class Squares {
         return all;
     }
 
-    private static Pointer create(String name, Object... arguments) {
+    static Pointer create(String name, Object... arguments) {
         int[] code = {1};
         Pointer made = OPENCL.getFunction(name).invokePointer(append(arguments, code));
         check(code[0] == 0, name + " gave " + code[0]);
@@ -53,7 +53,7 @@ public final class Squares {
     private static int recurse(int depth) { return recurse(depth + 1) + 1; }
 
     /** The JVM finds both null references and the end of its stack by SIGSEGV. */
-    private static int provokeFaults() {
+    static int provokeFaults() {
         int caught = 0;
         for (Object o : new Object[] {"", null}) {
             try {
