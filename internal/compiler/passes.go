@@ -81,6 +81,18 @@ func generate(j *Job) (err error) {
 	return err
 }
 
+// Assemble generates the code of a module in gang form that comes from outside the pipeline.
+func Assemble(source func() *ir.Module, t target.Target) (code *codegen.Code, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("assembling failed: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	j := Job{Facts: spmd.Facts{Target: t}, module: source()}
+	err = generate(&j)
+	return j.result.Code, err
+}
+
 // Tuning names what, besides the target, the code for this processor depends on.
 func Tuning(t target.Target) string {
 	if t == target.AVX2 || t == target.AVX512 {

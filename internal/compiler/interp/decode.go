@@ -10,13 +10,14 @@ import (
 
 // routine is an entry point decoded with all that it calls. It starts at code[0].
 type routine struct {
-	code    []inst
-	origins []origin // of each instruction
-	files   []string
-	sites   []Site
-	initial []uint64 // the registers, with the constants in place
-	params  []param
-	result  reg
+	code      []inst
+	origins   []origin // of each instruction
+	files     []string
+	sites     []Site
+	initial   []uint64 // the registers, with the constants in place
+	constants map[uint64]reg
+	params    []param
+	result    reg
 
 	slots, locals, globals, env []binding
 	privateBytes, localBytes    int64
@@ -58,7 +59,6 @@ type decoder struct {
 	*routine
 	module    *ir.Module
 	role      role
-	constants map[uint64]reg
 	variables map[int64]reg
 	funcs     []*funcDecoder // by index in the module; nil until reached
 	reached   []*funcDecoder
@@ -89,8 +89,8 @@ type blockJump struct {
 }
 
 func decode(m *ir.Module, entry int, as role) (*routine, error) {
-	r := &routine{files: m.Files, initial: make([]uint64, fixedRegs), result: zeroReg, align: abi.Alignment}
-	d := &decoder{routine: r, module: m, role: as, constants: map[uint64]reg{0: zeroReg},
+	r := &routine{files: m.Files, initial: make([]uint64, fixedRegs), constants: map[uint64]reg{0: zeroReg}, result: zeroReg, align: abi.Alignment}
+	d := &decoder{routine: r, module: m, role: as,
 		variables: map[int64]reg{}, funcs: make([]*funcDecoder, len(m.Funcs))}
 	main := d.reach(entry)
 	if d.err != nil {

@@ -17,7 +17,11 @@ const (
 	zeroReg    reg = idRegs
 	privateReg     = zeroReg + 1    // the start of private memory, followed by its size
 	localReg       = privateReg + 2 // likewise
-	fixedRegs      = localReg + 2
+	// Only a translation uses the rest.
+	extentsReg = localReg + 2 // the address of the monitor's extents, followed by the index of the last
+	counterReg = extentsReg + 2
+	tripsReg   = counterReg + 1
+	fixedRegs  = tripsReg + 1
 )
 
 // inst is one step. Unless its opcode says otherwise, it sets d from a, b and c.
@@ -71,7 +75,7 @@ const (
 	index // a + b*imm
 	pick  // register a+b, or a if b is not below imm
 
-	jump      // to imm; the only way back, so it alone checks for a request to stop
+	jump      // to imm; the only way back, so only it and call check for a request to stop
 	jumpIf    // to imm if a is true
 	jumpIfNot // to imm if a is false
 	call      // to imm, leaving the place to come back to in d
@@ -101,7 +105,13 @@ const (
 func (w *worker) resume(it *item) error {
 	w.current = it
 	for {
-		w.runSimple(it)
+		if w.native == nil {
+			w.runSimple(it)
+		} else if pc, err := w.native(uintptr(unsafe.Pointer(&it.regs[0])), uintptr(it.pc)); err == nil {
+			it.pc = int(pc)
+		} else {
+			return err
+		}
 		in, regs := &w.code[it.pc], it.regs
 		a, b, c := regs[in.a], regs[in.b], regs[in.c]
 		switch in.code {
@@ -111,10 +121,21 @@ func (w *worker) resume(it *item) error {
 		case barrier:
 			it.pc++
 			return nil
-		case jump:
-			return ErrStopped
-		case confine, watch:
+		case jump, call:
+			if w.stop.Load() {
+				return ErrStopped
+			}
+			if in.code == call {
+				regs[in.d] = uint64(it.pc + 1)
+			}
+			it.pc = int(in.imm)
+			continue
+		case confine:
 			return w.fault(it, a)
+		case watch:
+			if regs[in.d] = w.monitor.Access(int(in.imm), a); regs[in.d] == 0 {
+				return w.fault(it, a)
+			}
 		case fence:
 			fenceWord.Add(1)
 			if w.monitor != nil {
@@ -262,6 +283,9 @@ func (w *worker) runSimple(it *item) {
 			}
 			continue
 		case call:
+			if w.stop.Load() {
+				return
+			}
 			result, pc = uint64(pc), int(in.imm)
 		case leave:
 			pc = int(a)
@@ -271,10 +295,6 @@ func (w *worker) runSimple(it *item) {
 				return
 			}
 			continue
-		case watch:
-			if result = w.monitor.Access(int(in.imm), a); result == 0 {
-				return
-			}
 		case load8:
 			result = uint64(*(*byte)(at(a + in.imm)))
 		case load16:

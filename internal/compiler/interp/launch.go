@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -19,7 +20,9 @@ const maxWorkerBytes = 8 << 30
 type worker struct {
 	*routine
 	stop          *atomic.Bool
-	monitor       Monitor  // or nil
+	monitor       Monitor // or nil
+	native        Native  // or nil
+	extents       []Extent
 	template      []uint64 // the registers of a new item
 	local         arena
 	idle, waiting []*item
@@ -135,6 +138,10 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 		if p.kind == ir.Ptr {
 			regs[p.reg] += w.tag(Object{Arg: p.number, Name: arg.Name, Address: regs[p.reg]})
 		}
+	}
+	if w.monitor != nil {
+		w.extents = append(w.monitor.Start(), Extent{})
+		regs[extentsReg], regs[extentsReg+1] = uint64(uintptr(unsafe.Pointer(&w.extents[0]))), uint64(len(w.extents)-1)
 	}
 	w.template = regs
 }

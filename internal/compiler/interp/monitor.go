@@ -10,9 +10,10 @@ import (
 // A Monitor follows a launch that one goroutine runs. Work-groups run in order,
 // and within one each item runs to its next barrier before another has a turn.
 type Monitor interface {
-	// Tag introduces an object before any item runs. The kernel's pointers
-	// to it are its addresses plus the result.
-	Tag(o Object) uint64
+	// Tag introduces an object, and returns what the kernel's pointers to it hold above TagShift.
+	Tag(o Object) int
+	// Start follows the last Tag. It returns, by tag, the accesses that need not be reported.
+	Start() []Extent
 	// Enter starts a turn of the item with this local id, whose private memory is at an address.
 	Enter(id [3]uint64, private uint64)
 	// Access comes before an access. It returns the address to use, or zero to end the run with a Fault.
@@ -23,6 +24,16 @@ type Monitor interface {
 	Leave(site int)
 	// Meet follows when all the items of a group have had a turn.
 	Meet()
+}
+
+// TagShift is the place in a pointer above the bits that an address uses.
+const TagShift = 48
+
+// Extent is the memory of an object.
+type Extent struct {
+	Start uint64 // as Object.Address
+	// The bytes from Start that global and constant reads may reach, and that any private access may.
+	Readable, Private uint64
 }
 
 // Returned stands for the site of an item that has finished.
@@ -83,9 +94,9 @@ func LoadMonitored(m *ir.Module, kernel int) (*Monitored, error) {
 // Sites lists what the numbers given to a Monitor stand for.
 func (k *Monitored) Sites() []Site { return k.routine.sites }
 
-// Run is Program.RunKernelUntil for a whole launch.
-func (k *Monitored) Run(m Monitor, stop *atomic.Bool, l *abi.Launch, globals []uint64) error {
-	w := &worker{routine: k.routine, stop: stop, monitor: m}
+// Run is Program.RunKernelUntil for a whole launch. Native may be nil.
+func (k *Monitored) Run(m Monitor, native Native, stop *atomic.Bool, l *abi.Launch, globals []uint64) error {
+	w := &worker{routine: k.routine, stop: stop, monitor: m, native: native}
 	return w.guard(func() error { return w.runLaunch(k.signature, l, globals) })
 }
 
@@ -94,7 +105,7 @@ func (w *worker) tag(o Object) uint64 {
 	if w.monitor == nil {
 		return 0
 	}
-	return w.monitor.Tag(o)
+	return uint64(w.monitor.Tag(o)) << TagShift
 }
 
 func (b *binding) object(space ir.Space, address uint64) Object {

@@ -130,6 +130,9 @@ func (t *tracker) site(set objectSet, space ir.Space) site {
 	var s site
 	if set == 0 || set&lost != 0 {
 		for _, o := range t.objects {
+			if set == 0 {
+				o.name = "" // a constant address is meant for none of them
+			}
 			if o.space == space {
 				s = append(s, o)
 			}

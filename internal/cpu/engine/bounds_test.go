@@ -26,6 +26,7 @@ var violations = []struct{ name, body, want string }{
 	{"private", "uint a[5]; for (int k = 0; k < 5; k++) a[k] = in[k]; out[I] = a[I == 3 ? 5 : in[I]];", "work-item (3) reads a at index 5, but its length is 5"},
 	{"local", "local uint l[25]; l[LID + (I == m)] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[I] = l[0];", "at index 25, but its length is 25"},
 	{"either buffer", "out[I] = (I & 1 ? in : (global const uint *)out)[I == 7 ? n : I];", "work-item (7) reads global memory outside"},
+	{"null", "local uint l[25]; l[LID] = 1; if (I == 2) *(local uint *)0 = 1; out[I] = l[in[I]];", "work-item (2) writes local memory outside"},
 	{"made up", "if (I == 2) *(global uint *)(ulong)(in[I] + 4096) = 1;", "work-item (2) writes global memory outside"},
 }
 

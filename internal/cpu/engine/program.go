@@ -40,7 +40,7 @@ type Options struct {
 	CacheBytes uint64
 	// PerfMap, if set, receives a line for each piece of code, in the format of perf's map files.
 	PerfMap io.Writer
-	// Sanitize replaces Target and Bounds with package sanitize. A launch then needs Variant.Under.
+	// Sanitize runs kernels under package sanitize, whatever Bounds says. A launch then needs Variant.Under.
 	Sanitize bool
 	// Emulate interprets the vectorised form that Target would run, so that tests
 	// can try it on any processor. Verify checks the IR after every pass.
@@ -59,19 +59,21 @@ type Program struct {
 	offsets   []int64  // of each variable in data
 	addresses []uint64 // of each variable
 
-	interpreter func() *interp.Program
+	interpreter     func() *interp.Program
+	sanitizerTarget target.Target
 }
 
 // Load prepares an executable program. It compiles nothing yet.
 func Load(source *compiler.Program, o Options) (*Program, error) {
 	o.Bounds = o.Bounds && !source.Settings().NoBoundsChecks
+	asked := o.Target
 	if o.Sanitize {
 		o.Target = target.Interp
 	} else if o.Target == target.Interp && o.Bounds {
 		// Checks are made while vectorising, for any one instruction set.
 		o.Target, o.Emulate = target.AVX2, true
 	}
-	p := &Program{source: source, module: source.Module(), options: o}
+	p := &Program{source: source, module: source.Module(), options: o, sanitizerTarget: asked}
 	if err := p.placeVariables(); err != nil {
 		return nil, err
 	}

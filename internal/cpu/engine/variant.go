@@ -35,7 +35,7 @@ type Variant struct {
 	// With none of these, the interpreter runs the kernel as it was written.
 	code      *jit.Code
 	emulated  *interp.Program
-	sanitizer *sanitize.Kernel
+	sanitizer *sanitized
 
 	rules *sanitize.Rules // see Under
 

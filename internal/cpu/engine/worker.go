@@ -86,15 +86,9 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	if v.emulated != nil {
 		return v.emulated.CallUntil(&w.stop, 0, uint64(launch), uint64(scratch))
 	}
-	stack := w.stack
-	if stack == nil {
-		var err error
-		if stack, err = jit.NewStack(); err != nil {
-			return 0, err
-		}
-		w.changing.Lock()
-		w.stack = stack
-		w.changing.Unlock()
+	stack, err := w.ownStack()
+	if err != nil {
+		return 0, err
 	}
 	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
 		return v.code.CallBrief(stack, launch, scratch)
@@ -106,6 +100,19 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	status, err := v.code.Call(stack, launch, scratch)
 	v.warming.spent.Add(int64(time.Since(start)))
 	return status, err
+}
+
+func (w *Worker) ownStack() (*jit.Stack, error) {
+	if w.stack != nil {
+		return w.stack, nil
+	}
+	stack, err := jit.NewStack()
+	if err == nil {
+		w.changing.Lock()
+		w.stack = stack
+		w.changing.Unlock()
+	}
+	return stack, err
 }
 
 // Cancel makes the Run in progress, if any, return ErrCancelled soon. Any goroutine may call it.

@@ -16,13 +16,10 @@ import (
 // the very object that it was meant for. Addresses that a kernel finds in memory,
 // as those of pixels, have no tag and may be in any object of their address space.
 
-const (
-	tagShift = 48
-	maxTag   = 1<<(64-tagShift) - 1
-)
+const maxTag = 1<<(64-interp.TagShift) - 1
 
 // Untag returns the address that a kernel's pointer stands for.
-func Untag(pointer uint64) uint64 { return pointer & (1<<tagShift - 1) }
+func Untag(pointer uint64) uint64 { return pointer & (1<<interp.TagShift - 1) }
 
 type object struct {
 	name        string
@@ -73,7 +70,7 @@ var argSpaces = [...]ir.Space{
 }
 
 // Tag implements interp.Monitor.
-func (m *monitor) Tag(described interp.Object) uint64 {
+func (m *monitor) Tag(described interp.Object) int {
 	o := &object{name: cmp.Or(described.Name, "an unnamed object"), space: described.Space, start: described.Address, size: described.Size}
 	if described.Arg != interp.NoArg {
 		arg := &m.signature.Args[described.Arg]
@@ -91,7 +88,7 @@ func (m *monitor) Tag(described interp.Object) uint64 {
 		if i := slices.IndexFunc(m.objects, func(p *object) bool {
 			return p.start == o.start && p.size == o.size && p.space == o.space && p.permission == o.permission
 		}); i >= 0 {
-			return uint64(i+1) << tagShift
+			return i + 1
 		}
 	}
 	if o.space == ir.Constant {
@@ -100,8 +97,26 @@ func (m *monitor) Tag(described interp.Object) uint64 {
 	if m.objects = append(m.objects, o); len(m.objects) > maxTag {
 		return 0
 	}
-	return uint64(len(m.objects)) << tagShift
+	return len(m.objects)
 }
+
+// Start implements interp.Monitor.
+func (m *monitor) Start() []interp.Extent {
+	m.shareShadows()
+	m.startClock()
+	extents := make([]interp.Extent, 1+len(m.objects))
+	for i, o := range m.objects {
+		e := &extents[i+1]
+		if e.Start = o.start; o.space == ir.Private {
+			e.Private = o.size
+		} else if o.shadow == nil && !o.restrictsReads() {
+			e.Readable = o.size
+		}
+	}
+	return extents
+}
+
+func (o *object) restrictsReads() bool { return o.permission == WriteOnly || len(o.mappings) > 0 }
 
 // shareShadows gives one shadow to the objects that overlap, if any of them can be written.
 func (m *monitor) shareShadows() {
@@ -131,7 +146,7 @@ func (m *monitor) Access(number int, pointer uint64) uint64 {
 	}
 	site, address := &m.sites[number], Untag(pointer)
 	var o *object
-	if tag := pointer>>tagShift - 1; tag < uint64(len(m.objects)) {
+	if tag := pointer>>interp.TagShift - 1; tag < uint64(len(m.objects)) {
 		o = m.objects[tag]
 	} else if o = m.find(pointer, site); o == nil {
 		m.strays(site, pointer)
@@ -145,7 +160,7 @@ func (m *monitor) Access(number int, pointer uint64) uint64 {
 		m.overruns(site, o, int64(offset))
 		return 0
 	}
-	if o.restricted && (site.Action >= interp.Write || o.permission == WriteOnly || len(o.mappings) > 0) {
+	if o.restricted && (site.Action >= interp.Write || o.restrictsReads()) {
 		m.checkPermission(site, o, address)
 	}
 	switch {

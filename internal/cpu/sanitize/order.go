@@ -39,13 +39,13 @@ func (m *monitor) groupSize() uint64 {
 
 // Enter implements interp.Monitor.
 func (m *monitor) Enter(id [3]uint64, private uint64) {
-	if m.groups == nil {
-		m.shareShadows()
-		m.interval, m.published = oneTurn, map[int]stamp{}
-		m.startGroup()
-	}
 	size := &m.launch.Local
 	m.turn, m.private = m.interval+stamp((id[2]*size[1]+id[1])*size[0]+id[0])*oneTurn, private
+}
+
+func (c *clock) startClock() {
+	c.interval, c.published = oneTurn, map[int]stamp{}
+	c.startGroup()
 }
 
 func (c *clock) startGroup() {

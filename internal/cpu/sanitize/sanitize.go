@@ -81,12 +81,15 @@ func removeDeadArithmetic(f *ir.Func) {
 	}
 }
 
-// Run runs a whole launch as interp.Program.RunKernelUntil
-// would. If it fails for what was found, the error is of type Findings.
-func (k *Kernel) Run(stop *atomic.Bool, l *abi.Launch, variables Variables, rules *Rules) error {
+// Translate is interp.Monitored.Translate.
+func (k *Kernel) Translate() *ir.Module { return k.code.Translate() }
+
+// Run runs a whole launch as interp.Monitored.Run does.
+// If it fails for what was found, the error is of type Findings.
+func (k *Kernel) Run(stop *atomic.Bool, native interp.Native, l *abi.Launch, variables Variables, rules *Rules) error {
 	m := &monitor{Kernel: k, sites: k.code.Sites(), launch: l, rules: rules, seen: map[findingKey]bool{}}
 	m.addUntagged(variables)
-	err := k.code.Run(m, stop, l, variables.Addresses)
+	err := k.code.Run(m, native, stop, l, variables.Addresses)
 	m.settle()
 	if _, wild := errors.AsType[*interp.Fault](err); m.stopped || len(m.findings) > 0 && err == nil {
 		return m.findings

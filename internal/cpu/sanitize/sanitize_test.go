@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 )
 
@@ -57,11 +58,14 @@ func (r *rig) finds(err error, want ...string) {
 
 func TestKernels(t *testing.T) {
 	for _, file := range cl.Must(txtar.ParseFile("testdata/kernels.txtar")).Files {
-		t.Run(file.Name, func(t *testing.T) {
-			parts := strings.Split(strings.TrimSpace(string(file.Data)), "\n=> ")
-			r := open(t, io.Discard)
-			r.finds(r.run(t.Context(), parts[0]), parts[1:]...)
-		})
+		for _, target := range target.Available() {
+			t.Run(file.Name+"/"+target.String(), func(t *testing.T) {
+				t.Setenv("TREFOIL_TARGET", target.String())
+				parts := strings.Split(strings.TrimSpace(string(file.Data)), "\n=> ")
+				r := open(t, io.Discard)
+				r.finds(r.run(t.Context(), parts[0]), parts[1:]...)
+			})
+		}
 	}
 }
 
