@@ -13,10 +13,12 @@ import (
 	"time"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/devicetest"
 	"github.com/trefoil-cl/trefoil/internal/jit"
 )
 
 func needContainment(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "containment")
 	if !jit.Contained {
 		t.Skip("a wild access ends the process on this system")
 	}
@@ -85,6 +87,7 @@ func TestRunningOffALargeBufferFaultsAtItsEnd(t *testing.T) {
 }
 
 func TestKernelsPastALimitFailAlone(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "these limits")
 	r := open(t)
 	p := r.ints(0, 0)
 	for declaration, limit := range map[string]string{"int a[1L << 32]": "private", "local int a[1 << 20]": "the limit is 1048576"} {
@@ -99,6 +102,7 @@ func TestKernelsPastALimitFailAlone(t *testing.T) {
 
 // BenchmarkCancellation times from the request until an endless kernel, running on every core, has stopped.
 func BenchmarkCancellation(b *testing.B) {
+	devicetest.NeedBuiltIn(b, "cancellation")
 	for _, way := range []string{"context", "close"} {
 		b.Run(way, func(b *testing.B) {
 			var times []time.Duration

@@ -51,6 +51,7 @@ func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
 // microseconds. Cancel does not interrupt it, and a collection that starts
 // meanwhile stalls the whole program.
 func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
+	keepHandlersCheaply()
 	enter(c.prepare(s), a, b, 0)
 	return s.outcome()
 }

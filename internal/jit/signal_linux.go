@@ -29,8 +29,9 @@ const Contained = true
 const Interruptible = true
 
 const (
-	handlerCopies = 8
-	checkInterval = time.Millisecond
+	handlerCopies      = 8
+	checkInterval      = time.Millisecond
+	briefCheckInterval = 10 * time.Millisecond
 
 	// Cancellation borrows a signal that no thread of a Go program blocks, and tells its own by a cookie.
 	cancelSignal = unix.SIGBUS
@@ -72,8 +73,9 @@ var (
 	installing sync.Mutex
 	copiesUsed [len(links)]int
 
-	epoch     = time.Now()
-	nextCheck atomic.Int64
+	epoch         = time.Now()
+	nextCheck     atomic.Int64
+	checkedLately atomic.Bool
 )
 
 func threadID() uint32
@@ -89,6 +91,14 @@ func keepHandlersNowAndThen() {
 	if now := int64(time.Since(epoch)); now >= nextCheck.Load() {
 		keepHandlers()
 		nextCheck.Store(now + int64(checkInterval))
+	}
+}
+
+// keepHandlersCheaply is for calls too brief to read the clock. Only a call sets the timer, so an idle process has none.
+func keepHandlersCheaply() {
+	if !checkedLately.Load() && !checkedLately.Swap(true) {
+		keepHandlers()
+		time.AfterFunc(briefCheckInterval, func() { checkedLately.Store(false) })
 	}
 }
 

@@ -7,3 +7,4 @@ const Contained = false
 
 func keepHandlers()           {}
 func keepHandlersNowAndThen() {}
+func keepHandlersCheaply()    {}

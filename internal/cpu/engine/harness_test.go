@@ -16,6 +16,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
@@ -103,10 +104,13 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 		binary.LittleEndian.PutUint64(slot, address)
 		binary.LittleEndian.PutUint64(slot[8:], uint64(len(arg.Data)))
 	}
-	var failures [2]error
+	failures := make([]error, 2)
 	v, err := k.Prepare(l, args, len(failures))
 	if err != nil {
 		return nil, err
+	}
+	if v.sanitizer != nil {
+		v, failures = v.Under(new(sanitize.Rules)), failures[:1]
 	}
 	var workers sync.WaitGroup
 	for i := range failures {
@@ -123,7 +127,7 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 	for i := range outputs {
 		outputs[i] = bytes.Clone(outputs[i])
 	}
-	return outputs, errors.Join(failures[:]...)
+	return outputs, errors.Join(failures...)
 }
 
 // agrees checks that each way of running a case gives what the interpreter does.
