@@ -12,7 +12,7 @@ import (
 // BenchmarkQueue times the patterns of bench/yardstick/queue.c. An operation is
 // one command, so -benchtime 1000000x makes each chain, fan and batch a million long.
 func BenchmarkQueue(b *testing.B) {
-	one := cl.Global(1)
+	one := cl.Global(1).Local(1)
 	batch := func(view func(*cl.Queue) *cl.Queue) func(*rig, *cl.Kernel, int) {
 		return func(r *rig, k *cl.Kernel, n int) {
 			for q := view(r.q); n > 0; n-- {

@@ -222,6 +222,29 @@ func TestOutOfOrderQueue(t *testing.T) {
 	r.holds(b, 3)
 }
 
+func TestCommandsThatDoNothingStillWait(t *testing.T) {
+	for _, flags := range []cl.QueueFlags{0, cl.OutOfOrder} {
+		r := open(t, flags)
+		slow := r.kernel(`kernel void slow(global volatile int *p) { for (int i = 0; i < 20000; i++) p[0]++; }`)
+		b, other := r.ints(0), r.ints(0)
+		for name, follow := range map[string]func(*cl.Queue) (cl.Event, error){
+			"marker":       (*cl.Queue).Marker,
+			"barrier":      (*cl.Queue).Barrier,
+			"migration":    func(q *cl.Queue) (cl.Event, error) { return q.Migrate(cl.ToDevice, other) },
+			"empty write":  func(q *cl.Queue) (cl.Event, error) { return other.Write(q, nil) },
+			"empty launch": func(q *cl.Queue) (cl.Event, error) { return q.Launch(slow, cl.Global(0), b) },
+			"function":     func(q *cl.Queue) (cl.Event, error) { return q.Call(func() {}) },
+		} {
+			host := []int32{0}
+			read := cl.Must(b.Read(r.q.After(cl.Must(r.q.Task(slow, b))), host))
+			if r.done(follow(r.q.After(read))); host[0] == 0 || read.Status() != cl.Complete {
+				t.Errorf("with the flags %v, a %s ended before the %v", flags, name, read)
+			}
+			r.ok(r.q.Finish(background))
+		}
+	}
+}
+
 func TestDeepChainsAndWideFans(t *testing.T) {
 	n := 50_000
 	if !devicetest.BuiltIn() { // some drivers take quadratic time

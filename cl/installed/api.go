@@ -20,6 +20,9 @@ func (a *api) call(e entry, args ...uintptr) error {
 	return e.failure(int32(callC(a[e], args)))
 }
 
+// direct is call without its allocation, for pointers to what is on the heap and alive anyway.
+func (a *api) direct(e entry, args ...uintptr) error { return e.failure(int32(callC(a[e], args))) }
+
 // create is for entries that return an object, and store a code through a last argument, which it adds.
 //
 //go:uintptrescapes
@@ -74,7 +77,9 @@ func orZero[T any](answer T, _ error) T { return answer }
 
 func cString(s string) unsafe.Pointer { return unsafe.Pointer(unsafe.StringData(s + "\x00")) }
 
-// foreign turns an address outside the Go heap into a pointer.
+// foreign turns an address into a pointer. The stack must not move meanwhile.
+//
+//go:nosplit
 func foreign(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
 
 // A driver calls back with a ticket, which stands for a function to call once.

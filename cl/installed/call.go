@@ -2,12 +2,20 @@
 
 package installed
 
-import "github.com/ebitengine/purego"
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/ebitengine/purego"
+)
 
 const supported = true
 
 func callC(function uintptr, args []uintptr) uintptr {
-	result, _, _ := purego.SyscallN(function, args...)
+	// SyscallN copies its arguments, but is declared so as to move them to the heap. This hides them from that.
+	hidden := unsafe.Slice((*uintptr)(foreign(uintptr(unsafe.Pointer(unsafe.SliceData(args))))), len(args))
+	result, _, _ := purego.SyscallN(function, hidden...)
+	runtime.KeepAlive(args)
 	return result
 }
 

@@ -19,9 +19,9 @@ type clContext struct {
 	id     uintptr
 	rules  rules
 
-	// errands is an in-order queue for work that the host waits for.
-	errands uintptr
-	// token is a buffer for commands that must do nothing.
+	// errands is an in-order queue for work that the host waits for, and passed is a completed event of it.
+	errands, passed uintptr
+	// token is a buffer to migrate in place of a marker on PoCL, whose markers wait for the whole queue.
 	token   uintptr
 	staging staging
 	// moving is held for reading while a hosted command touches memory.
@@ -43,6 +43,12 @@ func (d *device) newContext(id uintptr) (_ driver.Context, err error) {
 		c.errands, err = c.create(clCreateCommandQueue, id, d.id, 0)
 	}
 	if err == nil {
+		err = c.call(clEnqueueMarkerWithWaitList, c.errands, 0, 0, uintptr(unsafe.Pointer(&c.passed)))
+	}
+	if err == nil {
+		err = c.call(clFinish, c.errands)
+	}
+	if err == nil && d.platform.info.Name == "Portable Computing Language" {
 		c.token, err = c.create(clCreateBuffer, id, driver.MEM_READ_ONLY, 1, 0)
 	}
 	if err != nil {
@@ -59,6 +65,9 @@ func (c *clContext) Release() {
 		return
 	}
 	c.staging.free(c)
+	if c.passed != 0 {
+		c.do(clReleaseEvent, c.passed)
+	}
 	if c.token != 0 {
 		c.do(clReleaseMemObject, c.token)
 	}

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
 	"github.com/trefoil-cl/trefoil/internal/sched"
@@ -32,7 +31,7 @@ type event struct {
 type extras struct {
 	pinner  runtime.Pinner
 	first   uintptr // the driver's event for the first step of a timed replay
-	profile driver.Profile
+	times   [4]uint64
 	landing *sched.Task
 	ticket  uintptr
 	done    chan struct{}
@@ -90,7 +89,7 @@ func (e *event) poll() int32 {
 	defer e.unuse()
 	answer := statuses.Get().(*int32)
 	defer statuses.Put(answer)
-	if err := e.queue.context.call(clGetEventInfo, e.id, driver.EVENT_COMMAND_EXECUTION_STATUS, 4, uintptr(unsafe.Pointer(answer)), 0); err != nil {
+	if err := e.queue.context.direct(clGetEventInfo, e.id, driver.EVENT_COMMAND_EXECUTION_STATUS, 4, address(answer), 0); err != nil {
 		*answer = int32(driver.CodeOf(err))
 	}
 	if *answer > driver.COMPLETE {
@@ -108,7 +107,7 @@ func (e *event) land(status int32) {
 		return
 	}
 	if e.timed && status == driver.COMPLETE {
-		e.extra().profile = e.readProfile()
+		e.readProfile()
 	}
 	e.outcome = status
 	if status < 0 {
@@ -133,14 +132,14 @@ func (e *event) letGo() {
 }
 
 // readProfile puts the times in order, since drivers leave some out for some commands.
-func (e *event) readProfile() driver.Profile {
-	var t [4]uint64
+func (e *event) readProfile() {
+	t := &e.extra().times
 	for i := len(t) - 1; i >= 0; i-- {
 		id := e.id
 		if i < len(t)-1 {
 			id = cmp.Or(e.extra().first, id)
 		}
-		t[i] = orZero(get[uint64](e.queue.context.api, clGetEventProfilingInfo, id, uintptr(driver.PROFILING_COMMAND_QUEUED+i)))
+		_ = e.queue.context.direct(clGetEventProfilingInfo, id, uintptr(driver.PROFILING_COMMAND_QUEUED+i), 8, address(&t[i]), 0)
 		if i < len(t)-1 && (t[i] == 0 || t[i] > t[i+1] && t[i+1] != 0) {
 			t[i] = t[i+1]
 		}
@@ -148,7 +147,6 @@ func (e *event) readProfile() driver.Profile {
 	for i := 1; i < len(t); i++ {
 		t[i] = max(t[i], t[i-1])
 	}
-	return driver.Profile{Queued: t[0], Submitted: t[1], Started: t[2], Ended: t[3]}
 }
 
 func (e *event) driversFailure() error {
@@ -245,7 +243,7 @@ func (e *event) block() {
 		return
 	}
 	defer e.unuse()
-	err := e.queue.context.call(clWaitForEvents, 1, uintptr(unsafe.Pointer(&e.id)))
+	err := e.queue.context.direct(clWaitForEvents, 1, address(&e.id))
 	if err == nil || e.poll() > driver.COMPLETE {
 		e.land(int32(driver.CodeOf(err)))
 	}
@@ -336,7 +334,8 @@ func (e *event) Profile() (driver.Profile, error) {
 		t, started := &e.admission.task.Times, uint64(e.admission.started.Load())
 		return driver.Profile{Queued: uint64(t[0]), Submitted: started, Started: started, Ended: uint64(t[3])}, nil
 	}
-	return e.extras.profile, nil
+	t := &e.extras.times
+	return driver.Profile{Queued: t[0], Submitted: t[1], Started: t[2], Ended: t[3]}, nil
 }
 
 func (c *clContext) NewUserEvent() (driver.Event, error) {

@@ -19,9 +19,9 @@ func StageEverywhere(t *testing.T) {
 			t.Cleanup(func() { d.staged = staged })
 		}
 	}
-	chunk, least := chunkSize, leastStaged
-	chunkSize, leastStaged = 4096, 4096
-	t.Cleanup(func() { chunkSize, leastStaged = chunk, least })
+	slot, least := slotSize, leastStaged
+	slotSize, leastStaged = 4096, 4096
+	t.Cleanup(func() { slotSize, leastStaged = slot, least })
 }
 
 // LoadVendors is the search for drivers, with the two variables' values.

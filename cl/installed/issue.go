@@ -117,16 +117,13 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	return err
 }
 
-// address is only for what a queue, context or kernel holds, none of which moves.
+// address is only for what is on the heap, which does not move.
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
 // send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
 func (q *queue) send(result uintptr) error {
 	c, a, lane := &q.issuing, q.context.api, q.lane
-	n, waits := uintptr(len(q.waits)), uintptr(0)
-	if n > 0 {
-		waits = address(&q.waits[0])
-	}
+	n, waits := q.waitList()
 	host, region, size := uintptr(c.host), address(&c.region), uintptr(c.region[0])
 	from, fromX, fromRow, fromSlice := address(&c.from.Origin), uintptr(c.from.Origin[0]), uintptr(c.from.Pitch.Row), uintptr(c.from.Pitch.Slice)
 	to, toX, toRow, toSlice := address(&c.to.Origin), uintptr(c.to.Origin[0]), uintptr(c.to.Pitch.Row), uintptr(c.to.Pitch.Slice)
@@ -145,55 +142,79 @@ func (q *queue) send(result uintptr) error {
 		if c.from.Origin == [3]uint64{} {
 			from = 0
 		}
-		return a.call(clEnqueueNDRangeKernel, lane, k.id, uintptr(c.dims), from, region, to, n, waits, result)
+		return a.direct(clEnqueueNDRangeKernel, lane, k.id, uintptr(c.dims), from, region, to, n, waits, result)
 	case c.foreign != nil: // between two barriers, since it may enqueue anything
-		if err := a.call(clEnqueueBarrierWithWaitList, lane, n, waits, 0); err != nil {
+		if err := a.direct(clEnqueueBarrierWithWaitList, lane, n, waits, 0); err != nil {
 			return err
 		}
 		if err := c.foreign(lane); err != nil {
 			return err
 		}
-		return a.call(clEnqueueBarrierWithWaitList, lane, 0, 0, result)
+		return a.direct(clEnqueueBarrierWithWaitList, lane, 0, 0, result)
 	}
 	switch c.kind {
 	case driver.COMMAND_READ_BUFFER:
-		return a.call(clEnqueueReadBuffer, lane, c.src.id, 0, fromX, size, host, n, waits, result)
+		return a.direct(clEnqueueReadBuffer, lane, c.src.id, 0, fromX, size, host, n, waits, result)
 	case driver.COMMAND_WRITE_BUFFER:
-		return a.call(clEnqueueWriteBuffer, lane, c.dst.id, 0, toX, size, host, n, waits, result)
+		return a.direct(clEnqueueWriteBuffer, lane, c.dst.id, 0, toX, size, host, n, waits, result)
 	case driver.COMMAND_COPY_BUFFER:
-		return a.call(clEnqueueCopyBuffer, lane, c.src.id, c.dst.id, fromX, toX, size, n, waits, result)
+		return a.direct(clEnqueueCopyBuffer, lane, c.src.id, c.dst.id, fromX, toX, size, n, waits, result)
 	case driver.COMMAND_FILL_BUFFER:
-		return a.call(clEnqueueFillBuffer, lane, c.dst.id, pattern, uintptr(len(c.pattern)), toX, size, n, waits, result)
+		return a.direct(clEnqueueFillBuffer, lane, c.dst.id, pattern, uintptr(len(c.pattern)), toX, size, n, waits, result)
 	case driver.COMMAND_READ_BUFFER_RECT:
-		return a.call(clEnqueueReadBufferRect, lane, c.src.id, 0, from, to, region, fromRow, fromSlice, toRow, toSlice, host, n, waits, result)
+		return a.direct(clEnqueueReadBufferRect, lane, c.src.id, 0, from, to, region, fromRow, fromSlice, toRow, toSlice, host, n, waits, result)
 	case driver.COMMAND_WRITE_BUFFER_RECT:
-		return a.call(clEnqueueWriteBufferRect, lane, c.dst.id, 0, to, from, region, toRow, toSlice, fromRow, fromSlice, host, n, waits, result)
+		return a.direct(clEnqueueWriteBufferRect, lane, c.dst.id, 0, to, from, region, toRow, toSlice, fromRow, fromSlice, host, n, waits, result)
 	case driver.COMMAND_COPY_BUFFER_RECT:
-		return a.call(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
+		return a.direct(clEnqueueCopyBufferRect, lane, c.src.id, c.dst.id, from, to, region, fromRow, fromSlice, toRow, toSlice, n, waits, result)
 	case driver.COMMAND_READ_IMAGE:
-		return a.call(clEnqueueReadImage, lane, c.src.id, 0, from, region, toRow, toSlice, host, n, waits, result)
+		return a.direct(clEnqueueReadImage, lane, c.src.id, 0, from, region, toRow, toSlice, host, n, waits, result)
 	case driver.COMMAND_WRITE_IMAGE:
-		return a.call(clEnqueueWriteImage, lane, c.dst.id, 0, to, region, fromRow, fromSlice, host, n, waits, result)
+		return a.direct(clEnqueueWriteImage, lane, c.dst.id, 0, to, region, fromRow, fromSlice, host, n, waits, result)
 	case driver.COMMAND_COPY_IMAGE:
-		return a.call(clEnqueueCopyImage, lane, c.src.id, c.dst.id, from, to, region, n, waits, result)
+		return a.direct(clEnqueueCopyImage, lane, c.src.id, c.dst.id, from, to, region, n, waits, result)
 	case driver.COMMAND_FILL_IMAGE:
-		return a.call(clEnqueueFillImage, lane, c.dst.id, pattern, to, region, n, waits, result)
+		return a.direct(clEnqueueFillImage, lane, c.dst.id, pattern, to, region, n, waits, result)
 	case driver.COMMAND_COPY_IMAGE_TO_BUFFER:
-		return a.call(clEnqueueCopyImageToBuffer, lane, c.src.id, c.dst.id, from, region, toX, n, waits, result)
+		return a.direct(clEnqueueCopyImageToBuffer, lane, c.src.id, c.dst.id, from, region, toX, n, waits, result)
 	case driver.COMMAND_COPY_BUFFER_TO_IMAGE:
-		return a.call(clEnqueueCopyBufferToImage, lane, c.src.id, c.dst.id, fromX, to, region, n, waits, result)
+		return a.direct(clEnqueueCopyBufferToImage, lane, c.src.id, c.dst.id, fromX, to, region, n, waits, result)
 	case driver.COMMAND_MIGRATE_MEM_OBJECTS:
 		ids := make([]uintptr, len(c.mems))
 		for i, m := range c.mems {
 			ids[i] = m.id
 		}
-		return a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, result)
-	case driver.COMMAND_BARRIER:
-		return a.call(clEnqueueBarrierWithWaitList, lane, n, waits, result)
+		// NVIDIA's event for it has no times and ignores the wait list, so a marker waits for both.
+		moved := new(uintptr)
+		err := a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, uintptr(unsafe.Pointer(moved)))
+		if err != nil {
+			return err
+		}
+		defer a.do(clReleaseEvent, *moved)
+		q.waits = append(q.waits, *moved)
 	}
-	if c.properties&outOfOrder != 0 && c.flags&sched.AfterAll == 0 {
-		// A marker would wait for everything if the list has become empty, and on PoCL in any case.
-		return a.call(clEnqueueMigrateMemObjects, lane, 1, address(&q.context.token), 0, n, waits, result)
+	return q.sendSignal(result)
+}
+
+// sendSignal sends a command that only waits.
+func (q *queue) sendSignal(result uintptr) error {
+	c, selective := q.context, q.issuing.properties&outOfOrder != 0 && q.issuing.flags&sched.AfterAll == 0
+	if selective && len(q.waits) == 0 {
+		q.waits = append(q.waits, c.passed) // an empty list would mean everything
 	}
-	return a.call(clEnqueueMarkerWithWaitList, lane, n, waits, result)
+	n, waits := q.waitList()
+	switch {
+	case q.issuing.kind == driver.COMMAND_BARRIER:
+		return c.direct(clEnqueueBarrierWithWaitList, q.lane, n, waits, result)
+	case selective && c.token != 0:
+		return c.direct(clEnqueueMigrateMemObjects, q.lane, 1, address(&c.token), 0, n, waits, result)
+	}
+	return c.direct(clEnqueueMarkerWithWaitList, q.lane, n, waits, result)
+}
+
+func (q *queue) waitList() (n, list uintptr) {
+	if len(q.waits) == 0 {
+		return 0, 0
+	}
+	return uintptr(len(q.waits)), address(&q.waits[0])
 }

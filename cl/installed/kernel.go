@@ -134,7 +134,7 @@ func (k *kernel) apply(args []argument) error {
 			continue
 		}
 		applied.set(a)
-		if err := k.program.context.call(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(applied.value))); err != nil {
+		if err := k.program.context.direct(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(applied.value))); err != nil {
 			applied.size = 0
 			return fmt.Errorf("argument %d (%s %s): %w", i, k.signature.Args[i].TypeName, k.signature.Args[i].Name, err)
 		}

@@ -133,7 +133,7 @@ func (q *queue) flush() error {
 		return nil
 	}
 	q.unflushed = false
-	return q.context.call(clFlush, q.lane)
+	return q.context.direct(clFlush, q.lane)
 }
 
 // tendSoon is called with q.mu held.
@@ -188,7 +188,7 @@ func (q *queue) drain() error {
 	lane, through := q.lane, q.reaped+len(q.flying)
 	q.unflushed = false
 	q.mu.Unlock()
-	err := q.context.call(clFinish, lane)
+	err := q.context.direct(clFinish, lane)
 
 	q.reaping.Lock()
 	defer q.reaping.Unlock()

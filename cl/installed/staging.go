@@ -13,10 +13,11 @@ import (
 // copies any other to that on one thread. Here several workers each copy a chunk
 // to a pinned slot and send it, so that some copy while the bus carries the rest.
 var (
-	chunkSize   = 2 << 20
-	leastStaged = 8 << 20
-	mostWorkers = 8
+	slotSize    = 4 << 20
+	leastStaged = 4 << 20
 )
+
+const mostWorkers = 12
 
 // staging is a context's pinned memory, which is made at its first large transfer.
 type staging struct {
@@ -29,7 +30,7 @@ func (c *clContext) stages(size uint64) bool { return c.device.staged && size >=
 
 func (s *staging) allocate(c *clContext) {
 	workers := min(max(runtime.GOMAXPROCS(0), 2), mostWorkers)
-	size := uintptr(workers * chunkSize)
+	size := uintptr(workers * slotSize)
 	buffer, err := c.create(clCreateBuffer, c.id, driver.MEM_ALLOC_HOST_PTR, size, 0)
 	if err != nil {
 		return
@@ -41,7 +42,7 @@ func (s *staging) allocate(c *clContext) {
 	}
 	s.buffer, s.mapped, s.slots = buffer, mapped, make(chan []byte, workers)
 	for i := range workers {
-		s.slots <- unsafe.Slice((*byte)(foreign(mapped+uintptr(i*chunkSize))), chunkSize)
+		s.slots <- unsafe.Slice((*byte)(foreign(mapped+uintptr(i*slotSize))), slotSize)
 	}
 }
 
@@ -88,6 +89,8 @@ func (c *clContext) move(e entry, m *mem, offset uint64, data []byte, stop <-cha
 
 // eachChunk shares data among some workers, until one fails.
 func eachChunk(data []byte, workers int, stop <-chan struct{}, f func(at int, chunk []byte) error) error {
+	// Each chunk costs a wait in the driver, and the first and last overlap with nothing.
+	chunkSize := min(max(len(data)/16&^63, slotSize/4), slotSize)
 	var claimed atomic.Int64
 	var failure atomic.Pointer[error]
 	var all sync.WaitGroup
