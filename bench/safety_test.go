@@ -134,7 +134,8 @@ func BenchmarkBoundsChecks(b *testing.B) {
 	all.summarise(b, slices.Max)
 }
 
-// BenchmarkSanitizer compares it with Oclgrind, looking for races and uninitialised values, on the reduced workloads.
+// BenchmarkSanitizer compares it with Oclgrind on the reduced workloads. Oclgrind looks only for races
+// and bad accesses: its slower check for uninitialised values fails on three of them.
 func BenchmarkSanitizer(b *testing.B) {
 	testenv.Need(b, "oclgrind")
 	testenv.Need(b, "cc")
@@ -150,7 +151,7 @@ func BenchmarkSanitizer(b *testing.B) {
 			if err := os.WriteFile(filepath.Join(dir, name+".cl"), []byte(w.Source), 0o644); err != nil {
 				b.Fatal(err)
 			}
-			row := must(exec.Command("oclgrind", "--data-races", "--uninitialized", yardstick, "-k", dir, "-t", "60", "-o", name, "kernel").Output())(b)
+			row := must(exec.Command("oclgrind", "--data-races", yardstick, "-k", dir, "-t", "60", "-o", name, "kernel").Output())(b)
 			ms := must(strconv.ParseFloat(strings.Split(string(row), "\t")[2], 64))(b)
 			all.add(b, ms*1e6/ours, "times-faster")
 		})

@@ -18,8 +18,8 @@ const (
 	privateReg     = zeroReg + 1    // the start of private memory, followed by its size
 	localReg       = privateReg + 2 // likewise
 	// Only a translation uses the rest.
-	extentsReg = localReg + 2 // the address of the monitor's extents, followed by the index of the last
-	counterReg = extentsReg + 2
+	monitorReg = localReg + 2
+	counterReg = monitorReg + 1
 	tripsReg   = counterReg + 1
 	fixedRegs  = tripsReg + 1
 )

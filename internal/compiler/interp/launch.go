@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -20,9 +19,8 @@ const maxWorkerBytes = 8 << 30
 type worker struct {
 	*routine
 	stop          *atomic.Bool
-	monitor       Monitor // or nil
-	native        Native  // or nil
-	extents       []Extent
+	monitor       Monitor  // or nil
+	native        Native   // or nil
 	template      []uint64 // the registers of a new item
 	local         arena
 	idle, waiting []*item
@@ -140,8 +138,7 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 		}
 	}
 	if w.monitor != nil {
-		w.extents = append(w.monitor.Start(), Extent{})
-		regs[extentsReg], regs[extentsReg+1] = uint64(uintptr(unsafe.Pointer(&w.extents[0]))), uint64(len(w.extents)-1)
+		regs[monitorReg] = uint64(uintptr(w.monitor.Start()))
 	}
 	w.template = regs
 }
@@ -206,7 +203,7 @@ func (w *worker) advance(it *item) error {
 		return ErrStopped
 	}
 	if w.monitor != nil {
-		w.monitor.Enter([3]uint64(it.regs[ir.LocalID:]), it.private.start)
+		w.monitor.Enter((*[3]uint64)(it.regs[ir.LocalID:]), it.private.start)
 	}
 	if err := w.resume(it); err != nil {
 		return err

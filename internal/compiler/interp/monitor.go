@@ -2,6 +2,7 @@ package interp
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -12,10 +13,10 @@ import (
 type Monitor interface {
 	// Tag introduces an object, and returns what the kernel's pointers to it hold above TagShift.
 	Tag(o Object) int
-	// Start follows the last Tag. It returns, by tag, the accesses that need not be reported.
-	Start() []Extent
+	// Start follows the last Tag. It returns memory of the monitor's own for a Shortcut to use.
+	Start() unsafe.Pointer
 	// Enter starts a turn of the item with this local id, whose private memory is at an address.
-	Enter(id [3]uint64, private uint64)
+	Enter(id *[3]uint64, private uint64)
 	// Access comes before an access. It returns the address to use, or zero to end the run with a Fault.
 	Access(site int, pointer uint64) uint64
 	// Fence is a fence on global memory.
@@ -28,13 +29,6 @@ type Monitor interface {
 
 // TagShift is the place in a pointer above the bits that an address uses.
 const TagShift = 48
-
-// Extent is the memory of an object.
-type Extent struct {
-	Start uint64 // as Object.Address
-	// The bytes from Start that global and constant reads may reach, and that any private access may.
-	Readable, Private uint64
-}
 
 // Returned stands for the site of an item that has finished.
 const Returned = -1

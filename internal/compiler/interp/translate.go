@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"unsafe"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -21,9 +19,14 @@ const tripsPerCall = 256
 // Native runs the machine code of a translation.
 type Native func(regs, pc uintptr) (uint64, error)
 
+// A Shortcut emits code that stands in for Monitor.Access, given what Monitor.Start
+// returned. That code gives the address as an I64, or branches to slow to have Access called.
+type Shortcut func(b *ir.Builder, monitor ir.Value, site int, pointer ir.Value, slow ir.BlockID) ir.Value
+
 type translator struct {
 	*routine
 	ir.Builder
+	shortcut  Shortcut
 	base      ir.Value
 	search    ir.BlockID
 	blocks    []ir.BlockID // by the step that starts them; Entry for none
@@ -33,9 +36,10 @@ type translator struct {
 }
 
 // Translate returns a module in gang form, whose machine code Run can use.
-func (k *Monitored) Translate() *ir.Module {
+func (k *Monitored) Translate(shortcut Shortcut) *ir.Module {
 	f := ir.NewFunc(k.signature.Name, ir.TI64, ir.TPtr, ir.TPtr)
-	t := translator{routine: k.routine, Builder: ir.Builder{Func: f}, base: f.Params[0], constants: map[reg]uint64{}, values: map[reg]ir.Value{}}
+	t := translator{routine: k.routine, shortcut: shortcut,
+		Builder: ir.Builder{Func: f}, base: f.Params[0], constants: map[reg]uint64{}, values: map[reg]ir.Value{}}
 	for pattern, r := range k.routine.constants {
 		t.constants[r] = pattern
 	}
@@ -201,7 +205,8 @@ func (t *translator) step(pc int) bool {
 		}
 		return true
 	case in.code == watch:
-		return t.watch(pc)
+		t.watch(pc)
+		return true
 	case in.code == jumpIf || in.code == jumpIfNot:
 		t.fork(t.Binary(ir.OpEq, t.get(in.a, ir.Bool), t.Int(ir.TBool, int64(in.code-jumpIf))), func() { t.Jump(t.blocks[in.imm]) })
 		return true
@@ -251,27 +256,11 @@ func (t *translator) compute(in *inst) ir.Value {
 	return t.Emit(in.op, to.Scalar(), 0, 0, operands...)
 }
 
-// watch passes over the monitor if the access is within the Extent for its pointer.
-func (t *translator) watch(pc int) bool {
-	in := &t.code[pc]
-	site, limit := &t.sites[in.imm], unsafe.Offsetof(Extent{}.Readable)
-	if site.Space == ir.Private {
-		limit = unsafe.Offsetof(Extent{}.Private)
-	} else if site.Space == ir.Local || site.Action >= Write {
-		t.leaveStep(pc)
-		return false
-	}
-	pointer := t.get(in.a, ir.I64)
-	tag := t.Binary(ir.OpMinU, t.BinaryInt(ir.OpShrU, pointer, TagShift), t.get(extentsReg+1, ir.I64))
-	extent := t.Index(t.Bitcast(ir.TPtr, t.get(extentsReg, ir.I64)), tag, int64(unsafe.Sizeof(Extent{})))
-	field := func(offset uintptr) ir.Value { return t.Load(ir.TI64, t.Offset(extent, int64(offset)), word) }
-	address := t.BinaryInt(ir.OpAnd, pointer, 1<<TagShift-1)
-	offset := t.Binary(ir.OpSub, address, field(unsafe.Offsetof(Extent{}.Start)))
-	if site.Space == ir.Private {
-		offset = t.Binary(ir.OpSub, offset, t.get(privateReg, ir.I64))
-	}
-	places := t.BinaryInt(ir.OpMaxS, t.BinaryInt(ir.OpSub, field(limit), int64(site.Bytes)-1), 0)
-	t.fork(t.Binary(ir.OpLtU, offset, places), func() { t.leaveStep(pc) })
-	t.store(in.d, address)
-	return true
+func (t *translator) watch(pc int) {
+	in, slow := &t.code[pc], t.NewBlock()
+	t.store(in.d, t.shortcut(&t.Builder, t.Bitcast(ir.TPtr, t.get(monitorReg, ir.I64)), int(in.imm), t.get(in.a, ir.I64), slow))
+	next := t.At
+	t.At, t.Blocks[slow].Cold = slow, true
+	t.leaveStep(pc)
+	t.At = next
 }

@@ -101,19 +101,14 @@ func (m *monitor) Tag(described interp.Object) int {
 }
 
 // Start implements interp.Monitor.
-func (m *monitor) Start() []interp.Extent {
+func (m *monitor) Start() unsafe.Pointer {
 	m.shareShadows()
 	m.startClock()
-	extents := make([]interp.Extent, 1+len(m.objects))
+	m.extents = make([]extent, len(m.objects)+2)
 	for i, o := range m.objects {
-		e := &extents[i+1]
-		if e.Start = o.start; o.space == ir.Private {
-			e.Private = o.size
-		} else if o.shadow == nil && !o.restrictsReads() {
-			e.Readable = o.size
-		}
+		m.extents[i+1] = o.extent()
 	}
-	return extents
+	return unsafe.Pointer(m)
 }
 
 func (o *object) restrictsReads() bool { return o.permission == WriteOnly || len(o.mappings) > 0 }

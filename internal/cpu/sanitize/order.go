@@ -38,7 +38,7 @@ func (m *monitor) groupSize() uint64 {
 }
 
 // Enter implements interp.Monitor.
-func (m *monitor) Enter(id [3]uint64, private uint64) {
+func (m *monitor) Enter(id *[3]uint64, private uint64) {
 	size := &m.launch.Local
 	m.turn, m.private = m.interval+stamp((id[2]*size[1]+id[1])*size[0]+id[0])*oneTurn, private
 }

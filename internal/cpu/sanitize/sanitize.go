@@ -2,7 +2,7 @@
 // divergent barriers, reads of uninitialised local memory, accesses that a buffer's
 // flags or mappings forbid, and accesses out of bounds.
 //
-// It monitors the interpreter, which runs the kernel unoptimised on one thread.
+// It monitors the interpreter, or its translation, which runs the kernel unoptimised on one thread.
 // A race is found from what orders two accesses and not from when they happen, so
 // one run finds it whatever the schedule, and always words it in the same way.
 package sanitize
@@ -81,9 +81,6 @@ func removeDeadArithmetic(f *ir.Func) {
 	}
 }
 
-// Translate is interp.Monitored.Translate.
-func (k *Kernel) Translate() *ir.Module { return k.code.Translate() }
-
 // Run runs a whole launch as interp.Monitored.Run does.
 // If it fails for what was found, the error is of type Findings.
 func (k *Kernel) Run(stop *atomic.Bool, native interp.Native, l *abi.Launch, variables Variables, rules *Rules) error {
@@ -114,7 +111,8 @@ type monitor struct {
 
 	objects  []*object // by tag, less one
 	untagged []*object
-	private  uint64 // the address of the running item's memory
+	extents  []extent // by tag, and then one for any higher tag
+	private  uint64   // the address of the running item's memory
 	clock
 	meeting  meeting
 	rewrites []rewrite

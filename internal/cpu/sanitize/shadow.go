@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 )
@@ -28,25 +29,61 @@ type shadow struct {
 }
 
 type page struct {
-	shift  uint8 // the log2 of a cell's size
+	shift  uint8  // the log2 of a cell's size
+	ready  uint64 // the readiness of each action that has stamps of its own
 	stamps [actions][]stamp
 }
 
+// Nothing writes to these, which stand for all that has not been accessed.
+var (
+	noStamps [pageSize]stamp
+	blank    = page{shift: wordShift, stamps: [actions][]stamp{noStamps[:], noStamps[:], noStamps[:], noStamps[:]}}
+)
+
 func newShadow(start, end uint64, local bool) *shadow {
 	start &^= 1<<wordShift - 1
-	return &shadow{start, local, make([]*page, (end-start+pageSize-1)/pageSize)}
+	return &shadow{start, local, slices.Repeat([]*page{&blank}, int((end-start+pageSize-1)/pageSize))}
+}
+
+// cellShift is the largest shift for cells that a distance of n bytes does not cut.
+func cellShift(n uint64) uint8 {
+	if n%(1<<wordShift) == 0 {
+		return wordShift
+	}
+	return 0
+}
+
+func readiness(action interp.Action, shift uint8) uint64 {
+	return 1 << (uint8(action) + shift*uint8(actions))
+}
+
+// prepare returns the page of an offset, with stamps for an action and cells no larger than shift says.
+func (s *shadow) prepare(at uint64, action interp.Action, shift uint8) *page {
+	p := s.pages[at/pageSize]
+	if p == &blank {
+		p = new(blank)
+		s.pages[at/pageSize] = p
+	}
+	if shift < p.shift {
+		p.splitWords()
+	}
+	if bit := readiness(action, p.shift); p.ready&bit == 0 {
+		p.stamps[action], p.ready = make([]stamp, pageSize>>p.shift), p.ready|bit
+	}
+	return p
 }
 
 func (p *page) splitWords() {
-	for action, words := range p.stamps {
-		if words != nil {
-			p.stamps[action] = make([]stamp, pageSize)
+	had := p.ready
+	p.shift, p.ready = 0, 0
+	for action := range actions {
+		if words := p.stamps[action]; had&readiness(action, wordShift) != 0 {
+			p.stamps[action], p.ready = make([]stamp, pageSize), p.ready|readiness(action, 0)
 			for i := range pageSize {
 				p.stamps[action][i] = words[i>>wordShift]
 			}
 		}
 	}
-	p.shift = 0
 }
 
 // rivals lists the actions that race with each. A volatile read may watch what atomics change.
@@ -71,25 +108,15 @@ func (m *monitor) track(number int, o *object, address, size uint64) {
 	var unset uint64 // the address of a cell that this group has not written
 	anySet := false
 	for at, end := address-s.start, address-s.start+size; at < end; {
-		p := s.pages[at/pageSize]
-		if p == nil {
-			p = &page{shift: wordShift}
-			s.pages[at/pageSize] = p
-		}
-		if p.shift != 0 && (at|end)%(1<<wordShift) != 0 {
-			p.splitWords()
-		}
-		if p.stamps[action] == nil {
-			p.stamps[action] = make([]stamp, pageSize>>p.shift)
-		}
+		p := s.prepare(at, action, cellShift(at|end))
 		cell := at % pageSize >> (p.shift & 63)
 		for _, rival := range rivals[action] {
-			if past := p.stamp(rival, cell); past != 0 && past-ordered >= span && past-m.turn >= oneTurn {
+			if past := p.stamps[rival][cell]; past != 0 && past-ordered >= span && past-m.turn >= oneTurn {
 				m.collide(o, s.start+at, 1<<p.shift, past, now)
 			}
 		}
 		if s.local && action != interp.Write {
-			if p.stamp(interp.Write, cell) >= m.group || p.stamp(interp.Atomic, cell) >= m.group {
+			if p.stamps[interp.Write][cell] >= m.group || p.stamps[interp.Atomic][cell] >= m.group {
 				anySet = true
 			} else if unset == 0 {
 				unset = s.start + at
@@ -103,13 +130,6 @@ func (m *monitor) track(number int, o *object, address, size uint64) {
 	if unset != 0 && (!site.Copies || !anySet) {
 		m.forbidden(uninitialised, site, o, unset, "which its work-group has not written")
 	}
-}
-
-func (p *page) stamp(action interp.Action, cell uint64) stamp {
-	if stamps := p.stamps[action%actions]; cell < uint64(len(stamps)) {
-		return stamps[cell]
-	}
-	return 0
 }
 
 // rewrite is a write that is unordered with another, which is harmless if it changes nothing.
