@@ -44,6 +44,7 @@ func (h *hoister) planVersion() {
 	}
 	plan := version{loop: h.loop}
 	count, counted := h.findCount()
+	counted = counted && !h.isRemainder(&count)
 	var spans []span
 	var invariant []ir.BlockID
 	for b := range h.ownBlocks {
@@ -79,6 +80,29 @@ func (h *hoister) planVersion() {
 		plan.safe = b.Raw(ir.OpAnd, ir.TBool, 0, 0, t.all, t.all)
 		h.versions = append(h.versions, plan)
 	})
+}
+
+// isRemainder reports whether a loop takes over the counter of an earlier one, as
+// it does to make the few trips that unrolling leaves. Those do not repay the tests.
+func (h *hoister) isRemainder(c *count) bool {
+	start := c.start
+	for h.Op(start) == ir.OpPhi && len(h.Args(start)) == 1 {
+		start = h.Arg(start, 0)
+	}
+	if h.Op(start) != ir.OpPhi {
+		return false
+	}
+	block := h.Inst(start).Block
+	earlier := h.loops.Of(block)
+	if earlier == nil || earlier.Header != block || earlier.Contains(h.loop.Header) {
+		return false
+	}
+	next := h.Arg(start, fromLatch)
+	if h.Op(next) != ir.OpAdd || h.Arg(next, 0) != start {
+		return false
+	}
+	step, _ := h.ConstInt(h.Arg(next, 1))
+	return step > c.step
 }
 
 func (h *hoister) addCheck(spans *[]span, c ir.Value, afterTest bool) bool {

@@ -76,10 +76,23 @@ func (w *widener) distance(from, to ir.Value) ir.Value {
 func (w *widener) rangeFits(s site, first, bytes ir.Value) ir.Value {
 	fits := w.Int(ir.TBool, 0)
 	for _, o := range s {
-		offset, count := w.placeIn(o, first, bytes)
-		fits = w.Binary(ir.OpOr, fits, w.Binary(ir.OpLtU, offset, count))
+		fits = w.Binary(ir.OpOr, fits, w.fitsIn(o, first, bytes))
 	}
 	return fits
+}
+
+// fitsIn scales the limit rather than an index that was loaded, since only the limit can leave a loop.
+func (w *widener) fitsIn(o object, address, bytes ir.Value) ir.Value {
+	if in := *w.Inst(address); in.Op == ir.OpIndex && in.Aux > 0 && in.Aux < SmallLimit {
+		base, index := w.Arg(address, 0), w.Arg(address, 1)
+		extends := w.Op(index) == ir.OpSExt || w.Op(index) == ir.OpZExt
+		if start, _ := w.extent(o); base == start && extends && w.Op(w.Arg(index, 0)) == ir.OpLoad {
+			_, count := w.placeIn(o, start, bytes)
+			return w.Binary(ir.OpLtU, index, w.indexAt(count, in.Aux, ir.I64))
+		}
+	}
+	offset, count := w.placeIn(o, address, bytes)
+	return w.Binary(ir.OpLtU, offset, count)
 }
 
 // checkStepped checks an access of so many bytes by each active lane.

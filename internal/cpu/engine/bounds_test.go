@@ -16,6 +16,8 @@ var violations = []struct{ name, body, want string }{
 	{"backwards", "out[m - 1 - I] = 1;", "work-item (99) writes out at index -1"},
 	{"one place", "if (I == 41) out[n] = 1;", "work-item (41) writes out at index 100"},
 	{"indirect", "out[I] = in[I == 70 ? 1000000 : in[I]];", "work-item (70) reads in at index 1000000"},
+	{"one loaded index", "volatile global int *v = (global int *)out; if (I == 9) { v[1] = m; out[v[1]] = 1; v[1] = n; out[v[1]] = 1; }", "work-item (9) writes out at index 100"},
+	{"a loaded index below", "volatile global int *v = (global int *)out; if (I == 9) { v[1] = -1; out[v[1]] = 1; }", "work-item (9) writes out at index -1"},
 	{"far away", "out[I == 5 ? 1L << 32 : in[I]] = 1;", "work-item (5) writes out at index 4294967296"},
 	{"strided", "if (I <= 33) out[3 * I + 1] = 1;", "work-item (33) writes out at index 100"},
 	{"straddling", "if (I < 98) vstore4((uint4)(1), 0, out + I);", "work-item (97) writes out at index 100"},
