@@ -3,6 +3,7 @@ package sanitize_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -127,6 +128,22 @@ func TestCancellation(t *testing.T) {
 	defer cancel()
 	if err := open(t, io.Discard).run(ctx, "for (;;) out[G]++;"); !errors.Is(err, cl.ErrCancelled) {
 		t.Errorf("an endless kernel ended with %v", err)
+	}
+}
+
+func TestCancellingCallsWithNoLoop(t *testing.T) {
+	source := "void f0(global int *p) { ++*p; }\n"
+	for i := range 50 {
+		source += fmt.Sprintf("__attribute__((noinline)) void f%d(global int *p) { f%d(p); f%[2]d(p); }\n", i+1, i)
+	}
+	for _, target := range target.Available() {
+		t.Setenv("TREFOIL_TARGET", target.String())
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		r := open(t, io.Discard)
+		if err := r.launch(ctx, source+"kernel void k(global int *p) { f50(p); }", cl.Global(1), r.out); !errors.Is(err, cl.ErrCancelled) {
+			t.Errorf("on %v it ended with %v", target, err)
+		}
 	}
 }
 
