@@ -46,7 +46,9 @@ C_SOURCES := $(filter-out %/entries.c,$(wildcard $(FRONT)/*.[ch] $(CLIENTS)/*.[c
 lint-foreign:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))
-	ruff check --no-cache --config bench/ruff.toml $(CLIENTS)
+	flake8 bench/compare $(CLIENTS)
+	mypy --strict --cache-dir=/dev/null bench/compare
+	shellcheck .ci/* bench/install-peers
 	mypy --strict --ignore-missing-imports --cache-dir=/dev/null $(CLIENTS)/*.py
 
 clean:
