@@ -1,6 +1,10 @@
 package spmd
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // Atomics run one lane after another. A work-group stays on one thread, so those
 // on local memory are plain loads and stores.
@@ -134,4 +138,24 @@ func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 		return w.Undef(t)
 	}
 	return w.Load(t, results, stack)
+}
+
+// spins reports whether a function has a loop that waits to take a lock. In a gang, the
+// lane that got the lock would wait for the others to leave the loop, and never release it.
+func (k *kernel) spins(f *ir.Func) bool {
+	var triesLock func(v ir.Value, depth int) bool
+	triesLock = func(v ir.Value, depth int) bool {
+		in, args := f.Inst(v), f.Args(v)
+		if in.Op == ir.OpAtomic {
+			// A loop that retries an update expects another value each time, and always ends.
+			op := in.Mem().Atomic
+			return op == ir.AtomicXchg || op == ir.AtomicCmpXchg && f.Op(args[2]).Is(ir.Floating)
+		}
+		return depth > 0 && in.Op.Is(ir.Lanewise) && slices.ContainsFunc(args, func(x ir.Value) bool { return triesLock(x, depth-1) })
+	}
+	g := k.graphOf(f)
+	return slices.ContainsFunc(g.order, func(b ir.BlockID) bool {
+		end := f.Terminator(b)
+		return f.Op(end) == ir.OpBranch && g.leavesLoop(b) && triesLock(f.Arg(end, 0), 4)
+	})
 }

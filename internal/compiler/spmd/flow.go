@@ -132,7 +132,7 @@ func (f *flow) finish(at int32) {
 	second := f.src.place[succs[1]]
 	condition := f.src.Arg(f.src.Terminator(b), 0)
 	if f.src.diverges(b) {
-		if l := f.src.loops.Of(b); l != nil && (!l.Contains(succs[0]) || !l.Contains(succs[1])) {
+		if f.src.leavesLoop(b) {
 			f.note(DivergentLoop)
 		} else {
 			f.note(DivergentBranch)

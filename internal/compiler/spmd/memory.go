@@ -39,7 +39,7 @@ func (w *widener) alone(a access) bool {
 func (w *widener) scalarAddress(a access) ir.Value {
 	w.checkStepped(a, w.value(a.address, a.row), 0, int64(a.t.Size()))
 	if a.mem.Space == ir.Private {
-		return w.privateAddress(a.address, a.row, 0)
+		return w.privateAddress(a.address, a.row, a.t.Size())
 	}
 	return w.value(a.address, a.row)
 }

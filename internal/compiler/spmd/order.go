@@ -1,6 +1,8 @@
 package spmd
 
 import (
+	"slices"
+
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 )
@@ -108,6 +110,12 @@ func (g *graph) headed(b ir.BlockID) *ir.Loop {
 		return l
 	}
 	return nil
+}
+
+// leavesLoop reports whether an edge from b leads out of its loop.
+func (g *graph) leavesLoop(b ir.BlockID) bool {
+	l := g.loops.Of(b)
+	return l != nil && slices.ContainsFunc(g.Blocks[b].Succs, func(s ir.BlockID) bool { return !l.Contains(s) })
 }
 
 // loopEnd is the first place after a loop.

@@ -3,6 +3,7 @@ package spmd
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -31,9 +32,10 @@ func (k *kernel) extentOf(d int) int {
 
 // chooseDimensions lays the lanes along the dimension that makes accesses
 // cheapest. It takes fewer lanes than a register has where an item's own values are
-// wide, and just one where nearly all the work would be gathers.
+// wide, and just one where items take locks or nearly all the work would be gathers.
 func (k *kernel) chooseDimensions() {
-	if k.baseLanes == 1 {
+	if k.baseLanes == 1 || slices.ContainsFunc(k.module.Funcs, k.spins) {
+		k.baseLanes = 1
 		return
 	}
 	var candidates []int

@@ -23,3 +23,19 @@ KERNEL(retried) {
     while (atomic_cmpxchg(out + in[I] % 3, old, old + I) != old);
 }
 KERNEL(exchanged) { out[I] = 3; out[ITEMS + I] = atomic_xchg(out + I, in[I]); }
+KERNEL(locked) {
+    while (atomic_cmpxchg(out, 0, 1) != 0) {}
+    ((volatile global uint *)out)[1] += in[I];
+    atomic_xchg(out, 0);
+}
+KERNEL(locked_in_group) {
+    local uint lock, sum;
+    uint kept[3] = {in[I], 2, 3};
+    lock = sum = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    while (atomic_xchg(&lock, 1)) {}
+    sum += kept[n % 3];
+    atomic_xchg(&lock, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = sum + kept[in[I] % 3];
+}
