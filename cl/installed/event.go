@@ -144,9 +144,11 @@ func (e *event) readProfile() {
 			t[i] = t[i+1]
 		}
 	}
+	t[0] = cmp.Or(t[0], e.queue.latest.Load()) // for one that it leaves with none
 	for i := 1; i < len(t); i++ {
 		t[i] = max(t[i], t[i-1])
 	}
+	e.queue.latest.Store(t[len(t)-1])
 }
 
 func (e *event) driversFailure() error {

@@ -113,6 +113,7 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 		e.letGo()
 	}
 	q.unflushed = true
+	q.recent.Add(1)
 	q.tendSoon()
 	return err
 }

@@ -18,6 +18,9 @@ const (
 
 	// tendInterval is how long a command may go unflushed, or an ended one unnoticed.
 	tendInterval = 2 * time.Millisecond
+	// A second thread in the driver doubles the cost of an enqueue. So during a burst
+	// of so many commands in an interval, tending is put off, up to a limit.
+	burst, burstInterval, mostPutOff = 64, 8 * time.Millisecond, 64
 )
 
 // queue implements driver.Queue.
@@ -33,7 +36,10 @@ type queue struct {
 	admissions sched.Queue
 	landings   sched.Queue // a task for each command in flight that has a channel or callbacks
 	unreported atomic.Pointer[event]
-	reaping    sync.Mutex // held from taking events out of flying until they have landed
+	recent     atomic.Int32  // commands issued since the tender last looked
+	putOff     atomic.Int32  // how many times in a row it has then done nothing
+	latest     atomic.Uint64 // the end of the last timed command to land
+	reaping    sync.Mutex    // held from taking events out of flying until they have landed
 
 	mu sync.Mutex
 	// A driver's queue cannot change its properties, so there is a lane for each set that has been used.
@@ -146,6 +152,11 @@ func (q *queue) tendSoon() {
 
 // tend makes commands progress, and lets go of the ended ones, when nobody waits.
 func (q *queue) tend() {
+	if q.recent.Swap(0) >= burst && q.putOff.Add(1) <= mostPutOff {
+		q.tender.Reset(burstInterval)
+		return
+	}
+	q.putOff.Store(0)
 	_ = q.flush() // the commands fail, or Finish does
 	q.reaping.Lock()
 	defer q.reaping.Unlock()
