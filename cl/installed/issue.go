@@ -123,28 +123,16 @@ func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 
 // send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
 func (q *queue) send(result uintptr) error {
+	if q.issuing.kernel != nil {
+		return q.sendLaunch(result)
+	}
 	c, a, lane := &q.issuing, q.context.api, q.lane
 	n, waits := q.waitList()
 	host, region, size := uintptr(c.host), address(&c.region), uintptr(c.region[0])
 	from, fromX, fromRow, fromSlice := address(&c.from.Origin), uintptr(c.from.Origin[0]), uintptr(c.from.Pitch.Row), uintptr(c.from.Pitch.Slice)
 	to, toX, toRow, toSlice := address(&c.to.Origin), uintptr(c.to.Origin[0]), uintptr(c.to.Pitch.Row), uintptr(c.to.Pitch.Slice)
 	pattern := address(unsafe.SliceData(c.pattern))
-	switch {
-	case c.kernel != nil:
-		k := c.kernel
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if err := k.apply(c.args); err != nil {
-			return err
-		}
-		if toX == 0 {
-			to = 0
-		}
-		if c.from.Origin == [3]uint64{} {
-			from = 0
-		}
-		return a.direct(clEnqueueNDRangeKernel, lane, k.id, uintptr(c.dims), from, region, to, n, waits, result)
-	case c.foreign != nil: // between two barriers, since it may enqueue anything
+	if c.foreign != nil { // between two barriers, since it may enqueue anything
 		if err := a.direct(clEnqueueBarrierWithWaitList, lane, n, waits, 0); err != nil {
 			return err
 		}
@@ -181,19 +169,44 @@ func (q *queue) send(result uintptr) error {
 	case driver.COMMAND_COPY_BUFFER_TO_IMAGE:
 		return a.direct(clEnqueueCopyBufferToImage, lane, c.src.id, c.dst.id, fromX, to, region, n, waits, result)
 	case driver.COMMAND_MIGRATE_MEM_OBJECTS:
-		ids := make([]uintptr, len(c.mems))
-		for i, m := range c.mems {
-			ids[i] = m.id
-		}
-		// NVIDIA's event for it has no times and ignores the wait list, so a marker waits for both.
-		moved := new(uintptr)
-		err := a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, uintptr(unsafe.Pointer(moved)))
-		if err != nil {
-			return err
-		}
-		defer a.do(clReleaseEvent, *moved)
-		q.waits = append(q.waits, *moved)
+		return q.sendMigration(result)
 	}
+	return q.sendSignal(result)
+}
+
+func (q *queue) sendLaunch(result uintptr) error {
+	c, k := &q.issuing, q.issuing.kernel
+	var offset, local uintptr
+	if c.from.Origin != [3]uint64{} {
+		offset = address(&c.from.Origin)
+	}
+	if c.to.Origin[0] != 0 {
+		local = address(&c.to.Origin)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err := k.apply(c.args); err != nil {
+		return err
+	}
+	n, waits := q.waitList()
+	return q.context.direct(clEnqueueNDRangeKernel, q.lane, k.id, uintptr(c.dims), offset, address(&c.region), local, n, waits, result)
+}
+
+func (q *queue) sendMigration(result uintptr) error {
+	c, a, lane := &q.issuing, q.context.api, q.lane
+	n, waits := q.waitList()
+	ids := make([]uintptr, len(c.mems))
+	for i, m := range c.mems {
+		ids[i] = m.id
+	}
+	// NVIDIA's event for it has no times and ignores the wait list, so a marker waits for both.
+	moved := new(uintptr)
+	err := a.call(clEnqueueMigrateMemObjects, lane, uintptr(len(ids)), uintptr(unsafe.Pointer(&ids[0])), uintptr(c.migration), n, waits, uintptr(unsafe.Pointer(moved)))
+	if err != nil {
+		return err
+	}
+	defer a.do(clReleaseEvent, *moved)
+	q.waits = append(q.waits, *moved)
 	return q.sendSignal(result)
 }
 
