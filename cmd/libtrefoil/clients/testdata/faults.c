@@ -111,7 +111,8 @@ static void sanitize(const char *source, int status, const char *findings) {
         cl_mem buffer = new_buffer(16);
         cl_kernel kernel = bind(build(source), buffer);
         NEW(clEnqueueMapBuffer, queue, buffer, CL_TRUE, CL_MAP_READ, 12, 4, 0, NULL, NULL);
-        for (int i = 0; i < 2; i++) OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){3}, NULL, 0, NULL, NULL));
+        for (int i = 0; i < 2; i++)
+            OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){3}, NULL, 0, NULL, NULL));
         OK(clFinish(queue));
         exit(0);
     }
