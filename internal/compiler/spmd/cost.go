@@ -13,6 +13,9 @@ const (
 	// gatherCycles is what one lane of a gather or scatter costs.
 	gatherCycles  = 1.5
 	gatherLatency = 20
+	// typicalRow is the items in a row, and narrowCost how much dearer an item is in a narrow gang.
+	typicalRow = 512
+	narrowCost = 2
 )
 
 // demand is an amount that grows with the gang, in values that rows share (0) and in the others (1).
@@ -47,6 +50,7 @@ type body struct {
 	cycles     demand
 	latency    float64 // of the longest chain of dependent operations
 	recurrence float64 // of the longest chain from one round to the next
+	skips      bool    // it has code that a gang skips if no lane needs it
 	divergent  bool
 	held       demand // registers for values from outside
 	// For each instruction that makes a vector: the registers that it fills, and all that are then live.
@@ -131,6 +135,17 @@ func newModel(a *analysis) *model {
 	for i := range m.bodies {
 		live[&m.bodies[i]] = &demand{}
 	}
+	for _, l := range a.loops.Loops {
+		if b := &m.bodies[l.Index]; b.divergent {
+			// Such a loop also carries its mask, and the results of the lanes that have left.
+			live[b].add(a.own(), m.width(ir.TBool), 1)
+			for _, exit := range a.exits[l.Index] {
+				for _, phi := range a.Phis(a.order[exit]) {
+					live[b].add(a.own(), m.width(a.Type(phi)), 1)
+				}
+			}
+		}
+	}
 	m.eachHot(func(b *body, v ir.Value) {
 		for _, x := range a.Args(v) {
 			if lastUser[x] == v && m.inRegisters(x) {
@@ -205,6 +220,10 @@ func (m *model) account(b *body, v ir.Value) float64 {
 	switch {
 	case op == ir.OpBranch:
 		b.cycles.add(uniform, 1, 1.5)
+		if block := m.Inst(v).Block; b.weight > 1 && m.diverges(block) {
+			succs := m.Blocks[block].Succs
+			b.skips = b.skips || !m.Blocks[succs[0]].Cold && !m.Blocks[succs[1]].Cold
+		}
 	case op == ir.OpAtomic:
 		b.cycles.add(m.own(), 1, float64(m.facts.Target.VectorBytes()/2))
 	case op.Is(ir.Terminates), op == ir.OpIndex, op == ir.OpBitcast:
@@ -245,10 +264,16 @@ func (m *model) cost(t tile) float64 {
 		} else {
 			cycles += 0.25 * latency
 		}
-		if b.divergent {
-			cycles *= 1 + 0.12*math.Log2(float64(t.lanes)) // more lanes wait longer for the slowest
+		if b.divergent || b.skips {
+			cycles *= 1 + 0.12*math.Log2(float64(t.lanes)) // more lanes agree less often
 		}
 		total += b.weight * cycles
+	}
+	if len(m.bodies) == 1 && m.facts.Local[0] == 0 {
+		total *= 1 + 0.3*math.Log2(rows) // such code waits on memory, and each row is another set of streams
+	}
+	if m.facts.Dims > 1 && m.edges > 1 {
+		total *= 1 + float64(t.lanes)/typicalRow*2*narrowCost // a gang at each end of a row runs narrow
 	}
 	return total
 }

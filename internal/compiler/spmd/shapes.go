@@ -58,6 +58,7 @@ type analysis struct {
 	likely  []shape    // what a varied value is if its speculation holds
 	early   []bool     // by value: computable before the function starts
 	assumed []ir.Value // early values that were given their likely shape
+	edges   int        // how many of those fail where the lanes reach some bound
 	widest  int        // beyond so many lanes the assumptions would seldom hold
 	changed bool
 }
@@ -73,7 +74,7 @@ func analyse(g *graph, facts *facts, v view) *analysis {
 		}
 	}
 	for a.changed {
-		a.changed, a.assumed, a.widest = false, a.assumed[:0], maxLanes
+		a.changed, a.assumed, a.edges, a.widest = false, a.assumed[:0], 0, maxLanes
 		clear(a.waiting)
 		for at, b := range g.order {
 			a.enter(int32(at))

@@ -105,6 +105,9 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 		}
 	}
 	a.assumed, a.widest = append(a.assumed, v), min(a.widest, g.lanes)
+	if g.bound != ir.None {
+		a.edges++
+	}
 	if compares {
 		return uniform
 	}
