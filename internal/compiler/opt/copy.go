@@ -72,6 +72,8 @@ func (c *copier) value(s *source, v ir.Value) ir.Value {
 		return s.slots[in.Aux]
 	case ir.OpConstVector:
 		s.values[v] = c.Leaf(in.Op, in.Type, c.InternWords(s.Words(v)))
+	case ir.OpWorkItem:
+		s.values[v] = c.unit.workItem(&c.Builder, ir.WorkItem(in.Aux))
 	case ir.OpEnv:
 		if bits, ok := c.unit.facts.Env[in.Aux]; ok && in.Type == ir.TI64 {
 			s.values[v] = c.Const(in.Type, bits)

@@ -13,12 +13,25 @@ type Facts struct {
 	// Unaliased marks, by their number, the buffers that share no byte with
 	// another argument, as if they were declared restrict.
 	Unaliased []bool
+	// Singles says that each work-group is one item, and has its id.
+	Singles bool
 }
 
 // Word is the four bytes at an offset from a pointer parameter.
 type Word struct {
 	Param  int
 	Offset int64
+}
+
+// workItem returns an id, in terms of the global one if the facts allow.
+func (u *unit) workItem(b *ir.Builder, id ir.WorkItem) ir.Value {
+	if u.facts.Singles {
+		if id.Base() == ir.LocalID {
+			return b.Int(ir.TI64, 0)
+		}
+		id = ir.GlobalID + ir.WorkItem(id.Dim())
+	}
+	return b.Leaf(ir.OpWorkItem, ir.TI64, int64(id))
 }
 
 // knownLoad returns the constant that a load gives, or None.

@@ -13,11 +13,11 @@ import (
 // key holds the facts of a launch that every variant is compiled for. They are
 // few, and mostly the same for all launches of a kernel.
 type key struct {
-	local [3]uint16 // zeros if the kernel cannot observe work-groups
+	local [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
 	long  [3]bool
 	dims  uint8
 
-	smallIDs, smallBuffers, noOffset, unaliased, streams bool
+	singles, smallIDs, smallBuffers, noOffset, unaliased, streams bool
 }
 
 // longExtent is the length from which a dimension is worth running in lanes.
@@ -26,19 +26,32 @@ const longExtent = 8
 // maxAliasChecks bounds the buffers that a launch compares pairwise.
 const maxAliasChecks = 24
 
+// Gangs are made of single-item work-groups if there are enough of those, and their private memory is modest.
+const (
+	minSingles       = 256
+	maxSinglePrivate = 1 << 20
+)
+
+// hasSingles reports whether a launch's work-groups are independent items, which can share a gang.
+func (k *Kernel) hasSingles(l *abi.Launch) bool {
+	return k.grouped && !k.cooperates && l.Local[0]*l.Local[1]*l.Local[2] == 1 && l.Offset == [3]uint64{} &&
+		l.Global[0]*l.Global[1]*l.Global[2] >= minSingles && k.PrivateBytes <= maxSinglePrivate && !k.program.options.Sanitize
+}
+
 func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: true, noOffset: l.Offset == [3]uint64{}}
-	longest := 0
+	key.singles = k.hasSingles(l)
+	grouped, longest := k.grouped && !key.singles, 0
 	for d, n := range l.Global {
 		key.smallIDs = key.smallIDs && n <= spmd.SmallLimit && l.Offset[d] <= spmd.SmallLimit-n
-		if k.grouped {
+		if grouped {
 			key.local[d] = uint16(l.Local[d])
 		} else if key.long[d] = n >= longExtent; n > l.Global[longest] {
 			longest = d
 		}
 	}
 	// A single item of a short kernel loses nothing in the code for many.
-	key.long[longest] = !k.grouped && (l.Global[longest] > 1 || k.steps != unbounded)
+	key.long[longest] = !grouped && (l.Global[longest] > 1 || k.steps != unbounded)
 
 	key.unaliased = len(k.buffers) <= maxAliasChecks
 	var bytes uint64
@@ -125,10 +138,11 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
 	}
 	env := j.Known.Env
+	j.Known.Singles = key.singles
 	for d := range 3 {
 		at := 8 * int64(d)
 		if j.Facts.Local[d] = int(key.local[d]); k.grouped {
-			env[abi.LaunchLocal+at] = uint64(key.local[d])
+			env[abi.LaunchLocal+at] = max(uint64(key.local[d]), 1)
 		}
 		if key.noOffset {
 			env[abi.LaunchOffset+at] = 0

@@ -49,8 +49,13 @@ func (v *Variant) cutIntoBlocks(l *abi.Launch, workers int) {
 	l.Chunk = 1
 	if v.key.local[0] == 0 && v.kernel.program.options.Target != target.Interp {
 		l.Block, l.Blocks, l.Total = l.Global, [3]uint64{1, 1, 1}, 1
-		if workers > 1 {
-			v.splitRange(l, v.claims(l, workers))
+		switch {
+		case workers == 1:
+		case v.kernel.steps == unbounded && l.Global[0]*l.Global[1]*l.Global[2] <= uint64(workers*v.kernel.Lanes):
+			// Whole gangs would leave workers idle, and part of a gang takes no longer.
+			v.splitRange(l, uint64(workers), [3]int{1, 1, 1})
+		default:
+			v.splitRange(l, v.claims(l, workers), v.layout.Gang)
 		}
 		return
 	}
@@ -70,7 +75,7 @@ func (v *Variant) claims(l *abi.Launch, workers int) uint64 {
 
 // splitRange cuts the range of a kernel that cannot observe work-groups into about so
 // many blocks of whole gangs. It cuts along the lanes last, to keep runs of memory long.
-func (v *Variant) splitRange(l *abi.Launch, blocks uint64) {
+func (v *Variant) splitRange(l *abi.Launch, blocks uint64, gang [3]int) {
 	order := [3]int{2, 1, 0}
 	order[2-v.layout.LaneDim], order[2] = 0, v.layout.LaneDim
 	for _, d := range order {
@@ -78,7 +83,7 @@ func (v *Variant) splitRange(l *abi.Launch, blocks uint64) {
 			return
 		}
 		wanted := (blocks + l.Total - 1) / l.Total
-		unit := uint64(v.layout.Gang[d])
+		unit := uint64(gang[d])
 		if d == v.layout.LaneDim && l.Global[d] >= 64*wanted {
 			unit = 64 // so that workers do not share cache lines
 		}

@@ -22,6 +22,7 @@ type Kernel struct {
 	index   int
 
 	grouped    bool  // it can tell which items share a work-group
+	cooperates bool  // its items may share local memory or wait for each other
 	readsSizes bool  // it reads the size or number of work-groups
 	readsRange bool  // it reads the global size
 	size       int   // the instructions of its functions
@@ -38,11 +39,12 @@ const unbounded = 1 << 30
 func (p *Program) newKernel(index int) *Kernel {
 	k := &Kernel{Signature: &p.module.Kernels[index].Signature, Lanes: max(p.options.Target.VectorBytes()/4, 1), program: p, index: index}
 	for _, arg := range k.Args {
-		k.grouped = k.grouped || arg.Kind == abi.ArgLocal
+		k.cooperates = k.cooperates || arg.Kind == abi.ArgLocal
 		if arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant {
 			k.buffers = append(k.buffers, arg.Offset)
 		}
 	}
+	k.grouped = k.cooperates
 	k.steps = k.survey(p.module.Kernels[index].Func, map[int]int64{}, map[int64]bool{})
 	if p.options.Sanitize {
 		k.steps = unbounded // reporting may block
@@ -67,14 +69,18 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 		case ir.OpWorkItem:
 			k.grouped = k.grouped || ir.WorkItem(in.Aux).Base() != ir.GlobalID
 		case ir.OpBarrier:
-			k.grouped = true
+			k.grouped, k.cooperates = true, true
+		case ir.OpAtomic:
+			k.cooperates = k.cooperates || !countsUp(f, ir.Value(i))
+		case ir.OpLoad:
+			k.cooperates = k.cooperates || in.Flags&ir.Volatile != 0
 		case ir.OpEnv:
 			k.Prints = k.Prints || in.Aux == abi.LaunchPrint
 			k.readsRange = k.readsRange || in.Aux >= abi.LaunchGlobal && in.Aux < abi.LaunchGlobal+3*8
 			k.readsSizes = k.readsSizes || in.Aux >= abi.LaunchLocal && in.Aux < abi.LaunchGroups+3*8
 		case ir.OpGlobal:
 			if v := &m.Globals[in.Aux]; v.Space == ir.Local && !locals[in.Aux] {
-				locals[in.Aux], k.grouped = true, true
+				locals[in.Aux], k.grouped, k.cooperates = true, true, true
 				k.LocalBytes += v.Size
 			}
 		case ir.OpCopy, ir.OpZero:
@@ -88,6 +94,12 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 	}
 	surveyed[fn] = steps
 	return steps
+}
+
+// countsUp reports whether an atomic only takes a number, which is no way to build a lock.
+func countsUp(f *ir.Func, atomic ir.Value) bool {
+	step, constant := f.ConstInt(f.Args(atomic)[1])
+	return f.Inst(atomic).Mem().Atomic == ir.AtomicAdd && constant && step > 0
 }
 
 func hasCycle(f *ir.Func) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
@@ -102,5 +103,44 @@ func TestLargeKernelsComeFromTheCache(t *testing.T) {
 	agrees(t, p, c, []Options{o, checked})
 	if entries, _ := os.ReadDir(o.Cache.Dir); len(entries) != 2 {
 		t.Errorf("the cache has %d entries, not one with checks and one without", len(entries))
+	}
+}
+
+func TestGroupsOfOneItemShareGangsUnlessTheyCooperate(t *testing.T) {
+	const ids = `__attribute__((noinline)) uint ids(int d) { return get_group_id(d) * get_local_size(d) + 7 * get_local_id(d) + get_num_groups(d); }
+		KERNEL(k) { out[I] = ids(0) + 1000 * get_group_id(1) + get_local_id(1); EXTRA; }`
+	for _, test := range []struct {
+		extra          string
+		global, offset []int
+		shared         bool
+	}{
+		{"", []int{301}, nil, true},
+		{"", []int{3, 100}, nil, true},
+		{"", []int{20}, nil, false},
+		{"", []int{301}, []int{5}, false},
+		{"atomic_inc(out+I)", []int{301}, nil, true},
+		{"atomic_xchg(out+I,1)", []int{301}, nil, false},
+		{"barrier(CLK_GLOBAL_MEM_FENCE)", []int{301}, nil, false},
+	} {
+		p := build(t, preamble+ids, "-DEXTRA="+test.extra)
+		c := randkernel.Case{Kernel: "k", Global: test.global, Local: []int{1, 1}, Offset: test.offset, Args: patternArgs(test.global)}
+		agrees(t, p, c, ways())
+		k := load(t, p, "k", native(t))
+		if _, err := launch(t, k, c); err != nil {
+			t.Fatal(err)
+		}
+		if gang := (*k.variants.Load())[0].layout.Gang; (gang != [3]int{1, 1, 1}) != test.shared {
+			t.Errorf("%+v runs in gangs of %v", test, gang)
+		}
+	}
+}
+
+func TestAFewLongItemsReachEveryWorker(t *testing.T) {
+	p := build(t, preamble+"KERNEL(k) { uint x = in[I]; for (int j = 0; j < n; j++) x = x * x + j; out[I] = x; }", "")
+	agrees(t, p, randkernel.Case{Kernel: "k", Global: []int{7}, Args: patternArgs([]int{7})}, ways())
+	const workers = 12
+	k, l := load(t, p, "k", native(t)), &abi.Launch{Dims: 1, Global: [3]uint64{2 * workers, 1, 1}}
+	if _, err := k.Prepare(l, make([]byte, k.ArgBytes), workers); err != nil || l.Total != workers {
+		t.Errorf("there are %d blocks for %d workers; error %v", l.Total, workers, err)
 	}
 }
