@@ -14,10 +14,11 @@ func perCommand(b *testing.B, n int) {
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/command")
 }
 
-// The cost of a command must not grow with their number.
+// The cost of a command must not grow with their number. Ten thousand fit in the caches
+// and reuse pooled events; from there on every command pays for memory and its collection.
 func BenchmarkGraph(b *testing.B) {
 	for _, shape := range graphShapes {
-		for _, n := range []int{10_000, 1_000_000} {
+		for _, n := range []int{10_000, 250_000, 1_000_000, 4_000_000} {
 			b.Run(fmt.Sprint(shape.name, "/", n), func(b *testing.B) {
 				r := goRig(b)
 				q := r.queue(shape.properties)

@@ -112,3 +112,15 @@ func TestAbortNeverHangs(t *testing.T) {
 	r.code(errOf(r.q.Marker(after())), driver.Cancelled)
 	r.code(errOf(r.NewQueue(r.device, 0)), driver.Cancelled)
 }
+
+func TestAbortDoesNotLetFinishSucceed(t *testing.T) {
+	r := goRig(t)
+	release, finished := make(chan bool), make(chan error, 1)
+	call(r.q, after(), func() error { <-release; return errPlanted })
+	go func() { finished <- r.q.Finish(background) }()
+	time.Sleep(5 * time.Millisecond) // so that it is likely to be waiting
+	r.Abort()
+	time.Sleep(5 * time.Millisecond)
+	close(release)
+	r.is(<-finished, driver.Cancelled)
+}

@@ -103,6 +103,10 @@ func (c *command) capture(b []byte) []byte {
 	return c.captured
 }
 
+func (c *command) isEmpty() bool {
+	return len(c.mems) == 0 && c.function == nil && c.host == nil && c.plan == nil
+}
+
 func (c *command) run(in *Context) error {
 	switch {
 	case c.function != nil:
@@ -194,6 +198,9 @@ func (q *Queue) submit(c *command, o *driver.Order) (*Event, error) {
 			e.task.Cancel(cancellation(ctx))
 			e.Release()
 		})
+	} else if c.isEmpty() { // it would be two thirds of a pending marker's memory
+		e.command = nil
+		c.recycle()
 	}
 	var few [8]*sched.Task
 	dependencies := few[:0]

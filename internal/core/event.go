@@ -16,7 +16,7 @@ type Event struct {
 	kind    uint32
 	context *Context
 	queue   *Queue   // nil for a user event
-	command *command // until it ends
+	command *command // until it ends, unless there is nothing to do
 	// stopHost ends the context of a host function.
 	stopHost context.CancelCauseFunc
 	task     sched.Task
@@ -221,6 +221,9 @@ type work Event
 func (w *work) Release() { (*Event)(w).Release() }
 
 func (w *work) Run() error {
+	if w.command == nil {
+		return nil
+	}
 	err := w.command.run(w.context)
 	w.task.StartedAfter(w.command.launch.Compiled)
 	if err != nil && !w.task.Stop.Load() {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -16,6 +17,10 @@ import (
 
 // Call implements driver.Queue.
 func (q *Queue) Call(f driver.HostFunc, buffers []driver.Mem, o driver.Order) (driver.Event, error) {
+	return q.call(f, buffers, &o, sched.Blocking, 0)
+}
+
+func (q *Queue) call(f driver.HostFunc, buffers []driver.Mem, o *driver.Order, flags sched.Flags, cost time.Duration) (driver.Event, error) {
 	if f == nil {
 		return nil, driver.Errorf(driver.INVALID_VALUE, "there is no function to call")
 	}
@@ -23,7 +28,7 @@ func (q *Queue) Call(f driver.HostFunc, buffers []driver.Mem, o driver.Order) (d
 	if err != nil {
 		return nil, err
 	}
-	c, err := q.begin(driver.COMMAND_NATIVE_KERNEL, &o, sched.Blocking, 0)
+	c, err := q.begin(driver.COMMAND_NATIVE_KERNEL, o, flags, cost)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +40,7 @@ func (q *Queue) Call(f driver.HostFunc, buffers []driver.Mem, o driver.Order) (d
 	ctx, stop := context.WithCancelCause(cmp.Or(o.Cancel, context.Background()))
 	c.stopHost = stop
 	c.host = func() error { return callHost(ctx, f, contents) }
-	return q.commit(c, &o)
+	return q.commit(c, o)
 }
 
 func callHost(ctx context.Context, f driver.HostFunc, contents [][]byte) (err error) {
@@ -58,8 +63,12 @@ func callHost(ctx context.Context, f driver.HostFunc, contents [][]byte) (err er
 	}
 }
 
+// nativeCost is a guess that leaves one native kernel to its waiter, and wakes helpers for several.
+const nativeCost = sched.Short / 2
+
 // Native is clEnqueueNativeKernel. The function gets a copy of args, in which the
 // pointer at each of the offsets has become the address of the matching buffer.
+// It is scheduled like any other kernel, so a waiter may run it.
 func (q *Queue) Native(f func(args []byte), args []byte, buffers []driver.Mem, offsets []uint64, o driver.Order) (driver.Event, error) {
 	if f == nil || len(buffers) != len(offsets) {
 		return nil, driver.Errorf(driver.INVALID_VALUE, "a native kernel needs a function, and a location for each buffer")
@@ -76,11 +85,11 @@ func (q *Queue) Native(f func(args []byte), args []byte, buffers []driver.Mem, o
 		}
 	}
 	offsets = slices.Clone(offsets)
-	return q.Call(func(_ context.Context, contents [][]byte) error {
+	return q.call(func(_ context.Context, contents [][]byte) error {
 		for i, offset := range offsets {
 			binary.NativeEndian.PutUint64(block[offset:], uint64(uintptr(unsafe.Pointer(&contents[i][0]))))
 		}
 		f(block)
 		return nil
-	}, buffers, o)
+	}, buffers, &o, 0, nativeCost)
 }

@@ -120,9 +120,15 @@ func (m *mover) move(from, to uint64) {
 		n := min(m.Region[0]-x, to-from)
 		dst := unsafe.Add(m.Dst, z*m.DstPitch.Slice+y*m.DstPitch.Row+x)
 		src := unsafe.Add(m.Src, z*m.SrcPitch.Slice+y*m.SrcPitch.Row+x)
-		moveRun(&m.Transfer, dst, src, n, m.stream)
-		from, x = from+n, 0
-		if y++; y == m.Region[1] {
+		rows := uint64(1)
+		if n == m.Region[0] && n <= maxShortRow {
+			rows = min(m.Region[1]-y, (to-from)/n)
+			moveShortRows(&m.Transfer, dst, src, rows)
+		} else {
+			moveRun(&m.Transfer, dst, src, n, m.stream)
+		}
+		from, x = from+n*rows, 0
+		if y += rows; y == m.Region[1] {
 			y, z = 0, z+1
 		}
 	}

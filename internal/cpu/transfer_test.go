@@ -23,11 +23,11 @@ func TestTransfersOfEveryShapeAndAlignment(t *testing.T) {
 	m, random := testMachine(), rand.New(rand.NewPCG(1, 2))
 	src := make([]byte, 8<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(src)
-	for range 400 {
+	for range 600 {
 		pattern := src[:1<<random.IntN(8)*random.IntN(2)]
 		unit := max(uint64(len(pattern)), 1)
 		region := [3]uint64{0, 1 + random.Uint64N(2)*random.Uint64N(40), 1 + random.Uint64N(3)}
-		region[0] = (1 + random.Uint64N(1+(2<<20>>random.IntN(3)>>(random.IntN(2)*10))/region[1]/region[2]/unit)) * unit
+		region[0] = (1 + random.Uint64N(1+(2<<20>>random.IntN(3)>>(random.IntN(3)*6))/region[1]/region[2]/unit)) * unit
 		pitch := func() driver.Pitch {
 			row := region[0] + random.Uint64N(2)*random.Uint64N(70)
 			return driver.Pitch{Row: row, Slice: row * (region[1] + random.Uint64N(2))}

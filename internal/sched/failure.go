@@ -78,5 +78,14 @@ func (q *Queue) forget() {
 	if q.pending.head != nil {
 		oldest = q.pending.head.seq
 	}
-	q.episodes = slices.DeleteFunc(q.episodes, func(e episode) bool { return e.through < oldest })
+	crowded := len(q.episodes) > maxEpisodes
+	q.episodes = slices.DeleteFunc(q.episodes, func(e episode) bool {
+		return e.through < oldest || crowded && e.through != never && !q.threatens(&e)
+	})
+}
+
+// threatens reports whether e may doom a pending task. If not, all that keeping it does
+// is to spare a second report of its failure, which is not worth growing behind a blocked task.
+func (q *Queue) threatens(e *episode) bool {
+	return q.pending.tail.seq > e.from && (e.fence != never || q.afterAll > e.from)
 }

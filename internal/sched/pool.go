@@ -38,7 +38,7 @@ type Pool struct {
 	_         [64]byte
 	helpers   atomic.Int32
 	searching atomic.Int32 // helpers that are starting or spinning
-	starting  atomic.Int32
+	starting  atomic.Int32 // goroutines that may be waiting for a processor
 	watchers  atomic.Int32 // sleeping waiters, and tasks with a channel or callbacks
 	backlog   atomic.Int32 // the length of the list
 

@@ -16,7 +16,8 @@ type Queue struct {
 	pending   list // every task that has not ended, by seq
 	ready     list
 	readyCost time.Duration
-	barrier   *Task // the latest, until it ends
+	barrier   *Task  // the latest, until it ends
+	afterAll  uint64 // the seq of the latest AfterAll task
 	closed    *Failure
 	episodes  []episode
 	mail      mail
@@ -123,6 +124,9 @@ func (q *Queue) admitAndUnlock(t *Task) {
 	if t.flags&Barrier != 0 {
 		q.barrier = t
 	}
+	if t.flags&AfterAll != 0 {
+		q.afterAll = t.seq
+	}
 	if t.cancelled == nil {
 		t.cancelled = q.closed
 	}
@@ -158,6 +162,7 @@ func (q *Queue) release(t *Task) {
 		t.stamp(1)
 		if t.flags&Blocking != 0 {
 			t.claim()
+			q.pool.starting.Add(1)
 			go t.runBlocking()
 			return
 		}
@@ -215,8 +220,10 @@ func (q *Queue) Close(err error) (wait func()) {
 		q.closed = &Failure{Err: err}
 	}
 	for t := q.pending.tail; t != nil; t = t.links[pendingList].prev {
-		t.work.Retain()
-		tasks = append(tasks, t)
+		if t.flags&bookmark == 0 { // a Finish must not return before what it waits for has ended
+			t.work.Retain()
+			tasks = append(tasks, t)
+		}
 	}
 	q.mu.Unlock()
 	for _, t := range tasks {

@@ -76,6 +76,7 @@ func (t *Task) perform() {
 var errGoexit = errors.New("the function ended its goroutine")
 
 func (t *Task) runBlocking() {
+	t.queue.pool.starting.Add(-1)
 	returned := false
 	defer func() {
 		if !returned {
@@ -108,8 +109,7 @@ func (t *Task) end(r *runner) (next *Task) {
 	}
 
 	q.mu.Lock()
-	r.woke = r.woke || t.watch != nil
-	q.retire(t, status)
+	r.woke = q.retire(t, status) || r.woke
 	dependants := t.dependants
 	t.dependants = nil
 	// Those of this queue are settled under the lock that is held anyway.
@@ -152,10 +152,12 @@ func (t *Task) settle(failure *Failure) {
 }
 
 // retire publishes the end of t, and releases the tasks that its place in the queue held.
-func (q *Queue) retire(t *Task, status Status) {
+// It reports whether anything was watching.
+func (q *Queue) retire(t *Task, status Status) (watched bool) {
+	watched = t.watch != nil
 	after := t.links[pendingList].next
 	q.pending.remove(pendingList, t)
-	if status == Failed && t.flags&(manual|silent) == 0 {
+	if status == Failed && t.flags&manual == 0 {
 		q.record(t)
 	}
 	t.advance(status)
@@ -173,9 +175,16 @@ func (q *Queue) retire(t *Task, status Status) {
 			}
 		}
 	}
-	if head := q.pending.head; head != nil && head.held {
+	head := q.pending.head
+	for ; head != nil && head.flags&bookmark != 0; head = q.pending.head {
+		q.pending.remove(pendingList, head)
+		head.advance(Complete)
+		watched = watched || head.watch != nil
+	}
+	if head != nil && head.held {
 		head.held = false
 		q.release(head)
 	}
 	q.forget()
+	return watched
 }

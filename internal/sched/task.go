@@ -55,7 +55,7 @@ const (
 	Attended                   // its submitter is about to wait for it
 	Timed                      // it records its Times
 	manual                     // it ends by Set
-	silent                     // it neither fails nor counts as failing
+	bookmark                   // it does nothing, and completes when all before it have ended
 )
 
 // Failure is why a task failed. The tasks that fail because of it share it.
@@ -162,7 +162,7 @@ func (t *Task) cancelAndUnlock() {
 }
 
 func (t *Task) inherit(f *Failure) {
-	if f != nil && t.failure == nil && t.flags&silent == 0 {
+	if f != nil && t.failure == nil {
 		t.failure, t.inherited = f, true
 	}
 }

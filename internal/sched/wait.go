@@ -111,7 +111,7 @@ func (q *Queue) Finish(ctx context.Context) (*Failure, error) {
 	return failure, nil
 }
 
-// awaitAndUnlock sleeps until the tasks up to through have ended, behind a marker
+// awaitAndUnlock sleeps until the tasks up to through have ended, behind a bookmark
 // that it puts right after them.
 func (q *Queue) awaitAndUnlock(ctx context.Context, through uint64) error {
 	before := q.pending.tail
@@ -119,9 +119,9 @@ func (q *Queue) awaitAndUnlock(ctx context.Context, through uint64) error {
 		before = before.links[pendingList].prev
 	}
 	marker := before
-	if before.flags&silent == 0 { // else another Finish has left one
-		marker = q.newMarker(silent)
-		marker.seq, marker.phase, marker.held = through, waiting, true
+	if before.flags&bookmark == 0 { // else another Finish has left one
+		marker = q.newMarker(bookmark)
+		marker.seq = through
 		marker.status.Store(int32(Queued))
 		q.pending.insert(pendingList, before, marker)
 	}
