@@ -71,3 +71,5 @@ func TestHandles(t *testing.T) { runCases(t, "handles.c") }
 func TestCalls(t *testing.T) { runCases(t, "calls.c") }
 
 func TestHost(t *testing.T) { runCases(t, "host.c") }
+
+func TestCommandBuffers(t *testing.T) { runCases(t, "command_buffer.c") }
