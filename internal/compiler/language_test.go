@@ -197,6 +197,8 @@ func TestLimitsAreStated(t *testing.T) {
 		{"int " + many("*", 300) + "p;", "type is nested deeper"},
 		{"constant int a[1<<20][1<<20];", "larger than"},
 		{"constant char a[1<<29] = {1}; kernel void k(global int *p) { *p = a[*p]; }", "constant data is larger"},
+		{"constant char a[] = {[0 ... 1<<30] = 1};", "range designators repeat more"},
+		{inBody("return " + many("_Generic(", 20_000)), "nesting is deeper"},
 		{"#if " + many("(", 2000), "nesting is deeper"},
 		{"#define F(x) x\n" + many("F(", 1100) + many(")", 1100), "nesting is deeper"},
 		{doubling("M%d(x x)"), "macro expansion makes more"},

@@ -64,7 +64,8 @@ func supports(question, name string) bool {
 	case "extension":
 		return slices.Contains(Extensions, name)
 	}
-	return name == "c_static_assert" || name == "c_alignas" || name == "c_alignof" || name == "attribute_overloadable"
+	return name == "c_static_assert" || name == "c_alignas" || name == "c_alignof" || name == "c_generic_selections" ||
+		name == "attribute_overloadable"
 }
 
 func (o *Options) predefined(name string) (definition string, ok bool) {

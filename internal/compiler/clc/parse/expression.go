@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"errors"
 	"math"
 	"strconv"
@@ -203,13 +205,19 @@ func (p *parser) measure(k keyword, operator cpp.Token) *ast.Node {
 
 // unevaluated reads an expression whose calls do not count as calls.
 func (p *parser) unevaluated(read func() *ast.Node) *ast.Node {
-	if p.body == nil {
-		return read()
-	}
-	calls := len(p.body.Calls)
-	x := read()
-	p.body.Calls = p.body.Calls[:calls]
+	x, _ := p.withoutCalls(read)
 	return x
+}
+
+// withoutCalls reads an expression, and returns its calls instead of noting them.
+func (p *parser) withoutCalls(read func() *ast.Node) (x *ast.Node, calls []*ast.Node) {
+	if p.body == nil {
+		return read(), nil
+	}
+	mark := len(p.body.Calls)
+	x = read()
+	p.body.Calls, calls = p.body.Calls[:mark], slices.Clone(p.body.Calls[mark:])
+	return x, calls
 }
 
 func (p *parser) postfix(x *ast.Node) *ast.Node {
@@ -247,6 +255,8 @@ func (p *parser) primary() *ast.Node {
 		case kwTrue, kwFalse:
 			p.advance()
 			return p.constant(boolType, t.Pos, pick[uint64](k == kwTrue, 1, 0))
+		case kwSelection:
+			return p.genericSelection()
 		case notKeyword:
 			if !p.isTypedef(t) {
 				return p.named(p.advance())
@@ -267,6 +277,48 @@ func (p *parser) primary() *ast.Node {
 	}
 	p.failExpected("expression")
 	return nil
+}
+
+// genericSelection reads a _Generic. Only the calls of the chosen expression count as calls.
+func (p *parser) genericSelection() *ast.Node {
+	p.nest()
+	pos := p.advance().Pos
+	p.expect(cpp.LParen)
+	control := p.unevaluated(func() *ast.Node { return p.value(p.assignment()) }).Type
+	var chosen, fallback *ast.Node
+	var fallbackCalls []*ast.Node
+	for p.accept(cpp.Comma) {
+		at := p.tok.Pos
+		if p.keyword() == kwDefault {
+			if p.advance(); fallback != nil {
+				p.fail(at, "a generic selection has more than one default")
+			}
+			p.expect(cpp.Colon)
+			fallback, fallbackCalls = p.withoutCalls(p.assignment)
+			continue
+		}
+		t, quals := p.typeName()
+		p.expect(cpp.Colon)
+		switch {
+		case quals&^types.Private != 0 || !types.Same(t, control):
+			p.unevaluated(p.assignment)
+		case chosen != nil:
+			p.fail(at, "a generic selection has more than one association for '%s'", t)
+		default:
+			chosen = p.assignment()
+		}
+	}
+	p.expect(cpp.RParen)
+	p.nesting--
+	switch {
+	case chosen != nil:
+		return chosen
+	case fallback == nil:
+		p.fail(pos, "a generic selection has no association for '%s'", control)
+	case p.body != nil:
+		p.body.Calls = append(p.body.Calls, fallbackCalls...)
+	}
+	return fallback
 }
 
 func (p *parser) parenthesised() (x *ast.Node) {

@@ -124,6 +124,7 @@ func (p *parser) leaf(t *types.Type, offset int64, x *ast.Node) int64 {
 type cursor struct {
 	t             *types.Type
 	offset, index int64
+	before        int64 // how many elements before this one a range designator names too
 }
 
 func (c *cursor) done() bool {
@@ -183,7 +184,11 @@ func (p *parser) braced(t *types.Type, offset int64, again bool) (length int64) 
 				continue
 			}
 			length = max(length, path[0].index+1)
+			mark := len(p.pending)
 			path = p.element(path, again)
+			for i := range path {
+				p.repeat(&path[i], mark)
+			}
 			path[len(path)-1].advance()
 		}
 	}
@@ -214,6 +219,29 @@ func (p *parser) element(path []cursor, again bool) []cursor {
 	return path
 }
 
+// repeat gives the entries made since mark to the rest of a cursor's range. Each value is still evaluated once.
+func (p *parser) repeat(c *cursor, mark int) {
+	count, entries := c.before, p.pending[mark:]
+	if c.before = 0; count == 0 {
+		return
+	}
+	if p.repeats += min(count, MaxRepeats+1) * int64(len(entries)); p.repeats > MaxRepeats {
+		p.Fatalf(p.tok.Pos, "range designators repeat more than %d values", MaxRepeats)
+	}
+	values := make([]*ast.Node, len(entries))
+	for i, e := range entries {
+		if values[i] = e.X; e.Is(ast.Runtime) && !p.static {
+			values[i] = p.variable(p.automatic(&ast.Symbol{Defined: true, Assigned: true, Pos: e.Pos, Type: e.Type, Unit: p.unit}), e.Pos)
+			e.X = effect(p.node(ast.Assign, e.Type, e.Pos, values[i], e.X))
+		}
+	}
+	for back := int64(1); back <= count; back++ {
+		for i, e := range entries {
+			p.entry(e.Type, int64(e.Bits)-back*c.t.Elem.Size(), values[i], e.Pos)
+		}
+	}
+}
+
 // designation reads designators up to their "=", and returns the path to the object that they name.
 func (p *parser) designation(path []cursor) []cursor {
 	for {
@@ -228,8 +256,14 @@ func (p *parser) designation(path []cursor) []cursor {
 				c = &path[len(path)-1]
 			}
 		} else {
-			c.index = p.integerConstant("the designator").Int()
-			if c.index < 0 || c.done() || c.index > MaxObjectBytes/max(c.t.Elem.Size(), 1) {
+			first := p.integerConstant("the designator").Int()
+			if c.index = first; p.accept(cpp.Ellipsis) {
+				c.index = p.integerConstant("the designator").Int()
+			}
+			if c.before = c.index - first; c.index < first {
+				p.fail(t.Pos, "array designator range is empty")
+			}
+			if first < 0 || c.done() || c.index > MaxObjectBytes/max(c.t.Elem.Size(), 1) {
 				p.fail(t.Pos, "array designator is outside the bounds of '%s'", c.t)
 			}
 			p.expect(cpp.RBracket)

@@ -18,6 +18,7 @@ const (
 	MaxHeight      = 60_000 // of a chain of operators
 	MaxTypeDepth   = 256
 	MaxObjectBytes = 1 << 36
+	MaxRepeats     = 1 << 20 // of values, by all the range designators of a unit
 )
 
 // Config is the dialect to parse.
@@ -48,6 +49,7 @@ type parser struct {
 
 	nodes    []ast.Node
 	made     int
+	repeats  int64 // see MaxRepeats
 	lists    []*ast.Node
 	pending  []*ast.Node // the lists under construction, innermost last
 	derived  []derivation

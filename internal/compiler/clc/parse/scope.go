@@ -26,6 +26,7 @@ const (
 	kwSizeof
 	kwAlignof
 	kwVecStep
+	kwSelection
 	kwTrue
 	kwFalse
 	kwExtension
@@ -98,6 +99,8 @@ func keywordOf(text string) keyword {
 		return kwSizeof
 	case "_Alignof", "__alignof", "__alignof__":
 		return kwAlignof
+	case "_Generic":
+		return kwSelection
 	case "vec_step":
 		return kwVecStep
 	case "true":

@@ -51,6 +51,20 @@ TEST(initialisers)
     }
 }
 
+constant uchar classes[256] = {['0' ... '9'] = 1, ['a' ... 'z'] = 2, 3, ['x'] = 4};
+
+TEST(range_designators)
+{
+    int z = ZERO, calls = z, once[] = {[1 ... 3] = ++calls}, grid[3][4] = {[0 ... 1][1 ... 2] = calls++, 9};
+    CHECK(classes['0' + z] == 1 && classes['9'] == 1 && classes[':'] == 0 && classes['a'] == 2 && classes['x'] == 4 && classes['{'] == 3);
+    CHECK(calls == 2 && sizeof once == 16 && once[0] == 0 && once[1] == 1 && once[3] == 1);
+    CHECK(grid[0][1] == 1 && grid[1][2] == 1 && grid[0][3] == 0 && grid[1][3] == 9 && grid[2][1] == 0);
+    Point p = {z + 5, 6}, all[4] = {[0 ... 3] = p, [1 ... 2].y = 7, [2 ... 3] = {8}};
+    CHECK(all[0].x == 5 && all[0].y == 6 && all[1].y == 7 && all[2].x == 8 && all[2].y == 0 && all[3].y == 0);
+    char names[3][4] = {[0 ... 2] = "ab"};
+    CHECK(names[z][1] == 'b' && names[1][2] == 0);
+}
+
 Point swapped(Point p) { int x = p.x; p.x = p.y, p.y = x; return p; }
 Mixed mixed(void) { return (Mixed){.s = {1, 2, 3}}; }
 int sum(const int a[], int n) { int s = 0; while (n--) s += *a++; return s; }

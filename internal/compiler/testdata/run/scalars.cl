@@ -79,3 +79,17 @@ TEST(constants)
         CHECK(uint == 1);
     }
 }
+
+#define KIND(x) _Generic(x, const int: 0, int: 1, default: 2, float4: 3, global int *: 4, constant char *: 5, private int *: 6)
+constant int kind_of_sum = KIND('a' + (short)1);
+int unchosen(int x) { return _Generic(x, default: unchosen(x), float: unchosen(x), int: x); }
+
+TEST(generic_selection)
+{
+    const int fixed = 1;
+    int count = 0, list[2];
+    CHECK(kind_of_sum == 1 && KIND(fixed) == 1 && KIND(*verdicts) == 1 && KIND(1u) == 2 && KIND((float4)0) == 3);
+    CHECK(KIND(verdicts) == 4 && KIND("text") == 5 && KIND(list) == 6 && unchosen(7) == 7);
+    _Generic(count++, long: count--, default: count) += 5;
+    CHECK(count == 5);
+}
