@@ -174,19 +174,29 @@ func (t *tracker) seedArguments() {
 }
 
 func (t *tracker) seedLeaves() {
-	variables := map[int64]objectSet{}
+	variables := map[int]objectSet{}
+	var reached []int
+	reach := func(index int) objectSet {
+		if g := &t.module.Globals[index]; variables[index] == 0 {
+			variables[index] = t.add(object{kind: variable, space: g.Space, name: g.Name, index: index, size: g.Size})
+			reached = append(reached, index)
+		}
+		return variables[index]
+	}
 	for fn, f := range t.module.Funcs {
 		for v := range f.Insts {
 			switch in := &f.Insts[v]; {
 			case in.Op == ir.OpEnv && in.Aux == abi.LaunchPrint:
 				t.sets[fn][v] = trusted
 			case in.Op == ir.OpGlobal:
-				if variables[in.Aux] == 0 {
-					g := &t.module.Globals[in.Aux]
-					variables[in.Aux] = t.add(object{kind: variable, space: g.Space, name: g.Name, index: int(in.Aux), size: g.Size})
-				}
-				t.sets[fn][v] = variables[in.Aux]
+				t.sets[fn][v] = reach(int(in.Aux))
 			}
+		}
+	}
+	// No instruction need name a variable that another one points to.
+	for i := 0; i < len(reached); i++ {
+		for _, p := range t.module.Globals[reached[i]].Pointers {
+			reach(p.Global)
 		}
 	}
 }
@@ -197,6 +207,27 @@ func (t *tracker) grow(set *objectSet, more objectSet) {
 	}
 }
 
+func unionOf(sets []objectSet, values []ir.Value) (set objectSet) {
+	for _, v := range values {
+		set |= sets[v]
+	}
+	return set
+}
+
+// displaced is what a sum or the like may point to. An integer that may hold an
+// address is lost, but if no known pointer went into it, beside one it is an offset.
+func displaced(op ir.Op, x, y objectSet) objectSet {
+	switch {
+	case op == ir.OpSub && y&^lost != 0:
+		return x | y | lost // a distance, which leads from one object to another
+	case x == lost && y != 0:
+		return y
+	case y == lost && x != 0:
+		return x
+	}
+	return x | y
+}
+
 func (t *tracker) propagate(fn int) {
 	f, sets := t.module.Funcs[fn], t.sets[fn]
 	for _, b := range ir.Dominators(f).Order {
@@ -204,18 +235,21 @@ func (t *tracker) propagate(fn int) {
 			in, args := f.Inst(v), f.Args(v)
 			var set objectSet
 			switch in.Op {
-			case ir.OpIndex, ir.OpSub:
+			case ir.OpConst, ir.OpUndef:
+			case ir.OpIndex:
 				set = sets[args[0]]
-			case ir.OpPhi, ir.OpSelect, ir.OpBitcast, ir.OpAdd, ir.OpAnd, ir.OpOr:
-				for _, x := range args {
-					set |= sets[x]
-				}
+			case ir.OpPhi, ir.OpBitcast:
+				set = unionOf(sets, args)
+			case ir.OpSelect:
+				set = unionOf(sets, args[1:])
+			case ir.OpAdd, ir.OpSub, ir.OpAnd, ir.OpOr:
+				set = displaced(in.Op, sets[args[0]], sets[args[1]])
 			case ir.OpLoad:
 				if from := sets[args[0]]; from != 0 && from&^t.images == 0 {
 					if f.Op(args[0]) != ir.OpIndex && in.Type.Size() == 8 {
 						set = from << 1
 					}
-				} else if in.Type == ir.TPtr {
+				} else if in.Type == ir.TPtr || in.Type == ir.TI64 {
 					set = lost
 				}
 			case ir.OpCall:
@@ -227,8 +261,12 @@ func (t *tracker) propagate(fn int) {
 				if len(args) > 0 {
 					t.grow(&t.results[fn], sets[args[0]])
 				}
+			default:
+				if in.Type == ir.TI64 && len(args) > 0 {
+					set = lost | unionOf(sets, args)
+				}
 			}
-			if in.Op == ir.OpBitcast && in.Type == ir.TPtr && set == 0 {
+			if in.Op == ir.OpBitcast && set == 0 && (in.Type == ir.TPtr || in.Type == ir.TI64) {
 				// Operands come first in this order, so only a loop can add to this later.
 				set = lost
 			}
