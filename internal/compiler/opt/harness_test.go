@@ -63,11 +63,7 @@ func describe(launch *abi.Launch, k *ir.Kernel, c *randkernel.Case, words []uint
 	block, address := pins.copyOf(nil, k.ArgBytes)
 	launch.Args = address
 	for i, arg := range c.Args {
-		if arg.Kind == randkernel.Value {
-			copy(block[k.Args[i].Offset:], arg.Data)
-		} else {
-			binary.LittleEndian.PutUint64(block[k.Args[i].Offset:], words[i])
-		}
+		arg.Encode(block[k.Args[i].Offset:], words[i])
 	}
 	at := func(sizes []int, d int, otherwise uint64) uint64 {
 		if d < len(sizes) {

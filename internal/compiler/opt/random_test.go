@@ -31,7 +31,7 @@ func factsOf(c *randkernel.Case) *opt.Facts {
 		facts.Env[abi.LaunchLocal+8*int64(d)] = uint64(n)
 	}
 	for i, arg := range c.Args {
-		facts.Unaliased = append(facts.Unaliased, true)
+		facts.Unaliased = append(facts.Unaliased, arg.Image == nil)
 		if d := arg.Data; arg.Kind == randkernel.Value && len(d) == 4 && d[1]|d[2]|d[3] == 0 {
 			facts.Params[i] = uint64(d[0])
 		}
@@ -42,7 +42,7 @@ func factsOf(c *randkernel.Case) *opt.Facts {
 func TestRandomKernels(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All, Statements: 3 + int(seed%7)*4})
+			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All &^ randkernel.Printing, Statements: 3 + int(seed%7)*4})
 			m := build(t, c.Source)
 			var facts *opt.Facts
 			if seed%2 == 0 {

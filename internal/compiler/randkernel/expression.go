@@ -39,10 +39,11 @@ func (s scope) expression(t scalar, depth int) string {
 		{1, s.has(Branches), func() string {
 			return cast(t, "%s %s %s ? %[1]s : %[3]s", s.leaf(t), pick(s.generator, "<", ">", "<=", ">="), s.leaf(t))
 		}},
-		{2, s.has(Builtins), func() string { return s.builtin(t, t.name, operand) }},
+		{2, s.has(Builtins), func() string { return s.builtin(vector{t, 1}, operand) }},
+		{4, s.has(Idioms), func() string { return s.idiom(t, depth) }},
 		{2, len(pure) > 0, func() string {
 			h := pick(s.generator, pure...)
-			return cast(t, "%s", bitsOf(h.result, s.call(h)))
+			return cast(t, "%s", bitsOf(h.result, s.call(h)+h.part))
 		}},
 	})
 }
@@ -99,17 +100,6 @@ func (s scope) arithmetic(t scalar, depth int, operand func() string) string {
 	})
 }
 
-// builtin calls a function with an exact result, on scalars or vectors whose type is called name.
-func (s scope) builtin(t scalar, name string, operand func() string) string {
-	names := []string{"abs/1", "clz/1", "popcount/1", "min/2", "max/2", "add_sat/2", "sub_sat/2", "hadd/2", "rhadd/2",
-		"mul_hi/2", "rotate/2", "abs_diff/2", "bitselect/3", "mad_sat/3"}
-	if t.float {
-		names = []string{"fabs/1", "floor/1", "ceil/1", "trunc/1", "rint/1", "round/1", "sqrt/1", "fmin/2", "fmax/2", "fdim/2", "fma/3"}
-	}
-	function, arity, _ := strings.Cut(pick(s.generator, names...), "/")
-	return fmt.Sprintf("as_%s(%s(%s))", name, function, list(int(arity[0]-'0'), func(int) string { return operand() }))
-}
-
 func (s scope) leaf(t scalar) string {
 	places := filter(s.places, func(p place) bool { return p.uniform || !s.onlyUniform })
 	if exact := filter(places, func(p place) bool { return p.t == t }); len(exact) > 0 && !s.oneIn(4) {
@@ -119,6 +109,10 @@ func (s scope) leaf(t scalar) string {
 		{2, true, func() string { return s.literal(t) }},
 		{2, true, func() string { return cast(t, "%s", s.counter().text) }},
 		{2, true, func() string { return s.load(t, 0) }},
+		{1, len(s.constants) > 0, func() string {
+			p := pick(s.generator, s.constants...)
+			return s.convert(t, p.t, s.access(p, 0))
+		}},
 		{9, len(places) > 0, func() string {
 			p := pick(s.generator, places...)
 			return s.convert(t, p.t, s.access(p, 0))
@@ -162,6 +156,9 @@ func (s scope) condition(depth int) string {
 			return fmt.Sprintf("(%s %s %s)", c.text, relation(), pick(g, fmt.Sprint(g.IntN(c.limit+1)), s.uniform().counter().text))
 		}},
 		{3, true, func() string { return fmt.Sprintf("((%s & %d) != 0)", s.expression(s.integer(), depth), 1<<g.IntN(5)) }},
+		{1, depth > 0 && s.has(Vectors), func() string {
+			return fmt.Sprintf("(%s(%s))", pick(g, "any", "all"), s.relation(pick(g, g.vectors...), depth-1))
+		}},
 		{1, depth > 0, func() string { return "(!" + s.condition(depth-1) + ")" }},
 		{3, depth > 0 && s.has(Branches), func() string {
 			return fmt.Sprintf("(%s %s %s)", s.mixed().condition(depth-1), pick(g, "&&", "||"), s.mixed().condition(depth-1))
@@ -171,7 +168,7 @@ func (s scope) condition(depth int) string {
 
 // canCall reports whether the arguments of h are at hand, and its loops affordable.
 func (s scope) canCall(h helper) bool {
-	return !s.onlyUniform && s.trips >= 4 && slices.Contains(s.function.inputs, h.input) && (!h.byValue || len(s.structs) > 0) &&
+	return !s.onlyUniform && s.trips >= 4 && slices.Contains(s.function.inputs, h.input) &&
 		(!h.writes || slices.ContainsFunc(s.places, func(p place) bool { return p.t == h.result && addressable(p) }))
 }
 
@@ -188,7 +185,7 @@ func (s scope) call(h helper) string {
 		args = append(args, s.vectorExpression(v, 0))
 	}
 	if h.byValue {
-		args = append(args, pick(s.generator, s.structs...))
+		args = append(args, s.recordValue(0))
 	}
 	return h.name + "(" + strings.Join(args, ", ") + ")"
 }

@@ -1,6 +1,9 @@
 package randkernel
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // load reads memory of any space, and converts what it finds to t.
 func (s scope) load(t scalar, depth int) string {
@@ -21,6 +24,8 @@ func (s scope) load(t scalar, depth int) string {
 			out := pick(g, s.outputs...)
 			return read(out.buffer, s.ownIndex(out))
 		}},
+		{1, s.kernel && s.has(Halves), func() string { return s.convert(t, tFloat, s.loadHalves(1)) }},
+		{1, depth > 0 && s.kernel && s.has(Images), func() string { return s.convert(t, g.picture.seen, s.readPixel()) }},
 		{6, len(tiles) > 0, func() string {
 			tile := pick(g, tiles...)
 			if !tile.shared {
@@ -95,13 +100,33 @@ func (s scope) atomic() {
 		s.line("%s(&%s[%s], %s);", tiles[0].atomic, tiles[0].name, s.mixed().tileIndex(1), s.mixed().expression(tiles[0].elem, 1))
 		return
 	}
+	if s.oneIn(4) {
+		s.ownAtomic()
+		return
+	}
 	i := s.IntN(len(atomicFunctions))
 	address := fmt.Sprintf("tallies + %d + %s", i*talliesEach, s.mixed().below(talliesEach, 1))
 	if i == 0 && s.oneIn(2) {
-		s.line("atomic_inc(%s);", address)
+		s.line("%s(%s);", s.forTallies(pick(s.generator, "atomic_inc", "atomic_dec")), address)
 		return
 	}
-	s.line("%s(%s, %s);", atomicFunctions[i], address, s.mixed().expression(tUint, 1))
+	s.line("%s(%s, %s);", s.forTallies(atomicFunctions[i]), address, s.mixed().expression(s.tally, 1))
+}
+
+// forTallies renames a function if the tallies have 64 bits.
+func (g *generator) forTallies(function string) string {
+	if g.tally.size == 8 {
+		return strings.Replace(function, "atomic", "atom", 1)
+	}
+	return function
+}
+
+// ownAtomic works on a tally that no other item touches, so what it returns is unique too.
+func (s scope) ownAtomic() {
+	function := pick(s.generator, pick(s.generator, atomicFunctions...), "atomic_xchg", "atomic_cmpxchg")
+	own := fmt.Sprintf("tallies[%d + gid]", len(atomicFunctions)*talliesEach)
+	expected := when(function == "atomic_cmpxchg", fmt.Sprintf("%s ^ %s, ", own, cast(s.tally, "%s", s.below(2, 0))))
+	s.keep(s.tally, fmt.Sprintf("%s(&%s, %s%s)", s.forTallies(function), own, expected, s.expression(s.tally, 1)))
 }
 
 func (s scope) barrier() {
@@ -120,9 +145,12 @@ func (s scope) phase() {
 	case t.name == "shared" && s.has(Atomics) && s.oneIn(2):
 		t.atomic = pick(s.generator, atomicFunctions...)
 		s.atomic()
+	case t.name == "tile" && s.has(Copies) && !s.mayReturn && s.oneIn(2):
+		s.copyAsync(*t)
 	case s.has(Loops) && s.oneIn(4):
 		s.line("for (%s step = %d; step > 0; step >>= 1) {", s.idType, pick(s.generator, 4, 16, 64))
-		s.line("if (lid < step && lid + step < %d) %s[lid] %s= %[2]s[lid + step];", s.groupSize, t.name, wrappingOperator(t.elem))
+		sum := fmt.Sprintf("%s[lid] %s %[1]s[lid + step]", t.name, wrappingOperator(t.elem))
+		s.line("if (lid < step && lid + step < %d) %s[lid] = %s;", s.groupSize, t.name, tamed(t.elem, sum))
 		s.barrier()
 		s.line("}")
 		fallthrough

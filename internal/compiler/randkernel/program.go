@@ -24,7 +24,9 @@ type output struct {
 // helper is a function. Its parameters are the ids, an input, perhaps a pointer to write through, and values.
 type helper struct {
 	name    string
-	result  scalar
+	returns string // the name of a type
+	part    string // what to add to a call to get a scalar
+	result  scalar // that scalar
 	input   buffer
 	writes  bool
 	params  []scalar
@@ -32,7 +34,10 @@ type helper struct {
 	byValue bool // it takes a struct S
 }
 
-const tableLength = 16
+const (
+	tableLength = 16
+	presetCount = 2
+)
 
 func (g *generator) chooseLaunch() {
 	dims, grouped := 1, g.has(Groups|Barriers)
@@ -68,7 +73,7 @@ func (g *generator) chooseLaunch() {
 
 func (g *generator) addArg(kind ArgKind, declaration, name string, data []byte) {
 	g.params = append(g.params, declaration+" "+name)
-	g.out.Args = append(g.out.Args, Arg{name, kind, data})
+	g.out.Args = append(g.out.Args, Arg{Name: name, Kind: kind, Data: data})
 }
 
 func (b buffer) pointer() string { return b.space + " const " + b.elem.name + " *" }
@@ -97,24 +102,46 @@ func (g *generator) declareProgramScope() {
 	if g.has(Barriers) {
 		g.line("%svoid meet(void) { barrier(CLK_LOCAL_MEM_FENCE); }", g.linkage())
 	}
-	if g.has(Arrays) {
-		g.table = buffer{"table", "constant", g.scalar()}
-		g.line("constant %s table[] = {%s};", g.table.elem, list(tableLength, func(int) string { return g.literal(g.table.elem) }))
+	if g.has(Idioms) {
+		g.defineIdioms()
 	}
 	if g.has(Structs) {
-		g.line("typedef struct {")
-		for i := range g.between(2, 4) {
-			m := place{t: g.scalar(), text: g.name("m")}
-			if i == 1 {
-				m.length = g.between(2, 4)
-			}
-			g.members = append(g.members, m)
-			g.line("%s;", m.declaration())
+		if g.oneIn(2) {
+			g.record = g.defineRecord("Inner", nil)
 		}
-		g.line("} S;")
+		g.record = g.defineRecord("S", g.record)
 	}
+	g.defineConstants()
 	for n := g.between(1, 3); g.has(Calls) && n > 0; n-- {
 		g.helper()
+	}
+}
+
+func (g *generator) defineConstants() {
+	define := func(f field) {
+		g.line("constant %s %s = %s;", f.typeName(), f.declarator(), g.initialiser(f, g.literal))
+	}
+	if g.has(Idioms) {
+		p := place{t: g.scalar(), text: "fixed"}
+		if g.has(Arrays) && g.oneIn(2) {
+			p = p.array(3).array(2)
+		}
+		define(field{place: p})
+		g.constants = append(g.constants, p)
+	}
+	if g.has(Structs) {
+		presets := place{text: "presets"}.array(presetCount)
+		define(field{place: presets, record: g.record})
+		g.constants = append(g.constants, g.scalarOf(pick(g, g.record.members(presets)...)))
+	}
+	if !g.has(Arrays) {
+		return
+	}
+	g.table = buffer{"table", "constant", g.scalar()}
+	g.line("constant %s table[] = {%s};", g.table.elem, list(tableLength, func(int) string { return g.literal(g.table.elem) }))
+	if g.has(Pointers) {
+		g.line("constant %s *constant rows[] = {table + %d, &table[%d]};", g.table.elem, g.IntN(tableLength-4), g.IntN(tableLength-4))
+		g.constants = append(g.constants, place{t: g.table.elem, text: "rows"}.array(2).array(4))
 	}
 }
 
@@ -133,10 +160,29 @@ func list(n int, item func(i int) string) string {
 	return strings.Join(items, ", ")
 }
 
+// chooseResult decides what a helper returns, and gives the way to make such a value.
+func (g *generator) chooseResult(h *helper) func(scope) string {
+	if g.has(Structs) && g.oneIn(3) {
+		member := g.scalarOf(pick(g, g.record.members(place{})...))
+		h.returns, h.part, h.result = "S", member.element(g.constantIndex), member.t
+		return func(s scope) string { return s.recordValue(1) }
+	}
+	v := vector{h.result, 1}
+	if g.has(Vectors) && g.oneIn(3) {
+		v = pick(g, g.vectors...)
+		h.part = swizzle([]int{g.IntN(v.lanes)})
+	}
+	h.returns, h.result = v.String(), v.elem
+	return func(s scope) string { return s.value(v, 2) }
+}
+
+func (g *generator) constantIndex(length int) string { return fmt.Sprint(g.IntN(length)) }
+
 func (g *generator) helper() {
 	h := helper{name: g.name("f"), result: g.scalar(), input: pick(g, g.inputs...),
 		writes: g.has(Pointers) && g.oneIn(2), byValue: g.has(Structs) && g.oneIn(3)}
-	s := scope{generator: g, function: &function{result: &h.result, inputs: []buffer{h.input}}, trips: maxTrips / 8, mayReturn: true}
+	result := g.chooseResult(&h)
+	s := scope{generator: g, function: &function{result: result, inputs: []buffer{h.input}}, trips: maxTrips / 8, mayReturn: true}
 	params := []string{g.idType + " gid", "int n", h.input.pointer() + h.input.name}
 	if h.writes {
 		params = append(params, h.result.name+" *target")
@@ -153,12 +199,12 @@ func (g *generator) helper() {
 	}
 	if h.byValue {
 		params = append(params, "S record")
-		s.addStruct("record")
+		s.addStruct(place{text: "record"})
 	}
-	g.line("%s%s %s(%s) {", g.linkage(), h.result, h.name, strings.Join(params, ", "))
+	g.line("%s%s %s(%s) {", g.linkage(), h.returns, h.name, strings.Join(params, ", "))
 	s.declareVariables(1)
 	s.statements(1 + g.budget/8)
-	g.line("return %s;", s.expression(h.result, 2))
+	g.line("return %s;", result(s))
 	g.line("}")
 	g.helpers = append(g.helpers, h)
 }
@@ -225,8 +271,25 @@ func (s scope) declareArguments() {
 	for range g.between(1, 3) {
 		s.declareOutput()
 	}
+	if g.has(Vectors) && g.oneIn(2) {
+		v := vectorVariable{pick(g, g.vectors...), g.name("w")}
+		g.addArg(Value, v.String(), v.name, g.data(v.elem, v.size()/v.elem.size))
+		s.addVector(v)
+	}
+	if g.has(Structs) {
+		s.declareRecordArguments()
+	}
+	if g.has(Halves) {
+		s.declareHalves()
+	}
+	if g.has(Images) {
+		g.declareImages()
+	}
 	if g.has(Atomics) {
-		g.addArg(Output, "volatile global uint *", "tallies", g.data(tUint, len(atomicFunctions)*talliesEach))
+		if g.tally = integer(4, g.oneIn(3)); g.has(Longs) && g.oneIn(2) {
+			g.tally = integer(8, g.oneIn(2))
+		}
+		g.addArg(Output, "volatile global "+g.tally.name+" *", "tallies", g.data(g.tally, len(atomicFunctions)*talliesEach+g.items))
 	}
 	if !g.has(Barriers) {
 		return
@@ -234,8 +297,12 @@ func (s scope) declareArguments() {
 	tiles := []tile{{buffer: buffer{"tile", "local", g.scalar()}}, {buffer: buffer{"shared", "local", pick(g, tInt, tUint)}}}
 	g.line("local %s tile[%d];", tiles[0].elem, g.groupSize)
 	g.addArg(Local, "local "+tiles[1].elem.name+" *", "shared", make([]byte, 4*g.groupSize))
+	if t := tiles[0].elem; g.has(Copies) {
+		g.addArg(Input, "global const "+t.name+" *", "source", g.data(t, 2*g.groupSize+16))
+		g.addArg(Output, "global "+t.name+" *", "copies", make([]byte, 2*g.items*t.size))
+	}
 	for _, t := range tiles {
-		g.line("%s[lid] = %s;", t.name, s.load(t.elem, 0))
+		g.line("%s[lid] = %s;", t.name, tamed(t.elem, s.load(t.elem, 0)))
 	}
 	s.tiles = tiles
 }
@@ -269,11 +336,16 @@ func (s scope) storeResults() {
 		t = tUlong
 	}
 	for _, p := range s.places {
-		for i := range max(p.length, 1) {
+		for i := range min(p.count(), 12) {
 			if rows > 0 && s.oneIn(4) {
 				continue
 			}
-			s.line("results[%d + gid] = %s;", rows*s.items, bitsOf(p.t, p.element(fmt.Sprint(i))))
+			element := p.element(func(length int) string {
+				index := i % length
+				i /= length
+				return fmt.Sprint(index)
+			})
+			s.line("results[%d + gid] = %s;", rows*s.items, bitsOf(p.t, element))
 			rows++
 		}
 	}

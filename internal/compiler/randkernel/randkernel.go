@@ -4,13 +4,17 @@
 // Every kernel ends, and has one right result. Signed arithmetic cannot overflow,
 // indexes are in range, and divisions and conversions are guarded. An item writes
 // only elements of its own, barriers are in uniform control flow, atomic operations
-// commute, and no NaN is looked into. The shapes are those a vectoriser treats specially.
+// commute, and no NaN is looked into. Only the order of printed lines may vary. The
+// shapes are those a vectoriser treats specially.
 package randkernel
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 )
 
 // Features is a set of things that a kernel may use.
@@ -29,17 +33,23 @@ const (
 	Doubles
 	Division
 	Indexing // strided, reversed, clamped, divided, wrapping and arbitrary indexes
-	Arrays   // private ones, and a constant table
-	Structs  // and unions
+	Arrays   // private ones of one or two dimensions, and constant tables
+	Structs  // nested, packed, copied, passed and returned; and unions
 	Pointers
 	Calls
 	Dimensions // two or three, and offsets
+	Idioms     // macros, enums, typedefs, designators, compound literals, statement expressions and the like
 	Vectors
 	Builtins // those with exact results, and shift counts that need reducing
+	Maths    // more of them, of which some are exact only in that every target runs the same library
+	Halves
+	Images
+	Printing
 	Contraction
 	Atomics
 	Groups   // local sizes and ids
 	Barriers // and local memory; implies Groups
+	Copies   // asynchronous ones, in kernels with barriers
 	// Leavers lets an item return while others go on to a barrier. OpenCL
 	// leaves that undefined; Trefoil counts the item as having arrived.
 	Leavers
@@ -76,9 +86,26 @@ const (
 
 // Arg is an argument of the kernel.
 type Arg struct {
-	Name string
-	Kind ArgKind
-	Data []byte
+	Name  string
+	Kind  ArgKind
+	Data  []byte
+	Image *abi.Image // all but the address, if the buffer holds pixels
+}
+
+// Encode writes the argument at the start of slot, given where its memory is.
+func (a Arg) Encode(slot []byte, address uint64) {
+	var encoded any = abi.Buffer{Address: address, Size: uint64(len(a.Data))}
+	switch {
+	case a.Kind == Value:
+		encoded = a.Data
+	case a.Image != nil:
+		image := *a.Image
+		image.Address = address
+		encoded = image
+	}
+	if _, err := binary.Encode(slot, binary.LittleEndian, encoded); err != nil {
+		panic(err)
+	}
 }
 
 // Generate makes the case for a seed. Each seed uses a part of the features allowed.
@@ -110,12 +137,15 @@ type generator struct {
 	scalars          []scalar
 	vectors          []vector
 	items, groupSize int
+	tally            scalar // what atomic functions work on in global memory
 	idType           string
 	params           []string // of the kernel
 	inputs           []buffer
 	inputLength      int // a power of two
 	table            buffer
-	members          []place // of struct S
+	constants        []place
+	record           *record // S
+	picture, canvas  image
 	helpers          []helper
 }
 
@@ -127,6 +157,14 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 func (g *generator) between(low, high int) int { return low + g.IntN(high-low+1) }
 
 func pick[T any](g *generator, list ...T) T { return list[g.IntN(len(list))] }
+
+// when is text, or else nothing.
+func when(wanted bool, text string) string {
+	if wanted {
+		return text
+	}
+	return ""
+}
 
 // option is one way to go on. It is taken in proportion to its weight, if it is possible.
 type option[T any] struct {

@@ -51,23 +51,26 @@ func interpret(t *testing.T, c Case, m *ir.Module, wholeRange bool) []byte {
 	var outputs [][]byte
 	block, l.Args = place(nil, m.Kernels[0].ArgBytes)
 	for i, a := range c.Args {
-		field := block[m.Kernels[0].Args[i].Offset:]
+		var address uint64
 		switch a.Kind {
-		case Value:
-			copy(field, a.Data)
 		case Local:
 			l.LocalBytes = uint64(len(a.Data))
-		default:
-			memory, address := place(a.Data, len(a.Data))
-			binary.LittleEndian.PutUint64(field, address)
-			if a.Kind == Output {
+		case Input, Output:
+			var memory []byte
+			if memory, address = place(a.Data, len(a.Data)); a.Kind == Output {
 				outputs = append(outputs, memory)
 			}
 		}
+		a.Encode(block[m.Kernels[0].Args[i].Offset:], address)
 	}
-	globals := make([]uint64, len(m.Globals))
+	data, globals := make([][]byte, len(m.Globals)), make([]uint64, len(m.Globals))
 	for i, g := range m.Globals {
-		_, globals[i] = place(g.Init, int(g.Size))
+		data[i], globals[i] = place(g.Init, int(g.Size))
+	}
+	for i, g := range m.Globals {
+		for _, p := range g.Pointers {
+			binary.LittleEndian.PutUint64(data[i][p.At:], globals[p.Global]+uint64(p.Addend))
+		}
 	}
 	if err := interp.Load(m).RunKernel(0, l, globals); err != nil {
 		t.Fatalf("%v\n%s", err, c.Source)
@@ -98,7 +101,7 @@ func runAsC(t *testing.T, gcc string, c Case) []byte {
 	args := list(len(c.Args), func(i int) string {
 		a := c.Args[i]
 		input = append(input, a.Data...)
-		fmt.Fprintf(&main, "static _Alignas(8) char %s[%d];\nfread(%[1]s, 1, sizeof %[1]s, stdin);\n", a.Name, len(a.Data))
+		fmt.Fprintf(&main, "static _Alignas(128) char %s[%d];\nfread(%[1]s, 1, sizeof %[1]s, stdin);\n", a.Name, len(a.Data))
 		if a.Kind == Output {
 			fmt.Fprintf(&after, "fwrite(%s, 1, sizeof %[1]s, stdout);\n", a.Name)
 		}
@@ -157,7 +160,7 @@ func TestTheInterpreterAgreesWithGCC(t *testing.T) {
 func TestResultsSurviveTextFormAndAnotherLocalSize(t *testing.T) {
 	for seed := range 4 * *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := Generate(seed, Config{Features: All})
+			c := Generate(seed, Config{Features: All &^ Printing})
 			m := build(t, c)
 			parsed, err := ir.Parse(m.String())
 			if err != nil || parsed.String() != m.String() {

@@ -3,25 +3,44 @@ package randkernel
 import (
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 // place is a scalar or an array that can be read and assigned.
 type place struct {
 	t       scalar
-	text    string
-	length  int  // of an array
+	text    string // with "[]" for each index that it needs
+	dims    []int
 	uniform bool // it is the same throughout a work-group
-	aliased bool // it has no address to give: a vector's lane, or a union's member
+	aliased bool // it has no address to give: a lane, a member of a union or a packed struct, or global memory
 }
 
-func (p place) element(index string) string {
-	if p.length == 0 {
-		return p.text
+func (p place) array(length int) place {
+	p.text, p.dims = p.text+"[]", append(slices.Clip(p.dims), length)
+	return p
+}
+
+func (p place) count() int {
+	n := 1
+	for _, length := range p.dims {
+		n *= length
 	}
-	return p.text + "[" + index + "]"
+	return n
 }
 
-func (p place) declaration() string { return p.t.name + " " + p.element(fmt.Sprint(p.length)) }
+// element fills in the indexes, given each one's limit.
+func (p place) element(index func(length int) string) string {
+	parts := strings.Split(p.text, "[]")
+	for i, length := range p.dims {
+		parts[i] += "[" + index(length) + "]"
+	}
+	return strings.Join(parts, "")
+}
+
+func (p place) declarator() string { return p.element(strconv.Itoa) }
+
+func (p place) declaration() string { return p.t.name + " " + p.declarator() }
 
 // counter is a read-only integer from zero to below limit.
 type counter struct {
@@ -45,11 +64,11 @@ type tile struct {
 // function is what is visible throughout one function.
 type function struct {
 	kernel   bool
-	result   *scalar // nil for the kernel
+	result   func(scope) string // makes a value to return; nil for the kernel
 	places   []place
 	counters []counter
 	wide     []vectorVariable
-	structs  []string
+	structs  []place  // each is an S
 	pointers []place  // each is a private pointer to a t
 	windows  []buffer // each points at windowLength elements of an input
 	inputs   []buffer
@@ -102,7 +121,11 @@ func (s scope) declareVariables(n int) {
 	}
 	for range s.IntN(3) {
 		if s.has(Arrays) {
-			s.declare(place{t: s.scalar(), text: s.name("array"), length: pick(s.generator, 2, 3, 4, 8, 11)})
+			p := place{t: s.scalar(), text: s.name("array")}
+			if s.oneIn(3) {
+				p = p.array(s.between(1, 3))
+			}
+			s.declare(p.array(pick(s.generator, 2, 3, 4, 8, 11)))
 		}
 	}
 	for _, t := range s.vectors {
@@ -137,21 +160,15 @@ func (s scope) address(t scalar) string {
 
 // access names a place, or an element of it.
 func (s scope) access(p place, depth int) string {
-	if p.length == 0 {
-		return p.text
-	}
-	return p.element(s.mixed().below(p.length, depth))
-}
-
-func (s scope) initialiser(p place) string {
-	if p.length == 0 {
-		return s.mixed().expression(p.t, 1)
-	}
-	return "{" + list(s.between(1, p.length), func(int) string { return s.expression(p.t, 0) }) + "}"
+	return p.element(func(length int) string { return s.mixed().below(length, depth) })
 }
 
 func (s scope) declare(p place) {
-	s.line("%s = %s;", p.declaration(), s.initialiser(p))
+	value := s.leaf
+	if p.dims == nil {
+		value = func(t scalar) string { return s.mixed().expression(t, 1) }
+	}
+	s.line("%s%s = %s;", when(s.has(Idioms) && s.oneIn(12), "_Alignas(16) "), p.declaration(), s.initialiser(field{place: p}, value))
 	s.places = append(s.places, p)
 }
 
@@ -160,27 +177,7 @@ func (s scope) addVector(v vectorVariable) {
 	for _, lane := range s.Perm(v.lanes)[:min(v.lanes, 4)] {
 		s.places = append(s.places, place{t: v.elem, text: fmt.Sprintf("%s.s%x", v.name, lane), aliased: true})
 	}
-}
-
-func (s scope) addStruct(name string) {
-	s.structs = append(s.structs, name)
-	for _, m := range s.members {
-		m.text = name + "." + m.text
-		s.places = append(s.places, m)
+	if s.has(Idioms) {
+		s.places = append(s.places, place{t: v.elem, text: v.name, aliased: true}.array(v.lanes))
 	}
-}
-
-func (s scope) declareRecords() {
-	for range s.between(1, 2) {
-		name := s.name("s")
-		s.line("S %s = {%s};", name, list(len(s.members), func(i int) string { return s.initialiser(s.members[i]) }))
-		s.addStruct(name)
-	}
-	if s.oneIn(2) {
-		return
-	}
-	name, part := s.name("pun"), s.integer()
-	s.line("union { uint words[4]; %s parts[%d]; } %s = {%s};", part, 16/part.size, name, s.initialiser(place{t: tUint, length: 4}))
-	s.places = append(s.places, place{t: tUint, text: name + ".words", length: 4, aliased: true},
-		place{t: part, text: name + ".parts", length: 16 / part.size, aliased: true})
 }

@@ -1,6 +1,7 @@
 package randkernel
 
 import (
+	"fmt"
 	"slices"
 )
 
@@ -43,19 +44,27 @@ func (s scope) statement() {
 		do(2, s.kernel && s.has(Atomics), s.atomic),
 		do(4, len(s.wide) > 0, s.vectorStatement),
 		do(2, len(s.pointers) > 0, s.repoint),
-		do(1, len(s.structs) > 1, func() {
-			order := s.Perm(len(s.structs))
-			s.line("%s = %s;", s.structs[order[0]], s.structs[order[1]])
-		}),
+		do(2, len(s.structs) > 0, s.copyRecord),
 		do(3, len(writers) > 0, func() {
 			h := pick(s.generator, writers...)
-			s.line("{")
-			s.line("%s result = %s;", h.result, s.call(h))
-			p := s.target()
-			s.line("%s = %s;", s.access(p, 1), s.convert(p.t, h.result, "result"))
-			s.line("}")
+			s.keep(h.result, s.call(h)+h.part)
 		}),
+		do(3, s.has(Idioms), s.update),
+		do(1, nests && s.has(Loops) && s.has(Switches|Gotos) && s.trips >= 4, s.enteredLoop),
+		do(1, s.has(Maths) && s.has(Floats|Doubles), s.decomposition),
+		do(1, s.kernel && s.has(Halves), s.storeHalves),
+		do(1, s.kernel && s.has(Images), s.writePixel),
+		do(1, s.kernel && s.has(Printing) && s.trips >= maxTrips/8, s.print),
 	})()
+}
+
+// keep assigns the value of an expression that has side effects, once they are over.
+func (s scope) keep(t scalar, value string) {
+	p := s.target()
+	s.line("{")
+	s.line("%s result = %s;", t, value)
+	s.line("%s = %s;", s.access(p, 1), s.convert(p.t, t, "result"))
+	s.line("}")
 }
 
 // target is a place that may take any value.
@@ -103,7 +112,7 @@ func (s scope) exits() []string {
 	}
 	switch {
 	case s.result != nil:
-		exits = append(exits, "return "+s.expression(*s.result, 1))
+		exits = append(exits, "return "+s.result(s))
 	case s.mayReturn && s.oneIn(4):
 		exits = append(exits, "return")
 	}
@@ -113,7 +122,11 @@ func (s scope) exits() []string {
 func (s scope) conditionalExit() {
 	test, inner := s.split()
 	if exits := inner.exits(); len(exits) > 0 {
-		s.line("if %s %s;", test.condition(1), pick(s.generator, exits...))
+		exit := fmt.Sprintf("if %s %s;", test.condition(1), pick(s.generator, exits...))
+		if p := s.target(); s.has(Idioms) && s.oneIn(3) {
+			exit = fmt.Sprintf("%s = %s * ({ %s 1; });", s.access(p, 0), s.leaf(p.t), exit)
+		}
+		s.line("%s", exit)
 	}
 }
 
@@ -173,6 +186,30 @@ func (s scope) loop() {
 	s.line("}")
 }
 
+// enteredLoop is a loop that a switch or a goto may enter in the middle.
+func (s scope) enteredLoop() {
+	g := s.generator
+	i, label := g.name("i"), g.name("L")
+	s.line("{")
+	s.line("int %s = 0;", i)
+	if s.has(Switches) && (!s.has(Gotos) || g.oneIn(2)) {
+		s.line("switch (%s) {", s.mixed().below(4, 1))
+		s.line("default:")
+		label = "case 1"
+	} else {
+		s.line("if %s goto %s;", s.mixed().condition(1), label)
+		s.line("{")
+	}
+	s.line("for (; %s < %s; %[1]s++) {", i, s.mixed().below(4, 1))
+	s.converged, s.convergedExit, s.mayBreak, s.mayContinue, s.trips = false, false, true, true, s.trips/4
+	s.block()
+	s.line("%s:;", label)
+	s.block()
+	s.line("}")
+	s.line("}")
+	s.line("}")
+}
+
 func (s scope) selection() {
 	test, inner := s.split()
 	// A break here only ends the switch, but it must not split up the items before a barrier.
@@ -183,7 +220,7 @@ func (s scope) selection() {
 		if n == 7 {
 			s.line("default:;")
 		} else {
-			s.line("case %d:;", n)
+			s.line("case %d%s:;", n, when(n == 6 && s.has(Idioms), " ... 9"))
 		}
 		inner.block()
 		if !s.oneIn(3) {

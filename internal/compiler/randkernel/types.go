@@ -39,7 +39,27 @@ type vector struct {
 	lanes int
 }
 
-func (v vector) String() string { return fmt.Sprint(v.elem.name, v.lanes) }
+func (v vector) String() string { return v.elem.name + width(v.lanes) }
+
+func width(lanes int) string { return when(lanes > 1, strconv.Itoa(lanes)) }
+
+func (v vector) size() int { return v.elem.size * roundUp(v.lanes, min(v.lanes, 2)) }
+
+// tamed replaces the NaNs in a value.
+func (v vector) tamed(value string) string {
+	if v.lanes == 1 || !v.elem.float {
+		return tamed(v.elem, value)
+	}
+	return fmt.Sprintf("({ %s wild = %s; wild == wild ? wild : (%[1]s)(7); })", v, value)
+}
+
+// someLanes is one, or the width of a vector.
+func (g *generator) someLanes() int {
+	if g.has(Vectors) && g.oneIn(2) {
+		return pick(g, g.vectors...).lanes
+	}
+	return 1
+}
 
 func (g *generator) chooseTypes() {
 	g.scalars = []scalar{tInt, tInt, tUint}
@@ -50,7 +70,7 @@ func (g *generator) chooseTypes() {
 	}
 	allow(NarrowInts, integer(1, g.oneIn(2)), integer(2, g.oneIn(2)), integer(g.between(1, 2), g.oneIn(2)))
 	allow(Longs, integer(8, true), tUlong)
-	allow(Floats, tFloat, tFloat)
+	allow(Floats|Halves|Images, tFloat, tFloat)
 	allow(Doubles, tDouble)
 	for g.has(Vectors) && len(g.vectors) < 2 {
 		g.vectors = append(g.vectors, vector{g.scalar(), pick(g, 2, 2, 3, 4, 4, 4, 8, 16)})

@@ -11,9 +11,11 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/printf"
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
@@ -86,23 +88,22 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 	}
 	var outputs [][]byte
 	for i, arg := range c.Args {
-		slot := args[k.Args[i].Offset:]
 		address := l.LocalBytes
 		switch arg.Kind {
-		case randkernel.Value:
-			copy(slot, arg.Data)
-			continue
 		case randkernel.Local:
 			l.LocalBytes += roundUp(uint64(len(arg.Data)), abi.Alignment)
-		default:
+		case randkernel.Input, randkernel.Output:
 			memory, free := guarded(t, arg.Data)
 			defer free()
 			if address = uint64(pages.Address(memory)); arg.Kind == randkernel.Output {
 				outputs = append(outputs, memory)
 			}
 		}
-		binary.LittleEndian.PutUint64(slot, address)
-		binary.LittleEndian.PutUint64(slot[8:], uint64(len(arg.Data)))
+		arg.Encode(args[k.Args[i].Offset:], address)
+	}
+	var printed func() []byte
+	if k.Prints {
+		l.Print, printed = printBuffer(t, k.program)
 	}
 	failures := make([]error, 2)
 	v, err := k.Prepare(l, args, len(failures))
@@ -127,7 +128,29 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 	for i := range outputs {
 		outputs[i] = bytes.Clone(outputs[i])
 	}
+	if k.Prints {
+		outputs = append(outputs, printed())
+	}
 	return outputs, errors.Join(failures...)
+}
+
+// printBuffer returns the address of an abi.PrintBuffer, and a function that frees it and gives its lines, sorted.
+func printBuffer(t testing.TB, p *Program) (uint64, func() []byte) {
+	const capacity, start = 256 << 20, int(unsafe.Sizeof(abi.PrintBuffer{}))
+	region, err := pages.Allocate(start + capacity)
+	if err != nil {
+		t.Fatal(err)
+	}
+	header := (*abi.PrintBuffer)(unsafe.Pointer(&region.Bytes[0]))
+	header.Capacity = capacity
+	return uint64(pages.Address(region.Bytes)), func() []byte {
+		defer region.Free()
+		var text bytes.Buffer
+		if err := printf.Format(region.Bytes[start:][:min(header.Used.Load(), capacity)], p.String, &text); err != nil {
+			t.Fatal(err)
+		}
+		return bytes.Join(slices.SortedFunc(bytes.Lines(text.Bytes()), bytes.Compare), nil)
+	}
 }
 
 // agrees checks that each way of running a case gives what the interpreter does.
@@ -153,6 +176,9 @@ func agrees(t *testing.T, p *compiler.Program, c randkernel.Case, ways []Options
 
 func firstDifference(got, want [][]byte) error {
 	for i := range want {
+		if len(got[i]) != len(want[i]) {
+			return fmt.Errorf("output %d has %d bytes, not %d", i, len(got[i]), len(want[i]))
+		}
 		for at := range want[i] {
 			if got[i][at] != want[i][at] {
 				from, to := at&^3, min(at&^3+8, len(want[i]))

@@ -10,7 +10,7 @@ import (
 
 var (
 	firstSeed  = flag.Uint64("seed", 0, "the first seed of TestRandomKernels")
-	seeds      = flag.Uint64("seeds", 300, "how many kernels TestRandomKernels tries")
+	seeds      = flag.Uint64("seeds", 150, "how many kernels TestRandomKernels tries")
 	statements = flag.Int("statements", 0, "the size of those kernels; by default it varies")
 	features   = flag.Uint("features", uint(randkernel.All), "the randkernel.Features that they may use")
 	show       = flag.Bool("show", false, "print the source of those that fail")

@@ -1,4 +1,5 @@
 // Makes a kernel of the plain C subset into C.
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
