@@ -15,7 +15,7 @@ func (w *widener) splitAddress(p ir.Value, row int) (base, index ir.Value, scale
 	for ; !w.src.shapes[p].level() && w.src.Op(p) == ir.OpIndex; p = w.src.Arg(p, 0) {
 		level, terms = w.splitIndex(w.src.Arg(p, 1), row, w.src.Inst(p).Aux, level, terms)
 	}
-	narrow := w.facts.SmallBuffers
+	narrow := w.SmallBuffers
 	if s := w.src.shapes[p]; !s.scalar() {
 		base, terms, narrow = w.Int(ir.TPtr, 0), append(terms, term{w.value(p, row), 1}), false
 	} else if base = w.value(p, row); s.stride != 0 {
@@ -32,7 +32,7 @@ func (w *widener) splitAddress(p ir.Value, row int) (base, index ir.Value, scale
 	}
 	for _, t := range terms {
 		// Dropping the high bits of an index could hide that it is out of bounds.
-		narrow = narrow && (!w.facts.Bounds || w.Type(t.index).Kind() <= ir.I32 && t.scale == scale)
+		narrow = narrow && (!w.Bounds || w.Type(t.index).Kind() <= ir.I32 && t.scale == scale)
 	}
 	k := ir.I64
 	if narrow || len(terms) == 1 && terms[0].scale == scale && w.Type(terms[0].index).Kind() <= ir.I32 {
@@ -56,7 +56,7 @@ func (w *widener) splitIndex(v ir.Value, row int, scale int64, level, terms []te
 		return w.splitIndex(args[0], row, scale, level, terms)
 	case in.Op == ir.OpZExt && w.src.Type(args[0]).Kind() < ir.I32:
 		return level, append(terms, term{w.Convert(ir.OpZExt, ir.I32, w.vector(args[0], row)), scale})
-	case in.Op == ir.OpZExt && w.facts.SmallBuffers:
+	case in.Op == ir.OpZExt && w.SmallBuffers:
 		return level, append(terms, term{w.vector(args[0], row), scale})
 	case in.Op == ir.OpAdd && in.Type == ir.TI32 && in.Flags&ir.NoSignedWrap != 0 && len(terms) == 0 && w.onlyTerm(args):
 		level, terms = w.splitIndex(args[0], row, scale, level, terms)

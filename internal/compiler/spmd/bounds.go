@@ -210,7 +210,7 @@ func (w *widener) abandon() {
 
 // checkCallee passes on a violation in the function just called for a part of the gang.
 func (w *widener) checkCallee(row, first int) {
-	if w.facts.Bounds {
+	if w.Bounds {
 		failed := fetch(&w.Builder, ir.TI64, w.scratch, ir.Local)
 		w.unless(w.BinaryInt(ir.OpEq, failed, 0), func(ir.BlockID) {
 			if w.Result != ir.TVoid {

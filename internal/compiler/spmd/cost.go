@@ -85,8 +85,10 @@ func (m *model) width(t ir.Type) float64 {
 
 // inRegisters reports whether a value will be computed in vector registers. Addresses mostly are not.
 func (m *model) inRegisters(v ir.Value) bool {
-	return !m.shapes[v].scalar() && m.Type(v) != ir.TVoid && m.Type(v) != ir.TPtr &&
-		!(m.addresses[v] && (m.Op(v) == ir.OpSExt || m.Op(v) == ir.OpZExt || m.likelyShape(v).scalar()))
+	if m.shapes[v].scalar() || m.Type(v) == ir.TVoid || m.Type(v) == ir.TPtr {
+		return false
+	}
+	return !m.addresses[v] || m.Op(v) != ir.OpSExt && m.Op(v) != ir.OpZExt && !m.likelyShape(v).scalar()
 }
 
 func newModel(a *analysis) *model {

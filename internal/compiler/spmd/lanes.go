@@ -80,7 +80,7 @@ type transposition struct {
 }
 
 func (o *output) transposition(component ir.Type) transposition {
-	size, target := component.Kind().Size(), o.facts.Target
+	size, target := component.Kind().Size(), o.Target
 	if block := target.ShuffleBytes(); block < target.VectorBytes() && component.Size() >= target.VectorBytes() {
 		return transposition{block / size, target.VectorBytes() / size}
 	}
