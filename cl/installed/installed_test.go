@@ -98,7 +98,7 @@ func TestBrokenDriversAreExplainedAndLeaveTheRest(t *testing.T) {
 
 func TestChoosingAnInstalledDevice(t *testing.T) {
 	want := open(t).Info()
-	for _, choice := range []string{strconv.Itoa(want.Index), strings.ToUpper(want.Platform), strings.ToLower(want.Name)} {
+	for _, choice := range []string{strconv.Itoa(want.Index), strings.ToUpper(want.Platform), strings.ToLower(want.Platform[1:])} {
 		dev := cl.Must(cl.Open(cl.Choose(choice)))
 		if dev.Close(); dev.Info().Index != want.Index {
 			t.Errorf("%q chose %s", choice, dev.Info().Name)
