@@ -3,7 +3,7 @@ package cl
 import (
 	"runtime"
 	"runtime/metrics"
-	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,10 +13,9 @@ import (
 // Like the collector's own, its rule is proportional: memory may grow by as
 // much as survived the last collection, on the devices and the Go heap together.
 type pacer struct {
-	mu       sync.Mutex
-	live     uint64 // bytes of device memory
-	survived uint64 // the least that live has been since the last collection
-	heap     uint64 // what survived it on the Go heap
+	live     atomic.Int64 // bytes of device memory
+	survived atomic.Int64 // about the least that live has been since the last collection
+	heap     atomic.Int64 // what survived it on the Go heap
 }
 
 const leastGrowth = 128 << 20
@@ -25,10 +24,7 @@ var devicePacer pacer
 
 // makeRoom collects if device memory has grown enough.
 func (p *pacer) makeRoom() {
-	p.mu.Lock()
-	due := p.live-p.survived > max(p.survived+p.heap, leastGrowth)
-	p.mu.Unlock()
-	if due {
+	if survived := p.survived.Load(); p.live.Load()-survived > max(survived+p.heap.Load(), leastGrowth) {
 		p.collect()
 	}
 }
@@ -43,21 +39,14 @@ func (p *pacer) collect() {
 	}
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.survived, p.heap = p.live, sample[0].Value.Uint64()
+	p.survived.Store(p.live.Load())
+	p.heap.Store(int64(sample[0].Value.Uint64()))
 }
 
-func (p *pacer) allocated(size uint64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.live += size
-}
+func (p *pacer) allocated(size uint64) { p.live.Add(int64(size)) }
 
 func (p *pacer) freed(size uint64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.live -= size
-	p.survived = min(p.survived, p.live)
+	if live := p.live.Add(-int64(size)); live < p.survived.Load() {
+		p.survived.Store(live)
+	}
 }

@@ -10,7 +10,11 @@ import (
 )
 
 func (a *clCreateBuffer) call() error {
-	return a.created(a.context.get().NewBuffer(a.flags, a.size, host(a.hostPtr)))
+	err := a.created(a.context.get().NewBuffer(a.flags, a.size, host(a.hostPtr)))
+	if err == nil && a.size <= maxPostponed {
+		allowPostponing(a.pointer, a.context)
+	}
+	return err
 }
 
 func (a *clCreateBufferWithProperties) call() error {
@@ -36,6 +40,7 @@ func (a *clGetPipeInfo) call() error {
 }
 
 func (a *clSetMemObjectDestructorCallback) call() error {
+	allowPostponing(uintptr(a.memobj), 0)
 	return onDestroy(a.memobj.get().OnDestroy, a.pfnNotify.bound(uintptr(a.memobj), a.userData))
 }
 

@@ -117,13 +117,14 @@ func (p *pool) grow() (err error) {
 
 func (p *pool) take() (offset uintptr, err error) {
 	p.Lock()
-	defer p.Unlock()
 	if p.waiting > reuseDelay {
 		offset = p.first
 		p.first = uintptr(handleAt(offset).link)
 		p.waiting--
+		p.Unlock()
 		return offset, nil
 	}
+	defer p.Unlock()
 	if p.fresh == p.end {
 		if err := p.grow(); err != nil {
 			return 0, err
@@ -212,9 +213,10 @@ func publishAll[T any, P interface {
 func freeHandle(name uintptr) {
 	offset := offsetOf(name)
 	h := handleAt(offset)
+	hasArguments := h.state&C.KIND_MASK == C.KIND_KERNEL && h.link != 0
 	h.state = (h.state | C.KIND_MASK) + 1
 	*objectAt(offset) = nil
-	if h.link != 0 {
+	if hasArguments {
 		C.free(unsafe.Pointer(argumentsOf(h)))
 	}
 	p := blocks[offset/blockBytes].pool
@@ -262,9 +264,14 @@ func retain(frame unsafe.Pointer) error {
 	return nil
 }
 
-// release never takes a reference that is not the program's.
 func release(frame unsafe.Pointer) error {
-	name := (*firstWords)(frame).subject
+	err := releaseHandle((*firstWords)(frame).subject)
+	makePostponedRelease() // of another thread, which saw this context just before its release
+	return err
+}
+
+// releaseHandle never takes a reference that is not the program's.
+func releaseHandle(name uintptr) error {
 	for count := counter(name); count != nil; {
 		n := atomic.LoadInt32(count)
 		if n == 0 {

@@ -90,7 +90,9 @@ func trefoilCall(index uint32, frame unsafe.Pointer) (code int32) {
 			code = int32(driver.CodeOf(internalError(entry.name, recover())))
 		}
 	}()
-	if err := entry.call(frame); err != nil {
+	if ended := makePostponedRelease(); ended != 0 && ended == (*firstWords)(frame).subject {
+		code = int32(driver.INVALID_MEM_OBJECT) // as the front would have said
+	} else if err := entry.call(frame); err != nil {
 		code = refuse(entry.name, (*firstWords)(frame).subject, err)
 	}
 	returned = true

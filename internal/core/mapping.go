@@ -56,7 +56,7 @@ func (q *Queue) mapArea(kind uint32, a *area, size, flags uint64, o *driver.Orde
 	if err != nil {
 		return driver.Mapping{}, nil, err
 	}
-	a.mem.addMap(a.start)
+	a.mem.mappings().addMap(a.start)
 	a.mem.noteMapping(a.start, size, flags)
 	return driver.Mapping{Host: driver.Host{Pointer: a.start, Size: size}, Pitch: a.pitch}, e, nil
 }
@@ -67,12 +67,12 @@ func (q *Queue) Unmap(mem driver.Mem, pointer unsafe.Pointer, o driver.Order) (d
 	if err != nil {
 		return nil, err
 	}
-	if !m.removeMap(pointer) {
+	if !m.mappings().removeMap(pointer) {
 		return nil, driver.Errorf(driver.INVALID_VALUE, "%p is not a mapping of this object, or has been unmapped", pointer)
 	}
 	e, err := q.signal(driver.COMMAND_UNMAP_MEM_OBJECT, 0, &o, m)
 	if err != nil {
-		m.addMap(pointer)
+		m.mappings().addMap(pointer)
 	} else {
 		m.forgetMapping(pointer)
 	}
@@ -87,6 +87,13 @@ type mappings struct {
 	count  uint32
 	// regions holds, for the sanitizer, those of a buffer and its sub-buffers.
 	regions []sanitize.Mapping
+}
+
+func (m *Mem) mappings() *mappings {
+	if m.maps.Load() == nil {
+		m.maps.CompareAndSwap(nil, new(mappings))
+	}
+	return m.maps.Load()
 }
 
 func (m *mappings) addMap(p unsafe.Pointer) {

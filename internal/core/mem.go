@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"math/bits"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -27,10 +28,10 @@ type Mem struct {
 	data    unsafe.Pointer
 	size    uint64
 	flags   uint64
-	parent  *Mem   // of a sub-buffer, or the buffer of an image
-	image   *image // nil for a buffer
-	listed  bool   // it was made with a list of properties, necessarily empty
-	mappings
+	parent  *Mem                     // of a sub-buffer, or the buffer of an image
+	image   *image                   // nil for a buffer
+	listed  bool                     // it was made with a list of properties, necessarily empty
+	maps    atomic.Pointer[mappings] // nil until it is first needed
 }
 
 func checkMemFlags(flags uint64) error {
@@ -218,7 +219,7 @@ func (m *Mem) Info(param uint32) (any, error) {
 		}
 		return handle(m.data), nil
 	case driver.MEM_MAP_COUNT:
-		return m.mapCount(), nil
+		return m.mappings().mapCount(), nil
 	case driver.MEM_REFERENCE_COUNT:
 		return m.References(), nil
 	case driver.MEM_CONTEXT:

@@ -24,7 +24,8 @@ func (q *Queue) rules(k *Kernel) *sanitize.Rules {
 		case driver.MEM_WRITE_ONLY:
 			rules.Args[i] = sanitize.WriteOnly
 		}
-		if root := a.mem.root(); q.recording == nil {
+		if q.recording == nil {
+			root := a.mem.root().mappings()
 			root.mu.Lock()
 			rules.Mappings = append(rules.Mappings, root.regions...)
 			root.mu.Unlock()
@@ -50,7 +51,7 @@ func (m *Mem) NoteMapping(flags, offset, size uint64) (end func()) {
 // noteMapping leaves out images, whose mapped regions are not runs of bytes.
 func (m *Mem) noteMapping(start unsafe.Pointer, size, flags uint64) {
 	if m.context.options.Sanitize && m.image == nil {
-		root := &m.root().mappings
+		root := m.root().mappings()
 		root.mu.Lock()
 		defer root.mu.Unlock()
 		root.regions = append(root.regions, sanitize.Mapping{Address: uint64(uintptr(start)), Size: size, Writable: flags&^driver.MAP_READ != 0})
@@ -59,7 +60,7 @@ func (m *Mem) noteMapping(start unsafe.Pointer, size, flags uint64) {
 
 func (m *Mem) forgetMapping(start unsafe.Pointer) {
 	if m.context.options.Sanitize && m.image == nil {
-		root := &m.root().mappings
+		root := m.root().mappings()
 		root.mu.Lock()
 		defer root.mu.Unlock()
 		if i := slices.IndexFunc(root.regions, func(r sanitize.Mapping) bool { return r.Address == uint64(uintptr(start)) }); i >= 0 {

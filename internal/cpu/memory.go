@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -27,6 +28,7 @@ const (
 // records are kept apart from that memory, which kernels may scribble on.
 type allocator struct {
 	small [smallClasses]struct {
+		latest atomic.Pointer[byte] // one freed block, which is passed on with no lock
 		sync.Mutex
 		free []unsafe.Pointer
 		slab []byte
@@ -56,6 +58,9 @@ func (m *machine) Allocate(size uint64, zero bool) (p unsafe.Pointer, err error)
 
 func (a *allocator) allocateSmall(class int) (p unsafe.Pointer, used bool, err error) {
 	c := &a.small[class]
+	if latest := c.latest.Swap(nil); latest != nil {
+		return unsafe.Pointer(latest), true, nil
+	}
 	c.Lock()
 	defer c.Unlock()
 	if last := len(c.free) - 1; last >= 0 {
@@ -113,9 +118,11 @@ func (m *machine) Free(p unsafe.Pointer, size uint64) {
 	a := &m.memory
 	if size <= maxSmall {
 		c := &a.small[classOf(size)]
-		c.Lock()
-		c.free = append(c.free, p)
-		c.Unlock()
+		if earlier := c.latest.Swap((*byte)(p)); earlier != nil {
+			c.Lock()
+			c.free = append(c.free, unsafe.Pointer(earlier))
+			c.Unlock()
+		}
 		return
 	}
 	a.mu.Lock()

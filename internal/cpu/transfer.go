@@ -59,19 +59,22 @@ func (m *machine) Transfer(t *core.Transfer) {
 		touched *= 2
 	}
 	mv.stream = touched > min(m.cacheBytes, maxCached)
-	if total < minShared {
+	// However short a row is, it takes a cache line.
+	weight := max(cacheLine/mv.Region[0], 1)
+	load := total * weight
+	if load < minShared {
 		mv.move(0, total)
 		return
 	}
-	threads := min(uint64(t.Units), total/(minShared/2))
+	threads := min(uint64(t.Units), load/(minShared/2))
 	s := sharedMovers.Get().(*sharedMover)
 	s.mover, s.total, s.laneCount = mv, total, int(min(threads, sched.MaxSeats))
-	s.piece = min(max(total/threads/16, minPiece), maxPiece) &^ (minPiece - 1)
+	s.piece = min(max(load/threads/16, minPiece), maxPiece) &^ (minPiece - 1) / weight &^ (patternBlock - 1)
 	s.laneBytes = (total/uint64(s.laneCount) + s.piece) / s.piece * s.piece
 	for i := range s.laneCount {
 		s.lanes[i].claimed.Store(0)
 	}
-	m.pool.Share(&s.job, s, int(threads)-1, time.Duration(float64(total)*nanosPerByte))
+	m.pool.Share(&s.job, s, int(threads)-1, time.Duration(float64(load)*nanosPerByte))
 	s.mover = mover{}
 	sharedMovers.Put(s)
 }

@@ -27,7 +27,10 @@ func TestTransfersOfEveryShapeAndAlignment(t *testing.T) {
 		pattern := src[:1<<random.IntN(8)*random.IntN(2)]
 		unit := max(uint64(len(pattern)), 1)
 		region := [3]uint64{0, 1 + random.Uint64N(2)*random.Uint64N(40), 1 + random.Uint64N(3)}
-		region[0] = (1 + random.Uint64N(1+(2<<20>>random.IntN(3)>>(random.IntN(3)*6))/region[1]/region[2]/unit)) * unit
+		region[0] = (1 + random.Uint64N(1+(2<<20>>random.IntN(3)>>(random.IntN(4)*5))/region[1]/region[2]/unit)) * unit
+		if region[0] < cacheLine && random.IntN(4) == 0 {
+			region[1] = 3000 + random.Uint64N(3000) // enough to be shared
+		}
 		pitch := func() driver.Pitch {
 			row := region[0] + random.Uint64N(2)*random.Uint64N(70)
 			return driver.Pitch{Row: row, Slice: row * (region[1] + random.Uint64N(2))}

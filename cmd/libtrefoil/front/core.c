@@ -39,7 +39,7 @@ static void after_fork(void) { pthread_mutex_unlock(&loading); }
 /* The inherited runtime has lost its threads. Abandoning it makes all its handles invalid. */
 static void after_fork_in_child(void) {
     call_core = NULL;
-    shared.arena_used = 0;
+    shared.arena_used = shared.postponed = 0;
     entered = false;
     forget_callbacks();
     after_fork();

@@ -26,7 +26,7 @@ struct handle {
     void *dispatch_data;
     uint32_t state; /* the kind, zero once freed, and above it how often it has been freed */
     int32_t count;  /* the program's references, which together hold one in the core */
-    uintptr_t link; /* a kernel's struct arguments, or the next free handle */
+    uintptr_t link; /* a kernel's struct arguments, a plain buffer's context, or the next free handle */
 };
 
 /* What the core has accepted for a kernel argument, and so will accept again. */
@@ -46,6 +46,7 @@ struct shared {
     struct handle platform, device; /* these outlive a fork */
     uintptr_t arena;                /* of all other handles */
     uintptr_t arena_used;           /* in bytes */
+    uintptr_t postponed;            /* a buffer whose last release the next crossing must make, or zero */
     void (*call_back)(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 };
 

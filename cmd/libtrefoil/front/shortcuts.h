@@ -21,9 +21,29 @@ static inline int32_t change_count(struct handle *h, int32_t change) {
     return ASK_CORE;
 }
 
-static inline int32_t retain_here(struct handle *h) { return change_count(h, 1); }
+static inline bool is_postponed(const struct handle *h) {
+    return __atomic_load_n(&shared.postponed, __ATOMIC_RELAXED) == (uintptr_t)h;
+}
 
-static inline int32_t release_here(struct handle *h) { return change_count(h, -1); }
+static inline bool replace_postponed(uintptr_t old, uintptr_t with) {
+    return __atomic_compare_exchange_n(&shared.postponed, &old, with, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+}
+
+/* The end of a plain buffer shows only in later calls, unless it also ends its context. See postpone.go. */
+static inline int32_t postpone_release(const struct handle *h) {
+    const struct handle *context = (const struct handle *)h->link;
+    if ((h->state & KIND_MASK) != KIND_MEM_OBJECT || !context || __atomic_load_n(&h->count, __ATOMIC_RELAXED) != 1 ||
+        !replace_postponed(0, (uintptr_t)h))
+        return ASK_CORE;
+    bool context_released = __atomic_load_n(&context->count, __ATOMIC_SEQ_CST) == 0;
+    return context_released && replace_postponed((uintptr_t)h, 0) ? ASK_CORE : SUCCESS;
+}
+
+static inline int32_t retain_here(struct handle *h) { return is_postponed(h) ? ASK_CORE : change_count(h, 1); }
+
+static inline int32_t release_here(struct handle *h) {
+    return change_count(h, -1) == SUCCESS ? SUCCESS : postpone_release(h);
+}
 
 static inline int32_t set_argument_here(const struct handle *kernel, uint32_t index, uint64_t size, const void *value) {
     const struct arguments *arguments = (const struct arguments *)kernel->link;
@@ -32,7 +52,7 @@ static inline int32_t set_argument_here(const struct handle *kernel, uint32_t in
     if (size != slot->size) return ASK_CORE;
     if (!slot->value) {
         bool same = slot->object && !memcmp(value, &slot->object, sizeof slot->object);
-        return same && slot->object->state == slot->state ? SUCCESS : ASK_CORE;
+        return same && slot->object->state == slot->state && !is_postponed(slot->object) ? SUCCESS : ASK_CORE;
     }
     /* A constant size makes the copy one instruction. */
     if (size == 4)

@@ -61,6 +61,33 @@ static void held_objects_stay_valid(void) {
     EQUAL(clRetainMemObject(parent), CL_INVALID_MEM_OBJECT);
 }
 
+static void CL_CALLBACK count_context(cl_context ended, void *count) { (void)ended, ++*(int *)count; }
+
+/* The front leaves the last release of a small buffer to the next call, which must not show. */
+static void last_release_is_seen_at_once(void) {
+    open_device();
+    cl_mem buffer, other = new_buffer(4);
+    size_t size;
+    OK(clReleaseMemObject(buffer = new_buffer(4)));
+    EQUAL(clRetainMemObject(buffer), CL_INVALID_MEM_OBJECT);
+    OK(clReleaseMemObject(buffer = new_buffer(4)));
+    EQUAL(clReleaseMemObject(buffer), CL_INVALID_MEM_OBJECT);
+    OK(clReleaseMemObject(buffer = new_buffer(4)));
+    EQUAL(clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, NULL), CL_INVALID_MEM_OBJECT);
+    OK(clReleaseMemObject(buffer = new_buffer(4)));
+    EQUAL(clEnqueueCopyBuffer(queue, buffer, other, 0, 0, 4, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    for (int context_first = 0; context_first < 2; context_first++) {
+        int destroyed = 0;
+        context = NEW(clCreateContext, NULL, 1, &device, NULL, NULL);
+        OK(clSetContextDestructorCallback(context, count_context, &destroyed));
+        buffer = new_buffer(4);
+        OK(context_first ? clReleaseContext(context) : clReleaseMemObject(buffer));
+        EQUAL(destroyed, 0);
+        OK(context_first ? clReleaseMemObject(buffer) : clReleaseContext(context));
+        EQUAL(destroyed, 1);
+    }
+}
+
 static void *retain_and_release(void *event) {
     for (int i = 0; i < 20000; i++) OK(clRetainEvent(event)), OK(clRetainEvent(event)), OK(clReleaseEvent(event));
     return NULL;
@@ -134,4 +161,4 @@ static void second_icd_version(void) {
 }
 
 MAIN(CASE(wrong_kinds), CASE(wait_lists), CASE(released_handles_stay_invalid), CASE(held_objects_stay_valid),
-     CASE(counts_are_exact), CASE(arguments_set_again), CASE(second_icd_version))
+     CASE(last_release_is_seen_at_once), CASE(counts_are_exact), CASE(arguments_set_again), CASE(second_icd_version))
