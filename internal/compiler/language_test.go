@@ -216,6 +216,26 @@ func TestLimitsAreStated(t *testing.T) {
 	}
 }
 
+// Values that are made and then dropped, as phis are, still count in Insts.
+func TestManyVariablesOverManyLoopsStaySmall(t *testing.T) {
+	const count = 1000
+	var declarations, loops strings.Builder
+	for i := range count {
+		fmt.Fprintf(&declarations, "int v%d = %[1]d;\n", i)
+		fmt.Fprintf(&loops, "for (int j = 0; j < p[1] + 2; j++) v%d += j;\nif (!p[1]) v%d++;\n*p += v%[1]d;\n", i, i*7%count)
+	}
+	p := build(t, Source{Text: "kernel void k(global int *p) {" + declarations.String() + loops.String() + "}"}, "")
+	var want int32
+	var increments [count]int32
+	for i := range int32(count) {
+		increments[i*7%count]++
+		want += i + 1 + increments[i]
+	}
+	if got, size := interpret(t, p, 0)[0], len(p.Module().Funcs[0].Insts); got != want || size > 100*count {
+		t.Errorf("got %d, want %d; and %d values were made", got, want, size)
+	}
+}
+
 func requireNoBug(t *testing.T, p *Program, err error) {
 	if err == nil {
 		err = ir.Verify(p.Module(), ir.Item)

@@ -20,13 +20,18 @@ type Vars struct {
 	table []binding // open addressing; the length is a power of two
 	used  int
 
+	assigned []Var      // by Moment
+	history  [][]Moment // when each variable was assigned, before the moment indexed
+	indexed  Moment
+
 	stack    []lookup
 	operands []Value
 }
 
 type varBlock struct {
-	sealed bool
-	open   int32 // one more than the index of its newest openPhi
+	sealed   bool
+	open     int32 // one more than the index of its newest openPhi
+	shortcut shortcut
 }
 
 // openPhi waits for its block to be sealed.
@@ -75,6 +80,11 @@ func (s *Vars) entry(b BlockID, v Var) *binding {
 
 // Set assigns to a variable at the current end of a block.
 func (s *Vars) Set(b BlockID, v Var, value Value) {
+	s.assigned = append(s.assigned, v)
+	s.bind(b, v, value)
+}
+
+func (s *Vars) bind(b BlockID, v Var, value Value) {
 	e := s.entry(b, v)
 	if e.value == None {
 		s.used++
@@ -125,6 +135,13 @@ func (s *Vars) Get(b BlockID, v Var) Value {
 // known returns v's value in b, or pushes a lookup and returns None.
 func (s *Vars) known(b BlockID, v Var) Value {
 	e := s.entry(b, v)
+	for e.value == None {
+		earlier := s.leap(b, v)
+		if earlier == NoBlock {
+			break
+		}
+		b, e = earlier, s.entry(earlier, v)
+	}
 	switch {
 	case e.value == searching:
 		e.value = s.newPhi(b, v)
@@ -136,10 +153,10 @@ func (s *Vars) known(b BlockID, v Var) Value {
 		phi := s.newPhi(b, v)
 		s.open = append(s.open, openPhi{phi, v, block.open})
 		block.open = int32(len(s.open))
-		s.Set(b, v, phi)
+		s.bind(b, v, phi)
 		return phi
 	}
-	s.Set(b, v, searching)
+	s.bind(b, v, searching)
 	s.stack = append(s.stack, lookup{b, int32(len(s.operands))})
 	return None
 }
@@ -185,7 +202,7 @@ func (s *Vars) dropIfTrivial(phi Value) bool {
 func (s *Vars) Seal(b BlockID) {
 	block := s.block(b)
 	next := block.open
-	*block = varBlock{sealed: true}
+	block.sealed, block.open = true, 0
 	for ; next != 0; next = s.open[next-1].next {
 		open := s.open[next-1]
 		for _, p := range s.f.Blocks[b].Preds {

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -109,6 +110,9 @@ func findUses(f *ir.Func, chosen func(v ir.Value, def, at ir.BlockID) bool) []us
 	return uses
 }
 
+// scoutFrom is the number of blocks above which a shorter search is worth some unused phis.
+const scoutFrom = 64
+
 // reconnect makes each use read the latest execution of its value, or of that
 // value's twin if it has one, through whatever phis that takes.
 func reconnect(f *ir.Func, uses []use, twins []ir.Value) {
@@ -117,17 +121,27 @@ func reconnect(f *ir.Func, uses []use, twins []ir.Value) {
 		vars.Seal(ir.BlockID(b))
 	}
 	names := make([]ir.Var, len(f.Insts)) // one more than the variable
-	for _, u := range uses {
-		v := f.Arg(u.user, u.index)
+	name := func(v ir.Value) ir.Var {
 		if names[v] == 0 {
-			name := vars.New(f.Type(v))
-			names[v] = name + 1
-			vars.Set(f.Inst(v).Block, name, v)
+			names[v] = vars.New(f.Type(v)) + 1
+			vars.Set(f.Inst(v).Block, names[v]-1, v)
 			if twins != nil {
-				vars.Set(f.Inst(twins[v]).Block, name, twins[v])
+				vars.Set(f.Inst(twins[v]).Block, names[v]-1, twins[v])
 			}
 		}
-		latest := vars.Get(useBlock(f, u.user, u.index), names[v]-1)
+		return names[v] - 1
+	}
+	// The values of one block need phis in the same places, so one of them looks for all.
+	scouts := make([]ir.Value, len(f.Blocks))
+	for _, u := range uses {
+		v, at := f.Arg(u.user, u.index), useBlock(f, u.user, u.index)
+		scout := &scouts[f.Inst(v).Block]
+		if *scout = cmp.Or(*scout, v); *scout != v && len(f.Blocks) > scoutFrom {
+			if found := vars.Get(at, name(*scout)); f.Inst(found).Block != ir.NoBlock {
+				at = f.Inst(found).Block
+			}
+		}
+		latest := vars.Get(at, name(v))
 		f.Args(u.user)[u.index] = latest
 	}
 	vars.Finish()

@@ -50,7 +50,10 @@ func (f *function) statement(n *ast.Node) {
 
 func (f *function) statements(list []*ast.Node) {
 	for _, n := range list {
-		f.statement(n)
+		first, since := f.At, f.vars.Now()
+		if f.statement(n); f.At != first && f.At != limbo && !n.Is(ast.Labelled) {
+			f.vars.Stretch(first, f.At, since)
+		}
 	}
 }
 

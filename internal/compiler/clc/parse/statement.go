@@ -17,6 +17,7 @@ type body struct {
 	sym    *ast.Symbol
 	labels map[cpp.Name]*label
 	gotos  []jump
+	named  int // how many labels for a goto have been defined
 }
 
 // jumpTargets says what the jumps at the current place may lead to.
@@ -146,6 +147,7 @@ func (p *parser) prefix(attrs *attributes) bool {
 			p.fail(name.Pos, "redefinition of label '%s'", p.text(name))
 		}
 		l.defined, l.enclosure = true, p.body.enclosure
+		p.body.named++
 		p.pushLabel(ast.Label, l.number, name.Pos)
 	default:
 		return false
@@ -330,7 +332,7 @@ func (p *parser) checkLabels() {
 }
 
 func (p *parser) switchStatement() *ast.Node {
-	pos, outer := p.advance().Pos, p.body.jumpTargets
+	pos, outer, named := p.advance().Pos, p.body.jumpTargets, p.body.named
 	x := p.promote(p.value(p.parenthesisedExpression()))
 	if !x.Type.IsScalarInteger() {
 		p.fail(x.Pos, "a switch needs an integer, not '%s'", x.Type)
@@ -348,6 +350,9 @@ func (p *parser) switchStatement() *ast.Node {
 	c.ranges = slices.DeleteFunc(c.ranges, func(r *ast.Node) bool { return order(r.X, r.Y) > 0 })
 	slices.SortStableFunc(c.ranges, func(a, b *ast.Node) int { return order(a.X, b.X) })
 	n := p.node(ast.Switch, nil, pos, x, code, c.fallback)
+	if p.body.named == named {
+		n.Flags &^= ast.Labelled // its cases are reached only through it
+	}
 	for _, r := range c.ranges {
 		if count := len(n.List); count > 0 {
 			last := n.List[count-1]
