@@ -19,7 +19,7 @@ type buildFlags struct {
 	options, emit, target, kernel, output string
 	dims                                  int
 	local                                 []int
-	noBoundsChecks                        bool
+	noBoundsChecks, explain               bool
 }
 
 func buildCommand() *cobra.Command {
@@ -36,6 +36,7 @@ func buildCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.StringVar(&f.options, "options", "", "OpenCL build `options`, after those of the header")
 	flags.StringVar(&f.emit, "emit", "", "print each kernel in this `form`: ir, gang (vectorised IR) or asm")
+	flags.BoolVar(&f.explain, "explain", false, "say which source lines make each kernel slow, and why")
 	flags.StringVar(&f.target, "target", "", "the instruction `set`: avx512, avx2 or neon (default: the fastest here)")
 	flags.StringVar(&f.kernel, "kernel", "", "print only the kernel of this `name`")
 	flags.IntVar(&f.dims, "dims", 0, "the `number` of dimensions of the launch")
@@ -49,6 +50,8 @@ func (f *buildFlags) check(files int) error {
 	switch {
 	case !slices.Contains([]string{"", "ir", "gang", "asm"}, f.emit):
 		return fmt.Errorf("--emit takes ir, gang or asm, not %q", f.emit)
+	case f.explain && f.emit != "":
+		return errors.New("--explain and --emit cannot be used together")
 	case f.dims < 0 || f.dims > 3 || len(f.local) > 3:
 		return errors.New("a launch has 1, 2 or 3 dimensions")
 	case f.dims != 0 && f.local != nil && len(f.local) != f.dims:
@@ -61,6 +64,9 @@ func (f *buildFlags) check(files int) error {
 
 func (f *buildFlags) run(c *cobra.Command, paths []string) error {
 	err := f.check(len(paths))
+	if f.explain {
+		f.emit = "explain"
+	}
 	options := engine.Options{Target: target.Available()[0], Bounds: !f.noBoundsChecks}
 	if err == nil && f.target != "" {
 		options.Target, err = target.Parse(f.target)

@@ -27,7 +27,7 @@ const preamble = `
 
 var launchShapes = []randkernel.Case{
 	{Global: []int{1}, Local: []int{1}},
-	{Global: []int{333}, Local: []int{37}, Offset: []int{5}},
+	{Global: []int{333}, Local: []int{37}, Offset: []int{1<<31 - 101}},
 	{Global: []int{512}, Local: []int{256}},
 	{Global: []int{96, 24}, Local: []int{32, 8}},
 	{Global: []int{3, 42}, Local: []int{1, 21}},
