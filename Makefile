@@ -4,6 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -Wall -Wextra
 
 FRONT := cmd/libtrefoil/front
+LAYER := cmd/libtrefoil/layer
 # The core lives in other people's processes: it takes no signal for preemption, keeps the
 # stack room that their signal handlers need, and accepts any value as a pointer of theirs.
 CORE_DEBUG := asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,updatemaxprocs=0
@@ -14,7 +15,7 @@ CORE_DEBUG := asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,updatemaxprocs=0
 
 all: $(BUILD)/trefoil $(if $(filter linux,$(shell $(GO) env GOOS)),platform)
 
-platform: $(BUILD)/libtrefoil.so $(BUILD)/libtrefoil-core.so $(BUILD)/vendors/trefoil.icd
+platform: $(BUILD)/libtrefoil.so $(BUILD)/libtrefoil-trace.so $(BUILD)/libtrefoil-core.so $(BUILD)/vendors/trefoil.icd
 
 $(BUILD)/trefoil:
 	CGO_ENABLED=0 $(GO) build -trimpath -o $@ ./cmd/trefoil
@@ -33,6 +34,11 @@ $(BUILD)/libtrefoil.so: $(wildcard $(FRONT)/*.[ch]) $(BUILD)/answers.h
 	$(CC) -std=c11 $(CFLAGS) -fPIC -fvisibility=hidden -I$(BUILD) -shared -pthread $(LDFLAGS) \
 		-Wl,-Bsymbolic,-z,nodelete,-soname,libtrefoil.so -o $@ $(FRONT)/*.c -ldl
 
+$(BUILD)/libtrefoil-trace.so: $(wildcard $(LAYER)/*.[ch] $(FRONT)/*.[ch])
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(CFLAGS) -fPIC -fvisibility=hidden -DCORE_PREFIX='"trefoilLayer"' -shared -pthread $(LDFLAGS) \
+		-Wl,-Bsymbolic,-z,nodelete -o $@ $(LAYER)/*.c $(FRONT)/core.c $(FRONT)/callback.c -ldl
+
 $(BUILD)/vendors/trefoil.icd:
 	@mkdir -p $(@D)
 	echo "$$(cd $(BUILD) && pwd)/libtrefoil.so" > $@
@@ -42,12 +48,13 @@ test:
 
 # The Fortran and Java clients are judged by their compilers' warnings, in the tests.
 CLIENTS := cmd/libtrefoil/clients/testdata
-C_SOURCES := $(filter-out %/entries.c,$(wildcard $(FRONT)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp))
+C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(LAYER)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp))
 lint-foreign:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))
 	flake8 bench/compare $(CLIENTS)
 	mypy --strict --cache-dir=/dev/null bench/compare
+	cd internal/trace/report/page && tsc -p . && NODE_PATH=/usr/share/nodejs eslint --format unix .
 	shellcheck .ci/* bench/install-peers
 	mypy --strict --ignore-missing-imports --cache-dir=/dev/null $(CLIENTS)/*.py
 

@@ -3,6 +3,7 @@ package cl
 import (
 	"github.com/trefoil-cl/trefoil/internal/attach"
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/trace/gotrace"
 )
 
 func init() { attach.CL = face{} }
@@ -24,7 +25,7 @@ func (face) With(op string, object any, f func(driver.Object) error) error {
 	case Memory:
 		h = o.base().handle
 	}
-	_, err := with(h, op, func(o driver.Object) (struct{}, error) { return struct{}{}, f(o) })
+	_, err := with(h, op, func(o driver.Object) (struct{}, error) { return struct{}{}, f(gotrace.Unwrap(o)) })
 	return err
 }
 
@@ -50,12 +51,14 @@ func (face) Enqueue(op string, queue, memories any, f func(driver.Queue, []drive
 	if c.useAll(memories.([]Memory)); c.err != nil {
 		return c.refuse()
 	}
-	return c.end(f(c.queue, c.mems, c.order))
+	order := c.order
+	order.Wait = gotrace.UnwrapAll(order.Wait)
+	return c.end(f(gotrace.Unwrap(c.queue), gotrace.UnwrapAll(c.mems), order))
 }
 
 // originOf returns the installed device that a context or an event belongs to, or nil for the built-in one.
 func originOf(object any) driver.Device {
-	if installed, ok := object.(attach.Installed); ok {
+	if installed, ok := gotrace.Unwrap(object).(attach.Installed); ok {
 		return installed.Device()
 	}
 	return nil

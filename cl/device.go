@@ -8,6 +8,8 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/cpu"
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/trace"
+	"github.com/trefoil-cl/trefoil/internal/trace/gotrace"
 )
 
 // Device is an open device: what OpenCL calls a context. Memory, programs,
@@ -30,6 +32,7 @@ type openSettings struct {
 	choice  string
 	builtIn cpu.Settings
 	context driver.ContextOptions
+	trace   string
 }
 
 // Choose picks a device by its index, its type, or part of its or its
@@ -48,11 +51,14 @@ func PrintTo(w io.Writer) Option { return func(s *openSettings) { s.context.Outp
 // or an access that a buffer forbids then fails with ErrFault. Kernels run much more slowly.
 func Sanitize() Option { return func(s *openSettings) { s.context.Sanitize = true } }
 
+// Trace records the device's use in a file, for "trefoil report". It overrides $TREFOIL_TRACE.
+func Trace(path string) Option { return func(s *openSettings) { s.trace = path } }
+
 // Open opens a device: the one that the options or $TREFOIL_DEVICE choose, or else the
 // first GPU, or else the built-in one. There are others than that only if the
 // program imports package installed. A target or the sanitizer makes the built-in one the default.
 func Open(options ...Option) (*Device, error) {
-	s := openSettings{os.Getenv("TREFOIL_DEVICE"), builtInSettings(), driver.ContextOptions{CheckBounds: true}}
+	s := openSettings{os.Getenv("TREFOIL_DEVICE"), builtInSettings(), driver.ContextOptions{CheckBounds: true}, os.Getenv(trace.PathVariable)}
 	if err := s.context.SetChecks(os.Getenv("TREFOIL_CHECK")); err != nil {
 		return nil, failure("Open", err)
 	}
@@ -70,6 +76,9 @@ func Open(options ...Option) (*Device, error) {
 		return nil, failure("Open", err)
 	}
 	context, err := c.platform.NewContext([]driver.Device{c.device}, s.context)
+	if err == nil && s.trace != "" {
+		context, err = gotrace.Wrap(context, s.trace)
+	}
 	if err != nil {
 		return nil, failure("Open", err)
 	}

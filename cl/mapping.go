@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/trace/gotrace"
 )
 
 // MapMode says what the host will do with a mapping.
@@ -114,7 +115,7 @@ func (b *Buffer[T]) MapAt(q *Queue, mode MapMode, offset, n int) (*Mapping[T], e
 			return func(c *call, host driver.Host) (Event, error) { return c.transfer(command, m, offset, n, host) }
 		}
 		mapping, err := mapCopy(c, m, mode, data, n, move(driver.Queue.ReadBuffer), move(driver.Queue.WriteBuffer))
-		if noter, ok := mem.(driver.MappingNoter); ok && err == nil && n > 0 {
+		if noter, ok := gotrace.Unwrap(mem).(driver.MappingNoter); ok && err == nil && n > 0 {
 			mapping.ended = noter.NoteMapping(uint64(mode), origin, size)
 		}
 		return mapping, err

@@ -16,22 +16,30 @@ import (
 const sourceName = "<source>"
 
 func (a *clCreateProgramWithSource) call() error {
+	source, err := a.source()
+	if err != nil {
+		return err
+	}
+	return a.created(a.context.get().NewProgram(sourceName, source))
+}
+
+func (a *clCreateProgramWithSource) source() (string, error) {
 	if a.count == 0 || a.strings == nil {
-		return driver.Errorf(driver.INVALID_VALUE, "a program needs at least one string of source")
+		return "", driver.Errorf(driver.INVALID_VALUE, "a program needs at least one string of source")
 	}
 	var source strings.Builder
 	lengths := array(a.lengths, a.count)
 	for i, text := range array(a.strings, a.count) {
 		switch {
 		case text == nil:
-			return null(fmt.Sprint("string ", i))
+			return "", null(fmt.Sprint("string ", i))
 		case lengths == nil || lengths[i] == 0:
 			source.WriteString(goString(text))
 		default: // lengths from sizeof count the terminator
 			source.Write(bytes.TrimRight(array(text, lengths[i]), "\x00"))
 		}
 	}
-	return a.created(a.context.get().NewProgram(sourceName, source.String()))
+	return source.String(), nil
 }
 
 func (a *clCreateProgramWithBinary) call() error {

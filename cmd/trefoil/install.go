@@ -13,6 +13,7 @@ import (
 const (
 	frontLibrary = "libtrefoil.so"
 	coreLibrary  = "libtrefoil-core.so"
+	layerLibrary = "libtrefoil-trace.so"
 	libraryDir   = "lib/trefoil" // under a prefix
 	vendorsDir   = "etc/OpenCL/vendors"
 )
@@ -39,7 +40,7 @@ func findLibraries() (string, error) {
 type destination struct{ prefix, root string }
 
 // installation has the paths of the installed files, as they will be once in use.
-type installation struct{ command, front, core, icd string }
+type installation struct{ command, front, core, layer, icd string }
 
 func (d *destination) command(use, short string, run func(*cobra.Command, installation) error) *cobra.Command {
 	c := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
@@ -60,6 +61,7 @@ func (d *destination) command(use, short string, run func(*cobra.Command, instal
 			command: filepath.Join(prefix, "bin", "trefoil"),
 			front:   filepath.Join(prefix, libraryDir, frontLibrary),
 			core:    filepath.Join(prefix, libraryDir, coreLibrary),
+			layer:   filepath.Join(prefix, libraryDir, layerLibrary),
 			icd:     filepath.Join(settings, vendorsDir, "trefoil.icd"),
 		})
 		if errors.Is(err, fs.ErrPermission) {
@@ -98,7 +100,8 @@ func (d *destination) install(c *cobra.Command, to installation) error {
 		return nil
 	}
 	for _, file := range [][2]string{
-		{filepath.Join(dir, coreLibrary), to.core}, {filepath.Join(dir, frontLibrary), to.front}, {self, to.command},
+		{filepath.Join(dir, coreLibrary), to.core}, {filepath.Join(dir, frontLibrary), to.front},
+		{filepath.Join(dir, layerLibrary), to.layer}, {self, to.command},
 	} {
 		contents, err := os.ReadFile(file[0])
 		if err == nil {
@@ -137,7 +140,7 @@ func replaceFile(path string, contents []byte, mode fs.FileMode) error {
 
 func (d *destination) uninstall(c *cobra.Command, from installation) error {
 	found := false
-	for _, path := range []string{from.icd, from.front, from.core, from.command} {
+	for _, path := range []string{from.icd, from.front, from.core, from.layer, from.command} {
 		path = filepath.Join(d.root, path)
 		if err := os.Remove(path); err == nil {
 			found = true

@@ -19,7 +19,9 @@ var subcommands = []func() *cobra.Command{
 	devicesCommand,
 	execCommand,
 	installCommand,
+	reportCommand,
 	runCommand,
+	traceCommand,
 	uninstallCommand,
 }
 

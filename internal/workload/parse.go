@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -135,6 +137,8 @@ func (p *parser) arg() {
 		if !a.Type.holds(a.Value) {
 			p.fail(value, "%s is not a value of type %s", value.text, a.Type)
 		}
+	} else if a.Role == Value {
+		a.Count = p.count(p.next("a number of elements"), maxValue)
 	} else {
 		a.Count = p.count(p.next("a number of elements"), maxCount)
 	}
@@ -164,6 +168,11 @@ func (p *parser) setting(a *Arg, w word) {
 		if a.Count%(4*a.ImageWidth) != 0 {
 			p.fail(value, "%d elements are not whole rows of %d RGBA pixels", a.Count, a.ImageWidth)
 		}
+	case "file":
+		var err error
+		if a.File, err = url.PathUnescape(value.text); err != nil || !filepath.IsLocal(a.File) {
+			p.fail(value, "%q is not a path within the workload's folder", value.text)
+		}
 	case "fill":
 		for more := true; more; {
 			var item word
@@ -171,9 +180,9 @@ func (p *parser) setting(a *Arg, w word) {
 			a.Fill = append(a.Fill, p.numberRange(item))
 		}
 	default:
-		p.fail(key, "unknown key %q: the keys are fill, step, image, tol and outliers", key.text)
+		p.fail(key, "unknown key %q: the keys are fill, file, step, image, tol and outliers", key.text)
 	}
-	if !a.Role.IsMemory() && (a.Role != Scalar || key.text != "step") {
+	if !a.Role.IsMemory() && (a.Role != Scalar || key.text != "step") && (a.Role != Value || key.text != "file" && key.text != "fill") {
 		p.fail(key, "%s does not apply to a %s argument", key.text, roleNames[a.Role])
 	}
 }

@@ -57,6 +57,8 @@ func newArgument(dev *cl.Device, a *Arg) (any, error) {
 	switch size := a.Count * a.Type.Size(); {
 	case a.Role == Scalar:
 		return a.valueIn(0).element(0), nil
+	case a.Role == Value:
+		return nil, nil // fill makes it
 	case a.Role == Local:
 		return cl.Local[cl.Raw](size), nil
 	case a.ImageWidth == 0:
@@ -72,10 +74,17 @@ func newArgument(dev *cl.Device, a *Arg) (any, error) {
 // fill comes after the allocation, so that the device refuses an absurd size before Go tries it.
 func (in *Instance) fill(i int) error {
 	role := in.Args[i].Role
-	if !role.IsMemory() {
+	if role == Scalar || role == Local {
 		return nil
 	}
-	data := in.Initial(i)
+	data, err := in.contents(i)
+	if err != nil {
+		return err
+	}
+	if role == Value {
+		in.args[i] = asValue(data)
+		return nil
+	}
 	if role == InOut {
 		in.initial[i] = data
 	}

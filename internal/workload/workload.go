@@ -26,9 +26,10 @@ const (
 	InOut
 	Scalar
 	Local
+	Value // a vector or struct, or a scalar given by its bytes
 )
 
-var roleNames = []string{In: "in", Out: "out", InOut: "inout", Scalar: "scalar", Local: "local"}
+var roleNames = []string{In: "in", Out: "out", InOut: "inout", Scalar: "scalar", Local: "local", Value: "value"}
 
 // IsMemory reports whether the argument is a buffer or an image.
 func (r Role) IsMemory() bool { return r <= InOut }
@@ -45,6 +46,7 @@ type Arg struct {
 	Value float64 // of a scalar, in the first launch
 	Step  float64 // added for each element of a buffer, or each launch to a scalar
 	Fill  []Range // applied in rotation
+	File  string  // of the contents, relative to the workload
 	// ImageWidth, unless zero, makes the memory a 2D RGBA image.
 	ImageWidth          int
 	Tolerance, Outliers float64

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 
 var made sync.Map // of make's targets to functions that make them once
 
-func makeTarget(t *testing.T, target string) {
+func makeTarget(t testing.TB, target string) {
 	t.Helper()
 	testenv.Need(t, "make")
 	testenv.Need(t, "cc")
@@ -48,7 +48,7 @@ func makeTarget(t *testing.T, target string) {
 }
 
 // command prepares a program that sees only the built platform, and is killed if it hangs.
-func command(t *testing.T, program string, args ...string) *exec.Cmd {
+func command(t testing.TB, program string, args ...string) *exec.Cmd {
 	t.Helper()
 	makeTarget(t, "platform")
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
@@ -61,7 +61,7 @@ func command(t *testing.T, program string, args ...string) *exec.Cmd {
 }
 
 // output runs a command that must succeed, and returns both its outputs.
-func output(t *testing.T, c *exec.Cmd) string {
+func output(t testing.TB, c *exec.Cmd) string {
 	t.Helper()
 	out, err := c.CombinedOutput()
 	if err != nil {
@@ -78,7 +78,7 @@ func expect(t *testing.T, c *exec.Cmd, want string) {
 }
 
 // needFile returns the first file that matches a pattern.
-func needFile(t *testing.T, pattern string) string {
+func needFile(t testing.TB, pattern string) string {
 	t.Helper()
 	found, _ := filepath.Glob(pattern)
 	if found == nil {
@@ -88,7 +88,7 @@ func needFile(t *testing.T, pattern string) string {
 }
 
 // compile builds a file of testdata against the loader, with warnings as errors.
-func compile(t *testing.T, compiler, file string, flags ...string) string {
+func compile(t testing.TB, compiler, file string, flags ...string) string {
 	t.Helper()
 	needFile(t, "/usr/include/CL/cl.h")
 	source, err := filepath.Abs(filepath.Join("testdata", file))

@@ -14,6 +14,11 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
+/* The tracing layer is built with this file too, and enters the same core by other names. */
+#ifndef CORE_PREFIX
+#define CORE_PREFIX "trefoil"
+#endif
+
 static const char core_name[] = "libtrefoil-core.so";
 static char core_path[PATH_MAX + sizeof core_name];
 
@@ -78,7 +83,7 @@ static void load_core(void) {
     sigaction(SIGURG, NULL, &urgent);
     sigaction(SIGPIPE, NULL, &pipe);
     void *library = loads ? open_copy() : dlopen(core_path, RTLD_NOW | RTLD_LOCAL);
-    void (*start)(struct shared *) = library ? (void (*)(struct shared *))dlsym(library, "trefoilStart") : NULL;
+    void (*start)(struct shared *) = library ? (void (*)(struct shared *))dlsym(library, CORE_PREFIX "Start") : NULL;
     if (!start) {
         const char *reason = dlerror();
         fprintf(stderr, "trefoil: cannot load %s: %s\n", core_path, reason ? reason : strerror(errno));
@@ -90,7 +95,7 @@ static void load_core(void) {
     sigaction(SIGURG, &urgent, NULL);
     sigaction(SIGPIPE, &pipe, NULL);
     enter_core = (void (*)(void))dlsym(library, "trefoilEnter");
-    call_core = (int32_t(*)(uint32_t, uint64_t *))dlsym(library, "trefoilCall");
+    call_core = (int32_t(*)(uint32_t, uint64_t *))dlsym(library, CORE_PREFIX "Call");
 }
 
 /* A signal must not find a thread half attached to Go's runtime. */

@@ -1,5 +1,5 @@
 // Command gen writes both ends of the crossing from C to Go: front/entries.c and
-// calls.go. Its inputs are the Khronos registry and the header with the dispatch table.
+// calls.go, and likewise for the tracing layer. Its inputs are the Khronos registry and the header with the dispatch table.
 //
 //	go run ./cmd/libtrefoil/gen PATH/TO/cl.xml PATH/TO/cl_icd.h cmd/libtrefoil
 package main
@@ -83,6 +83,7 @@ func run(registryPath, headerPath, dir string) error {
 		return err
 	}
 	return errors.Join(
+		r.writeLayer(registryPath, dir),
 		os.WriteFile(filepath.Join(dir, "calls.go"), calls, 0o644),
 		os.WriteFile(filepath.Join(dir, "front", "entries.c"), r.cSource(), 0o644))
 }

@@ -1,0 +1,167 @@
+/* Programs to trace. A line that a finding must name ends in a comment with its case's name. */
+#include "check.h"
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { N = 1024, BYTES = N * sizeof(cl_int) };
+
+static const size_t items = N;
+static cl_int host[2][N];
+static cl_command_queue other;
+static cl_kernel kernel;
+static cl_mem x, y;
+
+static void begin(void) {
+    open_device();
+    other = NEW(clCreateCommandQueue, context, device, 0);
+    kernel = build("void put(global int *p, int v) { p[get_global_id(0)] = v; }\n"
+                   "kernel void k(global int *y, global int *x, int2 a) { put(y, x[get_global_id(0)] * a.x + a.y); }");
+    x = new_buffer(BYTES), y = new_buffer(BYTES);
+    OK(clSetKernelArg(kernel, 0, sizeof y, &y));
+    OK(clSetKernelArg(kernel, 1, sizeof x, &x));
+    OK(clSetKernelArg(kernel, 2, sizeof(cl_int2), &(cl_int2){{2, 1}}));
+    OK(clEnqueueFillBuffer(queue, x, &(cl_int){20}, sizeof(cl_int), 0, BYTES, 0, NULL, NULL));
+    OK(clFinish(queue));
+}
+
+static void end(void) {
+    OK(clFinish(queue));
+    OK(clFinish(other));
+    OK(clReleaseKernel(kernel));
+    OK(clReleaseMemObject(x));
+    OK(clReleaseMemObject(y));
+    OK(clReleaseCommandQueue(queue));
+    OK(clReleaseCommandQueue(other));
+    OK(clReleaseContext(context));
+}
+
+#define LAUNCH(q, ...) OK(clEnqueueNDRangeKernel(q, kernel, 1, NULL, &items, NULL, __VA_ARGS__))
+#define READ(q, buffer, to, ...) OK(clEnqueueReadBuffer(q, buffer, CL_FALSE, 0, BYTES, to, __VA_ARGS__))
+
+static void correct(void) {
+    begin();
+    cl_event done, gate = NEW(clCreateUserEvent, context);
+    READ(other, x, host[0], 0, NULL, NULL); /* the kernel only reads x, though it does not say so */
+    LAUNCH(queue, 0, NULL, &done);
+    READ(other, y, host[1], 1, &done, NULL);
+    OK(clReleaseEvent(done));
+    OK(clFinish(other));
+    /* The host orders this read, enqueued first, behind the launch. */
+    READ(other, y, host[1], 1, &gate, NULL);
+    LAUNCH(queue, 0, NULL, &done);
+    OK(clFlush(queue));
+    while (INFO(cl_int, clGetEventInfo, done, CL_EVENT_COMMAND_EXECUTION_STATUS) != CL_COMPLETE) usleep(100);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clReleaseEvent(done));
+    OK(clReleaseEvent(gate));
+    EQUAL(first_int(y), 41);
+    EQUAL(clSetKernelArg(kernel, 9, sizeof x, &x), CL_INVALID_ARG_INDEX);
+    end();
+}
+
+/* Prints what might give the tracer away. */
+static void queries(void) {
+    begin();
+    const cl_queue_properties lists[][3] = {
+        {0}, {CL_QUEUE_PROPERTIES, 0}, {CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE}};
+    for (int i = 0; i < 4; i++) {
+        cl_command_queue q = NEW(clCreateCommandQueueWithProperties, context, device, i < 3 ? lists[i] : NULL);
+        cl_queue_properties list[8] = {0};
+        size_t size = 0;
+        OK(clGetCommandQueueInfo(q, CL_QUEUE_PROPERTIES_ARRAY, sizeof list, list, &size));
+        printf("%zu %lx %lx %lx\n", size, list[0], list[1],
+               INFO(cl_ulong, clGetCommandQueueInfo, q, CL_QUEUE_PROPERTIES));
+        cl_event done, gate = NEW(clCreateUserEvent, context);
+        LAUNCH(q, 1, &gate, &done);
+        printf("%u\n", INFO(cl_uint, clGetEventInfo, done, CL_EVENT_REFERENCE_COUNT));
+        LAUNCH(q, 0, NULL, NULL);
+        OK(clSetUserEventStatus(gate, CL_COMPLETE));
+        OK(clFinish(q));
+        printf("%d\n", clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, sizeof *list, list, NULL));
+        OK(clReleaseEvent(done));
+        OK(clReleaseEvent(gate));
+        OK(clReleaseCommandQueue(q));
+    }
+    end();
+}
+
+static void leak(void) {
+    begin();
+    cl_mem lost = NEW(clCreateBuffer, context, 0, 48, NULL); /* leak */
+    OK(clRetainMemObject(lost));                             /* leak */
+    OK(clReleaseMemObject(lost));                            /* leak */
+    end();
+}
+
+static void release(void) {
+    begin();
+    cl_mem whole = NEW(clCreateBuffer, context, 0, 64, NULL); /* release */
+    cl_mem part = NEW(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){0, 16});
+    OK(clReleaseMemObject(whole));   /* release */
+    (void)clReleaseMemObject(whole); /* release */
+    (void)part;
+    _exit(0); /* before a driver trips over it */
+}
+
+static void race(void) {
+    begin();
+    LAUNCH(queue, 0, NULL, NULL);           /* race */
+    READ(other, y, host[0], 0, NULL, NULL); /* race */
+    end();
+}
+
+static void hang(void) {
+    begin();
+    cl_event done, gate = NEW(clCreateUserEvent, context); /* hang */
+    LAUNCH(queue, 1, &gate, &done);                        /* hang */
+    READ(other, y, host[0], 1, &done, NULL);               /* hang */
+    puts("waiting");
+    fflush(stdout);
+    OK(clFinish(other)); /* hang */
+}
+
+static void crash(void) {
+    begin();
+    LAUNCH(queue, 0, NULL, NULL);
+    OK(clFinish(queue));
+    raise(SIGKILL);
+}
+
+static void forks(void) {
+    if (fork()) wait(NULL);
+    race();
+}
+
+/* Prints the nanoseconds that a command takes, if $PROFILE is set with the driver's own profiling. */
+static void many(void) {
+    begin();
+    bool profile = getenv("PROFILE");
+    cl_command_queue q = NEW(clCreateCommandQueue, context, device, profile ? CL_QUEUE_PROFILING_ENABLE : 0);
+    const char *count = getenv("COMMANDS");
+    enum { BATCH = 1000 };
+    long batches = count ? atol(count) / BATCH : 1;
+    struct timespec from, to;
+    LAUNCH(q, 0, NULL, NULL);
+    OK(clFinish(q));
+    clock_gettime(CLOCK_MONOTONIC, &from);
+    for (long batch = 0; batch < batches; batch++) {
+        cl_event events[BATCH];
+        for (int i = 0; i < BATCH; i++) LAUNCH(q, 0, NULL, profile ? &events[i] : NULL);
+        OK(clFinish(q));
+        for (int i = 0; profile && i < BATCH; i++) {
+            INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_START);
+            INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_END);
+            OK(clReleaseEvent(events[i]));
+        }
+    }
+    clock_gettime(CLOCK_MONOTONIC, &to);
+    printf("%.0f\n", ((to.tv_sec - from.tv_sec) * 1e9 + (to.tv_nsec - from.tv_nsec)) / (batches * BATCH));
+    OK(clReleaseCommandQueue(q));
+    end();
+}
+
+MAIN(CASE(correct), CASE(queries), CASE(leak), CASE(release), CASE(race), CASE(hang), CASE(crash), CASE(forks),
+     CASE(many))

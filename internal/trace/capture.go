@@ -1,0 +1,187 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+// A captureRequest names a kernel, and counts down to the wanted launch.
+type captureRequest struct {
+	kernel string
+	left   int
+}
+
+var captureSyntax = regexp.MustCompile(`^(\w+)(?::([1-9]\d{0,8}))?$`)
+
+func parseCapture(text string) (captureRequest, error) {
+	if text == "" {
+		return captureRequest{}, nil
+	}
+	m := captureSyntax.FindStringSubmatch(text)
+	if m == nil {
+		return captureRequest{}, fmt.Errorf("cannot capture %q: expected KERNEL, or KERNEL:N for its Nth launch", text)
+	}
+	n, _ := strconv.Atoi(m[2]) // zero if absent
+	return captureRequest{m[1], max(n, 1)}, nil
+}
+
+// CheckCapture says whether text is fit for CaptureVariable.
+func CheckCapture(text string) error {
+	_, err := parseCapture(text)
+	return err
+}
+
+// Capturing reports whether kernels' arguments must be kept whole.
+func (r *Recorder) Capturing() bool { return r.capture.kernel != "" }
+
+// Capture is a launch to be saved as a workload file. The face enqueues a read
+// of each argument's Memory behind the launch's dependencies, puts the bytes in its
+// Value, and makes the launch wait for the reads.
+type Capture struct {
+	Args []Arg
+
+	recorder              *Recorder
+	name, source, options string
+	global, local         []uint64
+}
+
+// Capture returns nil unless this is the launch that was asked for.
+func (r *Recorder) Capture(kernel *Handle, offset, global, local []uint64) *Capture {
+	if !r.Capturing() || kernel == nil || kernel.text != r.capture.kernel || kernel.parent == nil {
+		return nil
+	}
+	r.mu.Lock()
+	r.capture.left--
+	wanted := r.capture.left == 0
+	r.mu.Unlock()
+	if !wanted {
+		return nil
+	}
+	c := &Capture{slices.Clone(kernel.args), r, kernel.text, kernel.parent.text, kernel.parent.options, slices.Clone(global), slices.Clone(local)}
+	switch {
+	case c.source == "":
+		c.Finish(errors.New("its program was made from a binary, or linked"))
+	case slices.ContainsFunc(offset, func(n uint64) bool { return n != 0 }):
+		c.Finish(errors.New("it has a global offset"))
+	case slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Memory != nil && a.Memory.Kind != Buffer }):
+		c.Finish(errors.New("it takes an image or a pipe"))
+	default:
+		return c
+	}
+	return nil
+}
+
+// After returns a ticket that finishes the capture when the launch's own ticket is redeemed, and then calls free.
+func (c *Capture) After(launch Ticket, free func()) Ticket { return &captureTicket{launch, c, free} }
+
+type captureTicket struct {
+	Ticket
+	capture *Capture
+	free    func()
+}
+
+func (t *captureTicket) Redeem(status int32, clock bool) (int32, driver.Profile) {
+	status, times := t.Ticket.Redeem(status, clock)
+	if status <= driver.COMPLETE {
+		var err error
+		if driver.Code(status) == driver.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST { // so the reads did not run either
+			err = driver.Code(status)
+		}
+		t.capture.Finish(err)
+		t.free()
+	}
+	return status, times
+}
+
+// Finish saves the capture unless err is set, and notes the outcome in the trace.
+func (c *Capture) Finish(err error) {
+	path := c.recorder.path + "." + c.name
+	if err == nil {
+		err = c.save(path)
+	}
+	if err != nil {
+		c.recorder.Put(&Note{fmt.Sprintf("the launch of %s was not captured: %v", c.name, err), true})
+	} else {
+		c.recorder.Put(&Note{fmt.Sprintf("captured a launch of %s; replay it with: trefoil run %s.cl", c.name, path), true})
+	}
+}
+
+var workloadLine = regexp.MustCompile(`//([\s\p{Zs}]*)@`)
+
+func (c *Capture) save(path string) error {
+	program, _, err := compiler.Build(compiler.Source{Name: c.name, Text: c.source}, c.options)
+	if err != nil {
+		return err
+	}
+	kernels := program.Kernels()
+	at := slices.IndexFunc(kernels, func(s *abi.Signature) bool { return s.Name == c.name })
+	if at < 0 || len(kernels[at].Args) != len(c.Args) {
+		return errors.New("its source has other parameters on Trefoil")
+	}
+	// The header goes last, to keep the numbers of the lines.
+	text := workloadLine.ReplaceAllString(c.source, "//$1(at)") + "\n// @kernel " + c.name + "\n"
+	for _, line := range [][2]string{{"global", fmt.Sprint(c.global)}, {"local", fmt.Sprint(c.local)}, {"options", "[" + c.options + "]"}} {
+		if words := strings.Fields(line[1][1 : len(line[1])-1]); len(words) > 0 {
+			text += "// @" + line[0] + " " + strings.Join(words, " ") + "\n"
+		}
+	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	for i, param := range kernels[at].Args {
+		line, err := c.saveArg(path, &param, &c.Args[i])
+		if err != nil {
+			return fmt.Errorf("argument %s: %w", param.Name, err)
+		}
+		text += "// @arg " + param.Name + " " + line + "\n"
+	}
+	return os.WriteFile(path+".cl", []byte(text), 0o666)
+}
+
+func (c *Capture) saveArg(dir string, param *abi.Arg, arg *Arg) (string, error) {
+	name, size := elementOf(param.Layout, len(arg.Value))
+	line := fmt.Sprintf("inout %s %d", name, len(arg.Value)/size)
+	switch {
+	case param.Kind == abi.ArgLocal:
+		return fmt.Sprintf("local uchar %d", arg.Local), nil
+	case param.Kind == abi.ArgValue:
+		line = fmt.Sprintf("value %s %d", name, len(arg.Value)/size)
+	case arg.Memory == nil:
+		return "", errors.New("it is a sampler, a null pointer or shared virtual memory")
+	case param.Const || param.Kind == abi.ArgConstant:
+		line = "in" + strings.TrimPrefix(line, "inout")
+	}
+	file := param.Name + ".bin"
+	return line + " file=" + url.PathEscape(filepath.Base(dir)) + "/" + file, os.WriteFile(filepath.Join(dir, file), arg.Value, 0o666)
+}
+
+// elementOf names the scalar type that bytes are best counted in.
+func elementOf(l *abi.Layout, bytes int) (name string, size int) {
+	for l != nil && l.Elem != nil {
+		l = l.Elem
+	}
+	if l == nil || l.Scalar == abi.NotScalar || bytes%l.Size != 0 {
+		return "uchar", 1
+	}
+	name = map[int]string{1: "char", 2: "short", 4: "int", 8: "long"}[l.Size]
+	switch {
+	case l.Scalar == abi.Float && l.Size == 4:
+		name = "float"
+	case l.Scalar == abi.Float && l.Size == 8:
+		name = "double"
+	case l.Scalar != abi.Signed:
+		name = "u" + name
+	}
+	return name, l.Size
+}

@@ -1,0 +1,244 @@
+package trace
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+// Recorder writes one process's trace. It is safe for concurrent use, and holds
+// no lock that recording needs while it calls a driver, which may call the program back.
+type Recorder struct {
+	mu      sync.Mutex
+	out     *writer
+	path    string
+	last    ID
+	names   map[string]int
+	sites   int
+	handles handles
+	capture captureRequest
+	reaper
+	// These are written often, and would otherwise escape to the heap.
+	spare struct {
+		call      Call
+		object    Object
+		reference Reference
+		forget    Forget
+		wait      Wait
+		waited    Waited
+		observed  Observed
+		done      Done
+	}
+}
+
+// Start begins a trace at path or, if that is taken, at another name of its [Family].
+// Time zero is now. If the objects are managed, they are not counted.
+func Start(path string, managed bool) (*Recorder, error) {
+	capture, err := parseCapture(os.Getenv(CaptureVariable))
+	if err != nil {
+		return nil, err
+	}
+	hostName, _ := os.Hostname() // it is only a label
+	process := &Process{os.Getpid(), hostName, os.Args, rank(), time.Now().UnixNano(), managed}
+	file, err := create(Ranked(path))
+	if err != nil {
+		return nil, err
+	}
+	r := &Recorder{path: file.Name(), last: HostMemory, names: map[string]int{}, capture: capture}
+	r.handles.live = map[uintptr]*Handle{}
+	if r.out, err = newWriter(file); err != nil {
+		file.Close()
+		return nil, err
+	}
+	r.out.put(process)
+	return r, nil
+}
+
+// Put writes a record that needs nothing else done.
+func (r *Recorder) Put(record Record) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.out.put(record)
+}
+
+// Name returns the number of a function's name.
+func (r *Recorder) Name(text string) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.names[text] == 0 {
+		r.names[text] = len(r.names) + 1
+		r.out.put(&Name{text})
+	}
+	return r.names[text]
+}
+
+// Site numbers a new site.
+func (r *Recorder) Site(s Site) int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.out.put(&s)
+	r.sites++
+	return r.sites
+}
+
+func putSpare[T any, P interface {
+	*T
+	Record
+}](r *Recorder, spare P, value T) {
+	*spare = value
+	r.out.put(spare)
+}
+
+// Call records a call that is neither a command nor a build.
+func (r *Recorder) Call(c Call) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	putSpare(r, &r.spare.call, c)
+}
+
+// Observe records that the program knows, or will be told, of a command's end.
+func (r *Recorder) Observe(id ID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	putSpare(r, &r.spare.observed, Observed{id})
+}
+
+// BeginWait records a call that is about to block.
+func (r *Recorder) BeginWait(w Wait) ID {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.last++
+	w.ID = r.last
+	putSpare(r, &r.spare.wait, w)
+	return w.ID
+}
+
+// EndWait records that it has returned, and collects the times of what has ended.
+func (r *Recorder) EndWait(w Waited) {
+	r.mu.Lock()
+	putSpare(r, &r.spare.waited, w)
+	r.mu.Unlock()
+	r.Reap()
+}
+
+// Enqueue is a command that the driver has accepted, as a face describes it.
+// Its methods add to it, and Reset readies it for another.
+type Enqueue struct {
+	Command
+	Blocked bool
+	// Handle is that of the event, if the program has it and counts its references.
+	Handle uintptr
+	// Ticket is the recorder's own reference to the event, if there is one.
+	Ticket Ticket
+}
+
+// Reset keeps the room of the lists.
+func (e *Enqueue) Reset() {
+	*e = Enqueue{Command: Command{After: e.After[:0], Accesses: e.Accesses[:0], Global: e.Global[:0], Local: e.Local[:0]}}
+}
+
+// Touch adds an access, unless the memory is unknown.
+func (e *Enqueue) Touch(m *Handle, mode Mode, area Area) {
+	if m == nil || area.Count() == 0 {
+		return
+	}
+	e.Accesses = append(e.Accesses, Access{m.ID, mode, area})
+	if e.Bytes = area.Count(); m.Kind == Image {
+		e.Bytes *= m.Size
+	}
+}
+
+// TouchAcross adds a copy between an image and the run of a buffer that holds as many bytes.
+func (e *Enqueue) TouchAcross(image, buffer *Handle, imageMode Mode, pixels Area, offset uint64) {
+	if e.Touch(image, imageMode, pixels); e.Bytes != 0 {
+		e.Touch(buffer, Read+Write-imageMode, Span(offset, e.Bytes))
+	}
+}
+
+var host = &Handle{ID: HostMemory}
+
+// TouchHost adds an access to the process's own memory.
+func (e *Enqueue) TouchHost(mode Mode, address, size uint64) {
+	e.Touch(host, mode, Span(address, size))
+}
+
+// Launch adds a kernel's arguments and sizes.
+func (e *Enqueue) Launch(kernel *Handle, global, local []uint64) {
+	e.Global, e.Local = append(e.Global, global...), append(e.Local, local...)
+	if kernel == nil {
+		return
+	}
+	e.Kernel = kernel.ID
+	kernel.mu.Lock()
+	defer kernel.mu.Unlock()
+	for i := range kernel.args {
+		if m := kernel.args[i].Memory; m != nil {
+			e.Accesses = append(e.Accesses, Access{Memory: m.ID, Mode: Argument + Mode(i)})
+		}
+	}
+}
+
+type mapping struct {
+	pointer uintptr
+	mode    Mode
+	area    Area
+}
+
+// Map adds the access of a mapping, and keeps it for Unmap.
+func (e *Enqueue) Map(m *Handle, pointer uintptr, flags uint64, area Area) {
+	if m == nil {
+		return
+	}
+	mode := Read
+	if flags&^driver.MAP_READ != 0 {
+		mode = Write
+	}
+	e.Touch(m, mode, area)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mappings = append(m.mappings, mapping{pointer, mode, area})
+}
+
+// Unmap adds the access that stores a mapping, if it was for writing.
+func (e *Enqueue) Unmap(m *Handle, pointer uintptr) {
+	if m == nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if i := slices.IndexFunc(m.mappings, func(other mapping) bool { return other.pointer == pointer }); i >= 0 {
+		if m.mappings[i].mode == Write {
+			e.Touch(m, Write, m.mappings[i].area)
+		}
+		m.mappings = slices.Delete(m.mappings, i, i+1)
+	}
+}
+
+// Enqueued records a command and gives it its ID.
+func (r *Recorder) Enqueued(queue *Handle, e *Enqueue) {
+	r.mu.Lock()
+	r.last++
+	e.ID, e.Queue = r.last, queue.ID
+	r.out.put(&e.Command)
+	// The program will hear from a function of its own by means that we cannot see.
+	if e.Blocked || e.Type == driver.COMMAND_NATIVE_KERNEL {
+		putSpare(r, &r.spare.observed, Observed{e.ID})
+	}
+	var event *Handle
+	if e.Handle != 0 {
+		event = r.adopt(e.Handle, Object{ID: e.ID, Kind: Event, Site: e.Site, Flags: queue.Properties() & driver.QUEUE_PROFILING_ENABLE})
+	}
+	due := false
+	if e.Ticket != nil {
+		due = r.await(queue, pending{e.ID, e.Ticket, event})
+	} else {
+		putSpare(r, &r.spare.done, Done{ID: e.ID})
+	}
+	r.mu.Unlock()
+	if due {
+		r.Reap()
+	}
+}
