@@ -14,6 +14,7 @@ type handle struct {
 	class   *class
 	state   atomic.Int64 // twice the calls in progress, plus one until Close
 	cleanup runtime.Cleanup
+	_       [16]byte // to fill a cache line, which every call writes
 }
 
 // A class is what messages and codes say about a kind of object.

@@ -61,6 +61,9 @@ func (k *Kernel) SetMem(index int, mem driver.Mem) error {
 	if err != nil {
 		return k.refuse(index, driver.CodeOf(err), "is refused: %v", err)
 	}
+	if k.args[index].mem == m {
+		return nil
+	}
 	address := uint64(uintptr(m.data))
 	switch im := m.image; {
 	case (im != nil) != (a.Kind == abi.ArgImage) || im != nil && im.shape != a.Image:

@@ -85,7 +85,7 @@ func (p *Program) newKernel(name string) (*Kernel, error) {
 	if differs {
 		return nil, driver.Errorf(driver.INVALID_KERNEL_DEFINITION, "kernel %s is not defined alike for all devices", name)
 	}
-	k.block, k.args, k.unset = make([]byte, k.signature.ArgBytes), make([]argument, len(k.signature.Args)), len(k.signature.Args)
+	k.block, k.args, k.unset = make([]byte, k.signature.ArgBytes, (k.signature.ArgBytes+cacheLine-1)&^(cacheLine-1)), make([]argument, len(k.signature.Args)), len(k.signature.Args)
 	for i, a := range k.signature.Args {
 		if takesMem(a.Kind) {
 			k.mems = append(k.mems, i)

@@ -15,6 +15,9 @@ import (
 // HandleFreed, if set before any object exists, is told when an object with a Handle is destroyed.
 var HandleFreed func(handle uintptr)
 
+// What each enqueue writes is allocated in whole cache lines, so that threads with their own objects share none.
+const cacheLine = 64
+
 type object struct {
 	// Handle is the object's name in C, which queries answer with. It is for the C face to set.
 	Handle uintptr

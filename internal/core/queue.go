@@ -74,7 +74,7 @@ func (c *Context) newQueue(device driver.Device, properties uint64, list []uint6
 	q := &Queue{context: c, device: c.devices[index], deviceIndex: index, propertyList: list}
 	q.properties.Store(properties)
 	q.tasks.Init(c.platform.pool, inOrder(properties), c.options.ForC)
-	q.immediate.isImmediate = true
+	q.immediate.isImmediate, q.immediate.mems = true, make([]*Mem, 0, cacheLine/8)
 	if err := c.addQueue(q); err != nil {
 		return nil, err
 	}
