@@ -66,12 +66,12 @@ func decode(f *function, c *traced, at int) string {
 }
 
 func decodeValue(kind string, word uint64) string {
-	switch {
-	case kind == "cl_int":
+	switch kind {
+	case "cl_int":
 		return fmt.Sprint(int32(word))
-	case kind == "cl_bool":
+	case "cl_bool":
 		return fmt.Sprint(word != 0)
-	case kind == "size_t" || kind == "cl_uint":
+	case "size_t", "cl_uint":
 		return fmt.Sprint(word)
 	}
 	var names []string

@@ -131,15 +131,16 @@ func (p *parser) arg() {
 	a := Arg{Name: p.next("the argument's name").text, Count: 1}
 	a.Role = Role(p.choice("role", roleNames))
 	a.Type = Type(p.choice("type", typeNames))
-	if a.Role == Scalar {
+	switch a.Role {
+	case Scalar:
 		value := p.next("a value")
 		a.Value = p.number(value)
 		if !a.Type.holds(a.Value) {
 			p.fail(value, "%s is not a value of type %s", value.text, a.Type)
 		}
-	} else if a.Role == Value {
+	case Value:
 		a.Count = p.count(p.next("a number of elements"), maxValue)
-	} else {
+	default:
 		a.Count = p.count(p.next("a number of elements"), maxCount)
 	}
 	for len(p.words) > 0 {

@@ -70,10 +70,10 @@ func (q *queue) begin(name string, o driver.Order) *command {
 	c.q, c.eventWanted, c.order = q, o.Event, o
 	c.order.Wait = waits
 	if q.handle != nil {
-		c.order.Event, c.Blocked, c.Enqueue.Call = true, o.Block, q.t.begin(name)
+		c.order.Event, c.Blocked, c.Call = true, o.Block, q.t.begin(name)
 	}
 	if c.Blocked {
-		c.wait = q.t.BeginWait(trace.Wait{Call: c.Enqueue.Call, After: c.After, Queue: q.handle.ID})
+		c.wait = q.t.BeginWait(trace.Wait{Call: c.Call, After: c.After, Queue: q.handle.ID})
 	}
 	return c
 }
@@ -84,11 +84,11 @@ func (c *command) end(inner driver.Event, err error) (driver.Event, error) {
 	if c.q.handle == nil {
 		return inner, err
 	}
-	if c.Enqueue.Call = t.end(c.Enqueue.Call, err); c.Blocked {
+	if c.Call = t.end(c.Call, err); c.Blocked {
 		defer t.EndWait(trace.Waited{ID: c.wait, Duration: c.Duration})
 	}
 	if err != nil {
-		if t.Call(c.Enqueue.Call); c.capture != nil {
+		if t.Call(c.Call); c.capture != nil {
 			c.capture.Finish(err)
 		}
 		return nil, err

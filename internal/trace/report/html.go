@@ -40,8 +40,8 @@ func earliest(paths []string) (int64, error) {
 		if err != nil {
 			return 0, err
 		}
-		for record := range trace.Records(file) { // the analysis reports any error
-			if p, ok := record.(*trace.Process); ok {
+		for record, err := range trace.Records(file) {
+			if p, ok := record.(*trace.Process); ok && err == nil { // the analysis reports any error
 				first = min(first, p.Began)
 			}
 			break
