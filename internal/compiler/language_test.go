@@ -222,7 +222,8 @@ func TestManyVariablesOverManyLoopsStaySmall(t *testing.T) {
 	var declarations, loops strings.Builder
 	for i := range count {
 		fmt.Fprintf(&declarations, "int v%d = %[1]d;\n", i)
-		fmt.Fprintf(&loops, "for (int j = 0; j < p[1] + 2; j++) v%d += j;\nif (!p[1]) v%d++;\n*p += v%[1]d;\n", i, i*7%count)
+		fmt.Fprintf(&loops, "for (int j = 0; j < p[1] + 2; j++) v%d += j;\nif (p[1]) goto l%[1]d;\nv%d++;\n"+
+			"l%[1]d: switch (p[1]) { case 0: *p += v%[1]d; }\n", i, i*7%count)
 	}
 	p := build(t, Source{Text: "kernel void k(global int *p) {" + declarations.String() + loops.String() + "}"}, "")
 	var want int32

@@ -134,17 +134,18 @@ type Symbol struct {
 
 // Function is what only a Func symbol has.
 type Function struct {
-	Parameters     []*Symbol
-	Body           *Node
-	Locals, Labels int
-	Nodes          int
-	Calls          []*Node // of functions outside the library
-	Inlining       ir.Inlining
-	Inline         bool // so several units may define it
-	Overloadable   bool
-	Overload       *Symbol // the next function of this name
-	Restates       *Symbol // the library function that it is, unless the program defines it
-	Kernel         *abi.Signature
+	Parameters   []*Symbol
+	Body         *Node
+	Locals       int
+	Labels       []int // how many gotos name each
+	Nodes        int
+	Calls        []*Node // of functions outside the library
+	Inlining     ir.Inlining
+	Inline       bool // so several units may define it
+	Overloadable bool
+	Overload     *Symbol // the next function of this name
+	Restates     *Symbol // the library function that it is, unless the program defines it
+	Kernel       *abi.Signature
 	// Load, in the declaration of a library function, returns its definition.
 	Load func() *Symbol
 }

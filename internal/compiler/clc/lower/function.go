@@ -19,6 +19,9 @@ type function struct {
 	warm []bool // by block: some likely path leads to it
 
 	labels              []ir.BlockID
+	gotos               []int      // by label
+	starts              []start    // of the statements that a stretch may begin with
+	oldestLabel         ir.BlockID // that the current statement has placed; Entry if one awaits more jumps
 	breakTo, continueTo ir.BlockID
 	updates             []update   // in progress, innermost last
 	values              []ir.Value // the operand lists under construction, innermost last
@@ -44,7 +47,7 @@ func (m *module) newFunction(code *ir.Func) *function {
 }
 
 func newFrame(sym *ast.Symbol) frame {
-	fr := frame{locals: make([]place, sym.Locals), labelled: sym.Labels > 0}
+	fr := frame{locals: make([]place, sym.Locals), labelled: len(sym.Labels) > 0}
 	if sym.Unit != nil {
 		fr.files = sym.Unit.Files
 	}
@@ -54,7 +57,7 @@ func newFrame(sym *ast.Symbol) frame {
 func (m *module) lowerFunction(code *ir.Func, v version) {
 	code.Reserve(v.sym.Nodes)
 	f := m.newFunction(code)
-	f.frame, f.labels = newFrame(v.sym), make([]ir.BlockID, v.sym.Labels)
+	f.frame, f.labels, f.gotos = newFrame(v.sym), make([]ir.BlockID, len(v.sym.Labels)), v.sym.Labels
 	f.locate(v.sym.Pos)
 	code.Pos = f.Pos
 	f.bind(v.sym.Parameters, code.Params[len(code.Params)-len(v.sym.Parameters):], v.launched)

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -25,11 +27,9 @@ func (f *function) statement(n *ast.Node) {
 	case ast.Switch:
 		f.switchStatement(n)
 	case ast.Label:
-		b := f.label(n.Bits)
-		f.jump(b)
-		f.warm[b] = true
-		f.open(b)
+		f.placeLabel(n.Bits)
 	case ast.Case:
+		f.oldestLabel = min(f.oldestLabel, f.label(n.Bits))
 		f.join(f.label(n.Bits))
 	case ast.Goto:
 		f.jump(f.label(n.Bits))
@@ -48,12 +48,44 @@ func (f *function) statement(n *ast.Node) {
 	}
 }
 
+// start is the state before a statement.
+type start struct {
+	at, fresh ir.BlockID // fresh is the next block to be made
+	since     ir.Moment
+}
+
+// statements lowers a list, and declares its stretches to f.vars. A label's block is made by the first
+// jump to it, so a stretch that holds the label reaches back to a statement that began before then.
 func (f *function) statements(list []*ast.Node) {
+	base, oldest := len(f.starts), f.oldestLabel
 	for _, n := range list {
-		first, since := f.At, f.vars.Now()
-		if f.statement(n); f.At != first && f.At != limbo && !n.Is(ast.Labelled) {
-			f.vars.Stretch(first, f.At, since)
+		before := start{f.At, ir.BlockID(len(f.Blocks)), f.vars.Now()}
+		f.oldestLabel = math.MaxInt32
+		f.statement(n)
+		oldest = min(oldest, f.oldestLabel)
+		f.starts = append(f.starts, before)
+		for len(f.starts) > base && f.starts[len(f.starts)-1].fresh > f.oldestLabel {
+			f.starts = f.starts[:len(f.starts)-1]
 		}
+		if len(f.starts) > base && f.At != limbo {
+			if s := f.starts[len(f.starts)-1]; s.at != f.At && s.at != limbo {
+				f.vars.Stretch(s.at, f.At, s.since)
+			}
+		}
+	}
+	f.starts, f.oldestLabel = f.starts[:base], oldest
+}
+
+func (f *function) placeLabel(number uint64) {
+	b := f.label(number)
+	complete := len(f.Blocks[b].Preds) == f.gotos[number]
+	f.jump(b)
+	if f.warm[b] = true; complete {
+		f.oldestLabel = min(f.oldestLabel, b)
+		f.enter(b)
+	} else {
+		f.oldestLabel = ir.Entry
+		f.open(b)
 	}
 }
 

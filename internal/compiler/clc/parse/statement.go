@@ -17,7 +17,6 @@ type body struct {
 	sym    *ast.Symbol
 	labels map[cpp.Name]*label
 	gotos  []jump
-	named  int // how many labels for a goto have been defined
 }
 
 // jumpTargets says what the jumps at the current place may lead to.
@@ -147,7 +146,6 @@ func (p *parser) prefix(attrs *attributes) bool {
 			p.fail(name.Pos, "redefinition of label '%s'", p.text(name))
 		}
 		l.defined, l.enclosure = true, p.body.enclosure
-		p.body.named++
 		p.pushLabel(ast.Label, l.number, name.Pos)
 	default:
 		return false
@@ -272,7 +270,9 @@ func (p *parser) jumpStatement(k keyword, t cpp.Token) *ast.Node {
 	case k == kwGoto:
 		name := p.identifier()
 		p.body.gotos = append(p.body.gotos, jump{name, p.at})
-		return p.jumpTo(p.label(name).number, t.Pos)
+		number := p.label(name).number
+		p.body.Labels[number]++
+		return p.jumpTo(number, t.Pos)
 	case k != kwReturn:
 		p.fail(t.Pos, "'%s' statement is not in a loop%s", p.text(t), pick(k == kwBreak, " or switch", ""))
 	case p.tok.Kind == cpp.Semicolon:
@@ -298,8 +298,8 @@ func (p *parser) jumpTo(label uint64, pos source.Pos) *ast.Node {
 }
 
 func (p *parser) newLabel() uint64 {
-	p.body.Labels++
-	return uint64(p.body.Labels - 1)
+	p.body.Labels = append(p.body.Labels, 0)
+	return uint64(len(p.body.Labels) - 1)
 }
 
 func (p *parser) pushLabel(kind ast.Kind, number uint64, pos source.Pos) {
@@ -332,7 +332,7 @@ func (p *parser) checkLabels() {
 }
 
 func (p *parser) switchStatement() *ast.Node {
-	pos, outer, named := p.advance().Pos, p.body.jumpTargets, p.body.named
+	pos, outer := p.advance().Pos, p.body.jumpTargets
 	x := p.promote(p.value(p.parenthesisedExpression()))
 	if !x.Type.IsScalarInteger() {
 		p.fail(x.Pos, "a switch needs an integer, not '%s'", x.Type)
@@ -350,9 +350,6 @@ func (p *parser) switchStatement() *ast.Node {
 	c.ranges = slices.DeleteFunc(c.ranges, func(r *ast.Node) bool { return order(r.X, r.Y) > 0 })
 	slices.SortStableFunc(c.ranges, func(a, b *ast.Node) int { return order(a.X, b.X) })
 	n := p.node(ast.Switch, nil, pos, x, code, c.fallback)
-	if p.body.named == named {
-		n.Flags &^= ast.Labelled // its cases are reached only through it
-	}
 	for _, r := range c.ranges {
 		if count := len(n.List); count > 0 {
 			last := n.List[count-1]
