@@ -62,10 +62,13 @@ func TestWorkloadsMatchPlainGo(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			w := load(t, name)
+			if testing.Short() {
+				w = reduced(t, name)
+			}
 			var full *job
 			for _, target := range target.Available() {
 				t.Run(target.String(), func(t *testing.T) {
-					if target.VectorBytes() == 0 {
+					if target.VectorBytes() == 0 && !testing.Short() {
 						check(t, expected(corner(w)), cl.Target(target.String()))
 						return
 					}

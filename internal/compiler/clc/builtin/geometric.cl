@@ -53,10 +53,10 @@ double __rsqrt_of_normal(double x) { return 1 / __op_sqrt(x); }
 @ each
 float rsqrt(float x) {
 	float y = __op_rsqrtapprox(x), e = __rsqrt_error(x, y);
-	y = __rsqrt_refined(y, e);
-	// The estimate is infinite or zero, and e no small number, for zeros, infinities and denormals taken as zero.
-	if (__unlikely(!(__op_fabs(e) < 0x1p-9f))) y = 1 / __op_sqrt(x);
-	return y;
+	float root = __rsqrt_refined(y, e);
+	// The estimate is infinite or zero for zeros, infinities and denormals taken as zero. That leaves y e a NaN or minus infinity.
+	if (__unlikely(!(y * e > as_float(0xff800000u)))) root = 1 / __op_sqrt(x);
+	return root;
 }
 double rsqrt(double x) { return 1 / __op_sqrt(x); }
 

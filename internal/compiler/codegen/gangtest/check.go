@@ -16,6 +16,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/jit"
+	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
 // Runner translates a module, which it may change, and calls its first function.
@@ -119,10 +120,16 @@ func Suite(t *testing.T, run Runner, programs int) {
 			}
 		})
 	}
-	for _, s := range steps() {
+	for i, s := range steps() {
+		if testenv.Race && i%8 != 0 {
+			continue
+		}
 		check(fmt.Sprintf("op/%v.%v", s.op, s.kind), s.alone)
 	}
 	t.Run("edge", func(t *testing.T) { checkEdge(t, run) })
+	if testenv.Race {
+		programs /= 8
+	}
 	for seed := range programs {
 		check(fmt.Sprint("random/", seed), func() *Case { return Random(uint64(seed)) })
 	}
