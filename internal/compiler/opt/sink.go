@@ -27,7 +27,12 @@ func sinkToBranches(f *ir.Func, dom *ir.DomTree, loops *ir.LoopTree) {
 	sides := make([]ir.BlockID, len(f.Blocks))
 	for _, b := range dom.Order[1:] {
 		idom := dom.Idom(b)
-		if sides[b] = sides[idom]; len(f.Blocks[b].Preds) == 1 && len(f.Blocks[idom].Succs) == 2 && loops.Of(idom) == loops.Of(b) {
+		succs := f.Blocks[idom].Succs
+		if sides[b] = sides[idom]; len(f.Blocks[b].Preds) != 1 || len(succs) != 2 || loops.Of(idom) != loops.Of(b) {
+			continue
+		}
+		// Passing a branch that nearly always comes this way saves nothing, and keeps operands in registers for longer.
+		if other := succs[0] + succs[1] - b; f.Blocks[b].Cold || !f.Blocks[other].Cold {
 			sides[b] = b
 		}
 	}

@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -120,6 +121,29 @@ func (w *widener) checkStepped(a access, first ir.Value, stride, bytes int64) {
 		}
 		w.fail(a, first, active, Check{Bytes: bytes, Stride: stride})
 	})
+}
+
+// checkNeighbours makes one check for a load and those of its group, if they are on one line and step alike.
+func (w *widener) checkNeighbours(load ir.Value) {
+	group := w.src.groups[load]
+	if !w.Bounds || group == nil || len(group.members) == 1 || w.checked[load] {
+		return
+	}
+	s := w.src.shapes[w.src.Arg(load, 0)]
+	if !s.scalar() || slices.ContainsFunc(group.members, func(m member) bool {
+		return w.src.Inst(m.v).Pos != w.Pos || w.src.shapes[w.src.Arg(m.v, 0)] != s
+	}) {
+		return
+	}
+	first, last := group.members[0], group.members[len(group.members)-1]
+	w.emitAddress(w.src.Arg(first.v, 0))
+	for row := range w.rowsOf(load) {
+		a := w.accessOf(first.v, row)
+		w.checkStepped(a, w.value(a.address, row), s.stride, last.offset-first.offset+group.size)
+	}
+	for _, m := range group.members {
+		w.checked[m.v] = true
+	}
 }
 
 // checkScattered checks an access at base + index*scale by each active lane.

@@ -23,6 +23,9 @@ func (w *widener) accessOf(v ir.Value, row int) access {
 	in := w.src.Inst(v)
 	a := access{address: w.src.Arg(v, 0), row: row, t: in.Type, mem: in.Mem(), flags: in.Flags, writes: in.Op != ir.OpLoad}
 	a.site, a.mem.Size = a.mem.Size, 0
+	if w.checked[v] {
+		a.site = 0
+	}
 	a.streams, a.flags = a.flags&ir.Streaming != 0, a.flags&^ir.Streaming
 	if in.Op == ir.OpStore {
 		a.t = w.src.Type(w.src.Arg(v, 1))
@@ -48,6 +51,7 @@ func (w *widener) emitLoad(v ir.Value) {
 	if w.emitGrouped(v) {
 		return
 	}
+	w.checkNeighbours(v)
 	for row := range w.rowsOf(v) {
 		if a := w.accessOf(v, row); w.alone(a) {
 			w.set(v, row, w.loadAlone(a, w.src.extracted[v] && w.lanes > 1))

@@ -31,15 +31,16 @@ type widener struct {
 	fallback  bool       // it serves only the gangs that another version cannot
 	abandoned ir.BlockID // where a failed bounds check goes; Entry until one is needed
 
-	values []ir.Value // by source value and row
-	parts  map[ir.Value][]ir.Value
-	buffer []ir.Value
+	values  []ir.Value        // by source value and row
+	checked map[ir.Value]bool // loads that a neighbour's bounds check has covered
+	parts   map[ir.Value][]ir.Value
+	buffer  []ir.Value
 }
 
 func (o *output) newWidener(src *analysis, t tile, at position, params []ir.Value, mask ir.Value) *widener {
 	return &widener{
 		output: o, tile: t, position: at, src: src, params: params, mask: mask, whole: mask,
-		values: make([]ir.Value, len(src.Insts)*t.rows), parts: map[ir.Value][]ir.Value{},
+		values: make([]ir.Value, len(src.Insts)*t.rows), checked: map[ir.Value]bool{}, parts: map[ir.Value][]ir.Value{},
 	}
 }
 
@@ -169,6 +170,13 @@ func (w *widener) firstLane(v ir.Value, shapes []shape, operand func(ir.Value) i
 	case ir.OpSExt, ir.OpZExt:
 		if id, ok := w.src.narrowedID(v); ok {
 			return operand(id)
+		}
+	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
+		// Such a value steps only where the bound is known to have no effect.
+		for _, x := range args {
+			if !shapes[x].level() {
+				return operand(x)
+			}
 		}
 	}
 	start := len(w.buffer)

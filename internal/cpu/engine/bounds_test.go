@@ -12,6 +12,7 @@ import (
 var violations = []struct{ name, body, want string }{
 	{"one past the end", "out[I + 1] = 1;", "test.cl:1: work-item (99) writes out at index 100, but its length is 100"},
 	{"before the start", "out[I] = in[I - 1];", "work-item (0) reads in at index -1, but its length is 100"},
+	{"among neighbours", "if (I < m) out[I] = in[I] + in[I + 2] + in[I + 1];", "work-item (98) reads in at index 100, but its length is 100"},
 	{"under a mask", "if (I % 3 == 0) out[I + 1] = 1;", "work-item (99) writes out at index 100"},
 	{"backwards", "out[m - 1 - I] = 1;", "work-item (99) writes out at index -1"},
 	{"one place", "if (I == 41) out[n] = 1;", "work-item (41) writes out at index 100"},
