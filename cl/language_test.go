@@ -13,6 +13,7 @@ import (
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/devicetest"
+	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
 // onEachTarget runs a test of what only the built-in device promises.
@@ -45,7 +46,7 @@ var (
 )
 
 func TestHabitsOfRealPrograms(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "my kernels")
+	dir := filepath.Join(testenv.TempDir(t), "my kernels")
 	const header = "\xef\xbb\xbf// caf\xe9\r\n#define SUM(first, ...) \\\r\n add(first, __VA_ARGS__)\r\ninline int add(int a, int b) { return a + b; } // \x00"
 	if err := errors.Join(os.Mkdir(dir, 0o755), os.WriteFile(filepath.Join(dir, "my sums.h"), []byte(header), 0o644)); err != nil {
 		t.Fatal(err)

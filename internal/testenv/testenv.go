@@ -26,3 +26,13 @@ func Missing(t testing.TB, what string) {
 	}
 	t.Skipf("this test needs %s, which is not installed", what)
 }
+
+// TempDir is t.TempDir for tests that also run under Wine 8, where Go cannot remove files.
+func TempDir(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "trefoil-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
