@@ -13,6 +13,7 @@ import (
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/devicetest"
+	"github.com/trefoil-cl/trefoil/internal/jit"
 	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
@@ -176,7 +177,11 @@ func TestEveryVectorTypePrints(t *testing.T) {
 func TestPrintingBeforeAFaultIsDelivered(t *testing.T) {
 	const source = `kernel void k(global int *p) { printf("before %d\n", 1); p[get_global_id(0)] = 1; printf("after\n"); }`
 	onEachTarget(t, func(r *rig, printed *bytes.Buffer) {
-		for _, options := range [][]cl.BuildOption{nil, {cl.NoBoundsChecks()}} {
+		builds := [][]cl.BuildOption{nil}
+		if jit.Contained {
+			builds = append(builds, []cl.BuildOption{cl.NoBoundsChecks()})
+		}
+		for _, options := range builds {
 			printed.Reset()
 			r.fails(r.q.Run(background, cl.Must(r.BuildKernel(source, options...)), cl.Global(1), nil), cl.ErrFault, "")
 			if printed.String() != "before 1\n" {

@@ -12,7 +12,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
-	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
 func native(t *testing.T) Options {
@@ -87,7 +86,7 @@ func TestLargeKernelsComeFromTheCache(t *testing.T) {
 	p := build(t, preamble+"KERNEL(k) { uint x = in[I];\n"+body.String()+"out[I] = x; }", "")
 	c := randkernel.Case{Kernel: "k", Global: []int{50}, Args: patternArgs([]int{50})}
 	o := native(t)
-	o.Cache = &codecache.Cache{Dir: testenv.TempDir(t), Limit: codecache.DefaultLimit}
+	o.Cache = &codecache.Cache{Dir: t.TempDir(), Limit: codecache.DefaultLimit}
 	var variants [2]*Variant
 	for i := range variants {
 		k := load(t, p, "k", o)
