@@ -16,8 +16,8 @@ import (
 )
 
 var wanted = []string{
-	"CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_2_1", "CL_VERSION_2_2", "CL_VERSION_3_0",
-	"cl_khr_icd", "cl_khr_fp16", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch",
+	"CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_2_1", "CL_VERSION_2_2", "CL_VERSION_3_0", "CL_VERSION_3_1",
+	"cl_khr_icd", "cl_khr_fp16", "cl_ext_float_atomics", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch",
 }
 
 type registry struct {
