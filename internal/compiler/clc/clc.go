@@ -24,6 +24,7 @@ var Extensions = []string{
 	"cl_khr_int64_base_atomics",
 	"cl_khr_int64_extended_atomics",
 	"cl_khr_3d_image_writes",
+	"cl_khr_fp16",
 	"cl_khr_fp64",
 }
 

@@ -20,6 +20,8 @@ func Eval(op Op, to, from Kind, a, b, c uint64) uint64 {
 			return b
 		}
 		return c
+	case onHalves(op, to, from):
+		return evalOnHalves(op, to, from, a, b, c)
 	case op.Is(Compares):
 		if compare(op, from, a, b) {
 			return to.Ones()
@@ -279,30 +281,4 @@ func floatToSigned(to Kind, x float64) uint64 {
 		return uint64(int64(x))
 	}
 	return to.signBit()
-}
-
-func halfToFloat(h uint64) uint64 {
-	sign, exponent, fraction := h>>15<<31, h>>10&31, h&0x3ff
-	switch {
-	case exponent == 0:
-		return sign | F32.round(float64(fraction)*0x1p-24)
-	case exponent < 31:
-		return sign | (exponent+112)<<23 | fraction<<13
-	case fraction == 0:
-		return sign | 0x7f800000
-	}
-	return sign | 0x7fc00000 | fraction<<13
-}
-
-func floatToHalf(f uint64) uint64 {
-	sign, magnitude := f>>31<<15, f&0x7fffffff
-	switch x := F32.float(magnitude); {
-	case math.IsNaN(x):
-		return sign | 0x7e00 | magnitude>>13&0x3ff
-	case x >= 0x1p16:
-		return sign | 0x7c00
-	case x < 0x1p-14:
-		return sign | uint64(math.RoundToEven(x*0x1p24))
-	}
-	return sign | (magnitude-112<<23+0xfff+magnitude>>13&1)>>13
 }

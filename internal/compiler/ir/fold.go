@@ -28,6 +28,8 @@ func (b *Builder) fold(op Op, t Type, aux int64, flags Flags, args []Value) Valu
 	switch {
 	case !op.Is(Lanewise):
 		return f.foldAcrossLanes(op, t, aux, x, y, z)
+	case onHalves(op, t.Kind(), f.Type(x).Kind()):
+		return f.expandOnHalves(op, t, operands[:len(args)])
 	case constant:
 		return f.evaluate(op, t, operands[:len(args)])
 	case op.Is(Commutative) && f.isConst(x) && !f.isConst(y):

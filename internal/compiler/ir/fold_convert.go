@@ -46,6 +46,10 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 		if inner == OpFExt {
 			return f.Convert(op, k, source)
 		}
+	case OpFToHalf:
+		if inner == OpHalfToF {
+			return source
+		}
 	case OpFTrunc:
 		switch inner {
 		case OpFExt:

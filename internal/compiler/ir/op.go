@@ -61,6 +61,7 @@ const (
 
 	// IEEE 754 arithmetic, rounding to nearest even, with denormals. The sign
 	// and payload of a NaN result are unspecified, except for FNeg and FAbs.
+	// For halves, see half.go.
 
 	OpFAdd
 	OpFSub

@@ -147,7 +147,8 @@ type Function struct {
 	Restates     *Symbol // the library function that it is, unless the program defines it
 	Kernel       *abi.Signature
 	// Load, in the declaration of a library function, returns its definition.
-	Load func() *Symbol
+	Load   func() *Symbol
+	Yields bool // this library function gives way to the program's own
 }
 
 // LinkName is the name that other units know the symbol by.

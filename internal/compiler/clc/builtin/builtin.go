@@ -22,13 +22,15 @@
 //	$P      N, but 4 for 3
 //	$C      the lanes of a coordinate in the image type G
 //
-// ${a|b} is b where T is double and a otherwise. ${name} is a predefined macro,
-// an offset in package abi, or the text of a line "=name text". Library text is
-// never preprocessed, and its floating-point operations are never contracted.
+// ${a|b} is b where T is double and a otherwise; ${a|b|c} is c where T is half.
+// ${name} is a predefined macro, an offset in package abi, or the text of a line
+// "=name text". Library text is never preprocessed, and its floating-point
+// operations are never contracted.
 //
 // The flags are since=VERSION; noinline; hints=n, which accepts and ignores up to
-// n more integer arguments; and each, which adds to a scalar function its vector
-// forms, as one call for each component.
+// n more integer arguments; each, which adds to a scalar function its vector
+// forms, as one call for each component; halves, which adds half to T, as a call
+// of the float form; and yields, for a name that programs often define themselves.
 package builtin
 
 import (
@@ -43,6 +45,7 @@ type Instance struct {
 	Params []Type // the caller converts its arguments to these
 	Result Type
 	Source string // one function definition, with no macros or directives
+	Yields bool   // to any function of the program that can take the arguments
 }
 
 // maxParams is the most that any built-in function takes.

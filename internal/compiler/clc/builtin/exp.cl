@@ -25,7 +25,7 @@ $T __hyperbolic($T a, $T sign) {
 	return 2 * (even + __op_fma(up - down, odd, even * (z * __cosh_poly(z))));
 }
 
-@ each T=floats
+@ each halves T=floats
 $T exp($T x) {
 	x = __bound(x, ${128.0f|1024.0});
 	$T t = __op_fma(x, ${log2e}, ${biased_rounder}), r = __reduce_ln2(x, t - ${biased_rounder});

@@ -1,34 +1,36 @@
 // Functions on the representation of floating-point numbers, remainders, and the common functions.
 
 =inf ${as_float(0x7f800000)|as_double(0x7ff0000000000000l)}
-=nan ${as_float(0x7fc00000)|as_double(0x7ff8000000000000l)}
-=sign ${0x80000000u|0x8000000000000000ul}
+=nan ${as_float(0x7fc00000)|as_double(0x7ff8000000000000l)|as_half((ushort)0x7e00)}
+=sign ${0x80000000u|0x8000000000000000ul|0x8000}
 =exponent ${0x7f800000u|0x7ff0000000000000ul}
-=least_normal ${0x1p-126f|0x1p-1022}
+=least_normal ${0x1p-126f|0x1p-1022|0x1p-14h}
 =fraction_bits ${23|52}
 =bias ${127|1023}
 // Adding this rounds a number to an integer, which the sum's low bits then hold.
 =rounder ${0x1.8p23f|0x1.8p52}
 
-@ T=floats N=any
+@ T=reals N=any
 $T$N fabs($T$N x) { return __op_fabs(x); }
+$T$N fma($T$N x, $T$N y, $T$N z) { return __op_fma(x, y, z); }
+$T$N copysign($T$N x, $T$N y) { return __flip(__op_fabs(x), y); }
+$T$N nan($U$N code) { return as_$T$N(($U$N)(code & ~${sign} | as_$U(${nan}))); }
+// x, negated if the sign bit of y is set.
+$T$N __flip($T$N x, $T$N y) { return as_$T$N(($U$N)(as_$U$N(x) ^ as_$U$N(y) & ${sign})); }
+
+@ halves T=floats N=any
 $T$N floor($T$N x) { return __op_floor(x); }
 $T$N ceil($T$N x) { return __op_ceil(x); }
 $T$N trunc($T$N x) { return __op_ftruncate(x); }
 $T$N rint($T$N x) { return __op_rint(x); }
 $T$N round($T$N x) { return __op_ftruncate(x + __flip(($T$N)${0x1.fffffep-2f|0x1.fffffffffffffp-2}, x)); }
 $T$N sqrt($T$N x) { return __op_sqrt(x); }
-$T$N fma($T$N x, $T$N y, $T$N z) { return __op_fma(x, y, z); }
 $T$N mad($T$N x, $T$N y, $T$N z) { return __op_fma(x, y, z); }
-$T$N copysign($T$N x, $T$N y) { return __flip(__op_fabs(x), y); }
 $T$N fmin($T$N x, $T$N y) { return y != y ? x : __op_fmin(x, y); }
 $T$N fmax($T$N x, $T$N y) { return y != y ? x : __op_fmax(x, y); }
 $T$N fdim($T$N x, $T$N y) { return x <= y ? ($T$N)0 : x - y; }
 $T$N maxmag($T$N x, $T$N y) { return __op_fabs(x) > __op_fabs(y) ? x : __op_fabs(y) > __op_fabs(x) ? y : fmax(x, y); }
 $T$N minmag($T$N x, $T$N y) { return __op_fabs(x) < __op_fabs(y) ? x : __op_fabs(y) < __op_fabs(x) ? y : fmin(x, y); }
-$T$N nan($U$N code) { return as_$T$N(code & ~${sign} | as_$U(${nan})); }
-// x, negated if the sign bit of y is set.
-$T$N __flip($T$N x, $T$N y) { return as_$T$N(as_$U$N(x) ^ as_$U$N(y) & ${sign}); }
 
 $T$N min($T$N x, $T$N y) { return __op_fmin(y, x); }
 $T$N max($T$N x, $T$N y) { return __op_fmax(y, x); }
@@ -43,14 +45,14 @@ $T$N smoothstep($T$N from, $T$N to, $T$N x) {
 	return t * t * __op_fma(t, -2, 3);
 }
 
-@ T=floats N=any A=writable
+@ T=reals N=any A=writable
 $T$N modf($T$N x, $A $T$N *whole) {
 	$T$N cut = __op_ftruncate(x);
 	*whole = cut;
 	return copysign(x == cut ? ($T$N)0 : x - cut, x);
 }
 $T$N fract($T$N x, $A $T$N *whole) {
-	$T$N below = __op_floor(x), part = __op_fmin(($T$N)${0x1.fffffep-1f|0x1.fffffffffffffp-1}, x - below);
+	$T$N below = __op_floor(x), part = __op_fmin(($T$N)${0x1.fffffep-1f|0x1.fffffffffffffp-1|0x1.ffcp-1h}, x - below);
 	*whole = below;
 	return x == 0 | __op_fabs(x) == ${inf} ? __flip(($T$N)0, x) : part;
 }
@@ -63,7 +65,7 @@ $T __normal($T x) { return __op_fabs(x) < ${least_normal} ? x * 0x1p64f : x; }
 // The exponent of a finite x other than zero.
 int __exponent($T x) { return (int)((as_$U(__normal(x)) & ${exponent}) >> ${fraction_bits}) - (__op_fabs(x) < ${least_normal} ? ${bias} + 64 : ${bias}); }
 
-@ each T=floats
+@ each halves T=floats
 int ilogb($T x) { return x == 0 ? ${FP_ILOGB0} : __op_fabs(x) < ${inf} ? __exponent(x) : ${INT_MAX}; }
 $T logb($T x) { return x == 0 ? -${inf} : __op_fabs(x) < ${inf} ? ($T)__exponent(x) : __op_fabs(x); }
 // The largest factor comes last, so that only one product rounds.
@@ -73,15 +75,16 @@ $T ldexp($T x, int n) {
 	x *= as_$T(($U)(second + ${bias}) << ${fraction_bits});
 	return x * as_$T(($U)(last + ${bias}) << ${fraction_bits});
 }
+$T fmod($T x, $T y) { return __flip(__divide(__op_fabs(x), __op_fabs(y)).x, x); }
+$T remainder($T x, $T y) { return __flip(__divide_to_nearest(__op_fabs(x), __op_fabs(y)).x, x); }
+@ each T=reals
 $T nextafter($T x, $T y) {
-	$T next = as_$T(as_$U(x) + (($U)((x < y) == (x > 0)) * 2 - 1));
+	$T next = as_$T(($U)(as_$U(x) + (($U)((x < y) == (x > 0)) * 2 - 1)));
 	next = x == 0 ? __flip(as_$T(($U)1), y) : next;
 	return x == y ? y : x != x | y != y ? x + y : next;
 }
-$T fmod($T x, $T y) { return __flip(__divide(__op_fabs(x), __op_fabs(y)).x, x); }
-$T remainder($T x, $T y) { return __flip(__divide_to_nearest(__op_fabs(x), __op_fabs(y)).x, x); }
 
-@ each T=floats A=writable
+@ each halves T=floats A=writable
 $T frexp($T x, $A int *exponent) {
 	bool ordinary = x != 0 & __op_fabs(x) < ${inf};
 	*exponent = ordinary ? __exponent(x) + 1 : 0;

@@ -1,6 +1,6 @@
 // Geometric functions, and the roots that they share with the maths functions.
 
-@ T=floats
+@ halves T=floats
 $T dot($T a, $T b) { return a * b; }
 $T dot($T2 a, $T2 b) { return __op_fma(a.y, b.y, a.x * b.x); }
 $T dot($T3 a, $T3 b) { return __op_fma(a.z, b.z, __op_fma(a.y, b.y, a.x * b.x)); }
@@ -17,7 +17,7 @@ $T normalize($T p) { return p == 0 | p != p ? p : __flip(($T)1, p); }
 =least_square ${0x1p-100f|0x1p-900}
 =grow ${0x1p100f|0x1p600}
 =shrink ${0x1p-65f|0x1p-513}
-@ T=floats N=2,3,4
+@ halves T=floats N=2,3,4
 $T length($T$N p) {
 	$T square = dot(p, p), root = __op_sqrt(square);
 	if (__unlikely(!__finite_from(square, ${least_square}))) {
@@ -35,7 +35,7 @@ $T$N normalize($T$N p) {
 	}
 	return p * __rsqrt_of_normal(square);
 }
-@ T=floats N=,2,3,4
+@ halves T=floats N=,2,3,4
 $T distance($T$N a, $T$N b) { return length(a - b); }
 $T fast_length($T$N p) { return __op_sqrt(dot(p, p)); }
 $T fast_distance($T$N a, $T$N b) { return fast_length(a - b); }
@@ -50,15 +50,16 @@ float __rsqrt_of_normal(float x) {
 	return __rsqrt_refined(y, __rsqrt_error(x, y));
 }
 double __rsqrt_of_normal(double x) { return 1 / __op_sqrt(x); }
-@ each
-float rsqrt(float x) {
+@ each halves T=float
+$T rsqrt($T x) {
 	float y = __op_rsqrtapprox(x), e = __rsqrt_error(x, y);
 	float root = __rsqrt_refined(y, e);
 	// The estimate is infinite or zero for zeros, infinities and denormals taken as zero. That leaves y e a NaN or minus infinity.
 	if (__unlikely(!(y * e > as_float(0xff800000u)))) root = 1 / __op_sqrt(x);
 	return root;
 }
+@ each
 double rsqrt(double x) { return 1 / __op_sqrt(x); }
 
-@ each T=floats
+@ each halves T=floats
 $T hypot($T x, $T y) { return __op_fabs(x) == ${inf} | __op_fabs(y) == ${inf} ? ${inf} : length(($T2)(x, y)); }

@@ -7,11 +7,15 @@ import (
 )
 
 func (c *candidate) instantiate(name string, params int) *Instance {
-	in := &Instance{Result: c.result.in(&c.binding), Params: make([]Type, params)}
+	in := &Instance{Result: c.result.in(&c.binding), Params: make([]Type, params), Yields: c.header.yields}
 	for i := range params {
 		in.Params[i] = c.param(i, &c.binding)
 	}
 	in.Name = mangle(name, in.Params)
+	if c.header.halves && Base(c.binding.word('T').code) == Half {
+		in.Source = throughFloat(name, in)
+		return in
+	}
 	if c.header.each && in.Result.Lanes > 0 {
 		in.Source = perComponent(name, in)
 		return in
@@ -68,16 +72,27 @@ func (b *binding) expand(s *strings.Builder, text string) {
 		end := closingBrace(after)
 		inner := after[1:end]
 		text = after[end+1:]
-		if single, double, isChoice := strings.Cut(inner, "|"); !isChoice {
+		if strings.Contains(inner, "|") {
+			b.expand(s, b.choice(inner))
+		} else {
 			var name strings.Builder
 			b.expand(&name, inner)
 			b.expand(s, b.constant(name.String()))
-		} else if Base(b.word('T').code) == Double {
-			b.expand(s, double)
-		} else {
-			b.expand(s, single)
 		}
 	}
+}
+
+// choice picks from "single|double" or "single|double|half".
+func (b *binding) choice(list string) string {
+	single, rest, _ := strings.Cut(list, "|")
+	double, half, hasHalf := strings.Cut(rest, "|")
+	switch t := Base(b.word('T').code); {
+	case t == Double:
+		return double
+	case t == Half && hasHalf:
+		return half
+	}
+	return single
 }
 
 func closingBrace(text string) int {
@@ -126,4 +141,24 @@ func perComponent(name string, in *Instance) string {
 		return start + "return " + vector + "}"
 	}
 	return start + locals.String() + result + " r = " + vector + store.String() + "return r; }"
+}
+
+// throughFloat writes a function of halves as a call of its float form.
+func throughFloat(name string, in *Instance) string {
+	var head, locals, args, store strings.Builder
+	for i, p := range in.Params {
+		fmt.Fprintf(&head, ", %s a%d", p, i)
+		switch wide := (Type{Base: Float, Lanes: p.Lanes}); {
+		case p.Base != Half:
+			fmt.Fprintf(&args, ", a%d", i)
+		case p.Space == NotPointer:
+			fmt.Fprintf(&args, ", __convert(%s, a%d)", wide, i)
+		default:
+			fmt.Fprintf(&locals, "%s t; ", wide)
+			args.WriteString(", &t")
+			fmt.Fprintf(&store, "*a%d = __convert(%s, t); ", i, Type{Base: Half, Lanes: p.Lanes})
+		}
+	}
+	return fmt.Sprintf("%s %s(%s) { %s%[1]s r = __convert(%[1]s, %[5]s(%s)); %sreturn r; }",
+		in.Result, in.Name, head.String()[2:], &locals, name, args.String()[2:], &store)
 }

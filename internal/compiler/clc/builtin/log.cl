@@ -70,7 +70,7 @@ double3 __add_higher_terms(double head, double tail, double s, double z) {
 	return (double3)(sum, __op_fma(s, rest, tail), __op_fma(s, rest, sum));
 }
 
-@ each T=floats
+@ each halves T=floats
 $T log($T x) {
 	$T2 p = __split(x);
 	return __op_fma(p.y, ${ln2}, __op_fma(p.x, __log_excess(p.x), p.x));

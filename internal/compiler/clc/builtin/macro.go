@@ -1,5 +1,7 @@
 package builtin
 
+import "strings"
+
 // Macro returns the body of a predefined constant, as a program in the given
 // version of OpenCL C (100 to 300) sees it. No body names another macro.
 func Macro(name string, version int) (body string, ok bool) {
@@ -82,6 +84,26 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "0x1.0p-1022"
 	case "DBL_EPSILON":
 		body = "0x1.0p-52"
+	case "HALF_DIG":
+		body = "3"
+	case "HALF_MANT_DIG":
+		body = "11"
+	case "HALF_MAX_10_EXP":
+		body = "4"
+	case "HALF_MAX_EXP":
+		body = "16"
+	case "HALF_MIN_10_EXP":
+		body = "(-4)"
+	case "HALF_MIN_EXP":
+		body = "(-13)"
+	case "HALF_RADIX":
+		body = "2"
+	case "HALF_MAX":
+		body = "0x1.ffcp15h"
+	case "HALF_MIN":
+		body = "0x1.0p-14h"
+	case "HALF_EPSILON":
+		body = "0x1.0p-10h"
 	case "MAXFLOAT":
 		body = "0x1.fffffep127f"
 	case "HUGE_VALF":
@@ -246,6 +268,11 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "0x1.6a09e667f3bcdp-1"
 	case "M_SQRT1_2_F":
 		body = "0x1.6a09e6p-1f"
+	default:
+		if double, isHalf := strings.CutSuffix(name, "_H"); isHalf && strings.HasPrefix(name, "M_") {
+			body, ok = Macro(double, version)
+			return body + "h", ok && !strings.ContainsAny(body[len(body)-1:], "fh")
+		}
 	}
 	return body, body != ""
 }

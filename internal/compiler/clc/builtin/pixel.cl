@@ -78,7 +78,7 @@ void __store_texel(const __constant uchar *image, int3 at, uint4 texel) {
 // Filtering works on stored values; __colour normalises and orders the result once.
 float4 __texel_value(uint4 texel, int type) {
 	if (type == ${CLK_FLOAT}) return as_float4(texel);
-	if (type == ${CLK_HALF_FLOAT}) return __op_halftof(__convert(ushort4, texel));
+	if (type == ${CLK_HALF_FLOAT}) return __convert(float4, as_half4(__convert(ushort4, texel)));
 	if (type <= ${CLK_SNORM_INT16}) return __op_fmax(__convert(float4, __sign_extend(texel, type)), -__full_scale(type));
 	return __convert(float4, as_int4(texel));
 }
@@ -89,7 +89,7 @@ float4 __colour(const __constant uchar *image, float4 value) {
 }
 uint4 __to_texel(float4 c, int type) {
 	if (type == ${CLK_FLOAT}) return as_uint4(c);
-	if (type == ${CLK_HALF_FLOAT}) return __convert(uint4, __op_ftohalf(c));
+	if (type == ${CLK_HALF_FLOAT}) return __convert(uint4, as_ushort4(__convert(half4, c)));
 	c = type <= ${CLK_SNORM_INT16} ? __op_fmax(c == c ? c : (float4)0, -1) : __op_fmax(c, 0);
 	return as_uint4(__convert(int4, __op_rint(__op_fmin(c, 1) * __full_scale(type))));
 }

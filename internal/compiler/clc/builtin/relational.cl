@@ -1,6 +1,6 @@
 // Relational functions, selection and shuffles.
 
-@ T=floats N=any
+@ T=reals N=any
 $B$N isequal($T$N x, $T$N y) { return x == y; }
 $B$N isnotequal($T$N x, $T$N y) { return x != y; }
 $B$N isgreater($T$N x, $T$N y) { return x > y; }
@@ -27,7 +27,7 @@ int all($T$N x) { return all(__op_and(x.lo, x.hi)); }
 
 @ T=integers N=any
 $T$N bitselect($T$N a, $T$N b, $T$N c) { return a ^ ((a ^ b) & c); }
-@ T=floats N=any
+@ T=reals N=any
 $T$N bitselect($T$N a, $T$N b, $T$N c) { return as_$T$N(bitselect(as_$U$N(a), as_$U$N(b), as_$U$N(c))); }
 // The operator tests a scalar against zero and a vector's lanes by their top bits, as select must.
 @ T=numbers N=any

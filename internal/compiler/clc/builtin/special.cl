@@ -7,7 +7,7 @@ $T __erfc_of_magnitude($T a) {
 	return exp(-square) * __op_fma(scaled, __op_fma(-a, a, square), scaled);
 }
 
-@ each T=floats
+@ each halves T=floats
 $T erfc($T x) {
 	$T tail = __erfc_of_magnitude(__op_fabs(x));
 	return x == 0 ? 1 : x < 0 ? 2 - tail : tail;
@@ -45,7 +45,7 @@ $T lgamma($T x) {
 	return large;
 }
 
-@ each T=floats A=writable
+@ each halves T=floats A=writable
 $T lgamma_r($T x, $A int *sign) {
 	$T below = __op_floor(x);
 	*sign = x > 0 ? 1 : !(below < x) ? 0 : __op_rint(below * 0.5f) == below * 0.5f ? 1 : -1;

@@ -8,18 +8,20 @@ import (
 
 // wordSets are the abbreviations that a header may use.
 var wordSets = map[string]string{
-	"floats":    "float,double",
-	"signeds":   "char,short,int,long",
-	"unsigneds": "uchar,ushort,uint,ulong",
-	"integers":  "signeds,unsigneds",
-	"numbers":   "integers,floats",
-	"vectors":   "2,3,4,8,16",
-	"any":       ",vectors",
-	"writable":  "__global,__local,__private",
-	"readable":  "writable,__constant",
-	"shared":    "__global,__local",
-	"images":    "image1d_t,image1d_buffer_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t",
-	"roundings": ",_rte,_rtz,_rtp,_rtn",
+	"floats":     "float,double",
+	"reals":      "floats,half",
+	"signeds":    "char,short,int,long",
+	"unsigneds":  "uchar,ushort,uint,ulong",
+	"integers":   "signeds,unsigneds",
+	"numbers":    "integers,reals",
+	"vectors":    "2,3,4,8,16",
+	"any":        ",vectors",
+	"writable":   "__global,__local,__private",
+	"readable":   "writable,__constant",
+	"shared":     "__global,__local",
+	"images":     "image1d_t,image1d_buffer_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t",
+	"directions": "_rtz,_rtp,_rtn",
+	"roundings":  ",_rte,directions",
 }
 
 // word is a value of a variable. Its code is the Base, Space, Access or number
@@ -66,6 +68,7 @@ type header struct {
 	variables      []variable
 	since, hints   int
 	each, noinline bool
+	halves, yields bool
 }
 
 func newHeader(line string) *header {
@@ -78,6 +81,10 @@ func newHeader(line string) *header {
 			h.hints, _ = strconv.Atoi(list)
 		case "noinline":
 			h.noinline = true
+		case "halves":
+			h.halves = true
+		case "yields":
+			h.yields = true
 		case "each":
 			h.each = true
 			key, list = "N", "any"
@@ -85,6 +92,10 @@ func newHeader(line string) *header {
 		default:
 			h.variables = append(h.variables, variable{key[0], appendWords(make([]word, 0, 10), list)})
 		}
+	}
+	if h.halves {
+		t := h.variable('T')
+		t.words = append(t.words, word{"half", uint8(Half)})
 	}
 	return h
 }

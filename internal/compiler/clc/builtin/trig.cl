@@ -59,13 +59,13 @@ double2 __sincos_far(double x) {
 	return __sincos_quadrant(__op_fma(sum, ${M_PI_2}, lost * ${M_PI_2}), as_ulong(quadrant + 0x1.8p52));
 }
 
-@ each
-float sin(float x) {
+@ each halves T=float
+$T sin($T x) {
 	float s = __sincos_near(x).x;
 	if (__unlikely(__op_fabs(x) > 0x1p17f)) s = __sincos_far(x).x;
 	return s;
 }
-float cos(float x) {
+$T cos($T x) {
 	float c = __sincos_near(x).y;
 	if (__unlikely(__op_fabs(x) > 0x1p17f)) c = __sincos_far(x).y;
 	return c;
@@ -89,7 +89,7 @@ double cos(double x) {
 	return c;
 }
 
-@ each T=floats A=writable
+@ each halves T=floats A=writable
 $T sincos($T x, $A $T *cosine) {
 	$T2 both = __sincos(x);
 	*cosine = both.y;
@@ -121,7 +121,7 @@ $T __asin_folded($T a) {
 $T __asin_unfolded($T x, $T p, $T half_turn) { return __flip(__op_fabs(x) > 0.5f ? __op_fma(p, -2, half_turn * 0.5f) : p, x); }
 $T __acos_unfolded($T x, $T p, $T half_turn) { return __op_fabs(x) > 0.5f ? __op_fma(__flip(p, x), 2, x < 0 ? half_turn : 0) : half_turn * 0.5f - __flip(p, x); }
 
-@ each T=floats
+@ each halves T=floats
 $T tan($T x) { return __ratio(__sincos(x)); }
 $T sinpi($T x) { return __sincospi(x).x; }
 $T cospi($T x) { return __sincospi(x).y; }

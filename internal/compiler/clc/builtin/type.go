@@ -81,6 +81,8 @@ func (b Base) isNumber() bool  { return b >= Bool && b <= Double }
 // signed is the signed integer of b's size.
 func (b Base) signed() Base {
 	switch b {
+	case Half:
+		return Short
 	case Float:
 		return Int
 	case Double:

@@ -128,7 +128,7 @@ func distance(x *ast.Node, to *types.Type) int {
 		return impossible
 	case to.IsVector():
 		return pick(from.Kind == to.Kind, widened, mismatched)
-	case from.Kind < types.Int && to.Kind == types.Int, from.Kind == types.Float && to.Kind == types.Double:
+	case from.Kind < types.Int && to.Kind == types.Int, from.Kind.IsFloat() && to.Kind == from.Kind+1:
 		return promoted
 	}
 	return converted
@@ -164,7 +164,7 @@ func (p *parser) overload(first *ast.Symbol, inLibrary bool, args []*ast.Node, p
 	}
 	if inLibrary {
 		own, err := resolveLibrary(first.Name, args)
-		if err == nil && (best == nil || beats(own, best)) {
+		if err == nil && (best == nil || beats(own, best) && !own.Yields) {
 			return own
 		}
 		if err == nil && types.SameShape(best.Type, own.Type) {

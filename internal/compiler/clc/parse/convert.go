@@ -13,8 +13,6 @@ func (p *parser) value(x *ast.Node) *ast.Node {
 	switch {
 	case x.Type.Kind == types.Array:
 		return p.addressOf(x, x.Type.Elem, x.Pos)
-	case x.Type.Kind == types.Half:
-		p.fail(x.Pos, "a '%s' cannot be used as a value without cl_khr_fp16; use vload_half and vstore_half", x.Type)
 	case x.Type.Kind == types.Record && !x.Type.Defined:
 		p.fail(x.Pos, "incomplete type '%s' where a complete type is required", x.Type)
 	case x.Kind == ast.Var && x.Quals&(types.Const|types.Constant) != 0 && x.Quals&types.Volatile == 0:
@@ -127,7 +125,6 @@ func isNull(x *ast.Node) bool {
 func (p *parser) coerce(x *ast.Node, to *types.Type) *ast.Node {
 	from := x.Type
 	switch {
-	case to.Kind == types.Half:
 	case from.Kind.IsNumber() && to.Kind.IsNumber():
 		if !from.IsVector() || types.Same(from, to) {
 			return p.convert(x, to)
@@ -224,7 +221,7 @@ func (p *parser) reinterpret(x *ast.Node, to *types.Type, pos source.Pos) *ast.N
 	x = p.value(x)
 	from := x.Type
 	plain := func(t *types.Type) bool {
-		return t.Kind.IsNumber() && t.Kind != types.Bool && t.Kind != types.Half || t.Kind == types.Pointer
+		return t.Kind.IsNumber() && t.Kind != types.Bool || t.Kind == types.Pointer
 	}
 	switch {
 	case !plain(from) || !plain(to):

@@ -92,8 +92,6 @@ func (p *parser) object(s *specifiers, d *declarator) *ast.Node {
 		p.fail(pos, "a variable in the constant address space must be initialized")
 	case d.t.Kind == types.Image:
 		p.fail(pos, "type '%s' can only be used for a function's parameter", d.t)
-	case d.t.Kind == types.Half:
-		p.fail(pos, "a variable of type '%s' needs cl_khr_fp16", d.t)
 	case !sym.Type.IsComplete() && (d.t.Kind != types.Array || !initialised) && (initialised || !linked):
 		p.fail(pos, "variable has incomplete type '%s'", d.t)
 	}

@@ -148,7 +148,7 @@ func (p *parser) derive(d *declarator, step *derivation) {
 			p.fail(step.pos, "array is larger than %d GiB", MaxObjectBytes>>30)
 		}
 		d.t = types.ArrayOf(t, step.length)
-	case t.Kind == types.Array || t.Kind == types.Function || t.Kind == types.Half:
+	case t.Kind == types.Array || t.Kind == types.Function:
 		p.fail(step.pos, "a function cannot return '%s'", t)
 	default:
 		d.t = &types.Type{Kind: types.Function, Elem: t, Params: make([]*types.Type, len(step.params))}
@@ -199,8 +199,6 @@ func (p *parser) parameter() parameter {
 		d.t, d.quals = p.pointerTo(t.Elem, d.quals), 0
 	case t.Kind == types.Function:
 		p.fail(d.name.Pos, "pointers to functions are not allowed in OpenCL C")
-	case t.Kind == types.Half:
-		p.fail(d.name.Pos, "a parameter of type '%s' needs cl_khr_fp16", t)
 	case t.Kind != types.Image && d.quals&types.Spaces&^types.Private != 0:
 		p.fail(d.name.Pos, "a parameter may not be qualified with an address space")
 	}

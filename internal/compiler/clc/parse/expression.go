@@ -411,23 +411,24 @@ func (p *parser) number(t cpp.Token) *ast.Node {
 }
 
 func (p *parser) floating(text string, pos source.Pos) *ast.Node {
-	digits, single := text, p.SingleConsts
+	digits, k := text[:len(text)-1], pick(p.SingleConsts, types.Float, types.Double)
 	switch text[len(text)-1] | 0x20 {
-	case 'f':
-		digits, single = text[:len(text)-1], true
-	case 'l':
-		digits = text[:len(text)-1]
 	case 'h':
-		p.fail(pos, "a half constant needs cl_khr_fp16")
+		k = types.Half
+	case 'f':
+		k = types.Float
+	case 'l':
+	default:
+		digits = text
 	}
-	x, err := strconv.ParseFloat(digits, pick(single, 32, 64))
-	if errors.Is(err, strconv.ErrRange) {
+	x, err := strconv.ParseFloat(digits, pick(k == types.Float, 32, 64))
+	if errors.Is(err, strconv.ErrRange) || k == types.Half && x >= halfOverflow {
 		p.Warnf(pos, "floating constant is too large for its type")
 	} else if err != nil || strings.Contains(digits, "_") {
 		p.fail(pos, "invalid floating constant '%s'", text)
 	}
-	if single {
-		return p.constant(types.Of(types.Float), pos, uint64(math.Float32bits(float32(x))))
-	}
-	return p.constant(types.Of(types.Double), pos, math.Float64bits(x))
+	return p.convert(p.constant(types.Of(types.Double), pos, math.Float64bits(x)), types.Of(k))
 }
+
+// halfOverflow is the least number that rounds to an infinite half.
+const halfOverflow = 65520

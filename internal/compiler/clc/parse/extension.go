@@ -110,7 +110,7 @@ func (p *parser) builtinConvert(name string, pos source.Pos) *ast.Node {
 	if name == "astype" {
 		return p.reinterpret(x, t, pos)
 	}
-	if !t.IsVector() || t.Lanes != x.Type.Lanes || t.Kind == types.Half {
+	if !t.IsVector() || t.Lanes != x.Type.Lanes {
 		p.fail(pos, "cannot convert '%s' to '%s'", x.Type, t)
 	}
 	return p.rvalue(p.convert(x, t))

@@ -72,7 +72,7 @@ func resolveLibrary(name string, args []*ast.Node) (*ast.Symbol, error) {
 			t.Params = append(t.Params, fromLibrary(param))
 		}
 		load := sync.OnceValue(func() *ast.Symbol { return parseLibrary(instance.Source) })
-		sym, _ = libraryFunctions.LoadOrStore(instance, &ast.Symbol{Name: name, Class: ast.Func, Type: t, Function: &ast.Function{Load: load}})
+		sym, _ = libraryFunctions.LoadOrStore(instance, &ast.Symbol{Name: name, Class: ast.Func, Type: t, Function: &ast.Function{Load: load, Yields: instance.Yields}})
 	}
 	return sym.(*ast.Symbol), nil
 }
@@ -201,12 +201,7 @@ func (p *parser) lanewise(op ir.Op, args []*ast.Node, pos source.Pos) *ast.Node 
 	for i, x := range args {
 		args[i] = p.convert(x, t)
 	}
-	switch {
-	case op == ir.OpHalfToF:
-		t = t.WithKind(types.Float)
-	case op == ir.OpFToHalf:
-		t = t.WithKind(types.UShort)
-	case op.Is(ir.Compares):
+	if op.Is(ir.Compares) {
 		return p.truthValue(p.op(op, t.WithKind(types.Bool), pos, args...), t)
 	}
 	return p.op(op, t, pos, args...)

@@ -79,22 +79,26 @@ func (p *parser) arithmetic(op ir.Op, x, y *ast.Node, pos source.Pos) *ast.Node 
 }
 
 // fuse contracts a sum or difference with a product in it, or returns nil.
+// Halves are fused as floats: rounding only once would cost more than not fusing.
 func (p *parser) fuse(subtract bool, x, y *ast.Node, pos source.Pos) *ast.Node {
+	t := x.Type.WithKind(max(x.Type.Kind, types.Float))
 	signed := func(n *ast.Node) *ast.Node {
-		if subtract {
-			return p.op(ir.OpFNeg, n.Type, pos, n)
+		if n = p.convert(n, t); subtract {
+			return p.op(ir.OpFNeg, t, pos, n)
 		}
 		return n
 	}
+	var n *ast.Node
 	switch {
 	case x.Kind == ast.Op && x.Op == ir.OpFMul:
-		return p.op(ir.OpFMA, x.Type, pos, x.X, x.Y, signed(y))
+		n = p.op(ir.OpFMA, t, pos, p.convert(x.X, t), p.convert(x.Y, t), signed(y))
 	case y.Kind == ast.Op && y.Op == ir.OpFMul:
-		n := p.op(ir.OpFMA, y.Type, pos, signed(y.X), y.Y, x)
+		n = p.op(ir.OpFMA, t, pos, signed(y.X), p.convert(y.Y, t), p.convert(x, t))
 		n.Flags |= ast.LastFirst
-		return n
+	default:
+		return nil
 	}
-	return nil
+	return p.convert(n, x.Type)
 }
 
 func (p *parser) compare(operator cpp.Kind, x, y *ast.Node, pos source.Pos) *ast.Node {

@@ -15,6 +15,5 @@ __attribute__((/* warning: unknown attribute 'shiny' */ shiny(1, (2)))) void g(i
     global int /* error: global address space */ everywhere;
     int /* error: redefinition of 'n' */ n;
     int few[1] = {1, /* warning: excess elements */ 2};
-    half /* error: cl_khr_fp16 */ h;
     struct later /* error: incomplete type */ l;
 }

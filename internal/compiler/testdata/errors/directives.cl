@@ -9,7 +9,7 @@
 #/* error: #endif without #if */ endif
 #if 1 /* error: not a valid binary operator */ 2
 #endif
-#pragma OPENCL EXTENSION /* warning: unsupported OpenCL extension */ cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION /* warning: unsupported OpenCL extension */ cl_khr_gl_sharing : enable
 #pragma something unknown
 #define PASTE(a, b) a##b
 constant int c = 1 /* error: pasting formed '+-' */ PASTE(+, -) 1 /* error: too few arguments */ PASTE(1);

@@ -1,7 +1,7 @@
 struct s { int a; };
 int two(int a, int b);
 
-void f(global int *g, const int c, struct s s, float4 v, int4 i, global half *h)
+void f(global int *g, const int c, struct s s, float4 v, int4 i)
 {
     c = /* error: undeclared identifier 'missing' */ missing + missing;
     c /* error: read-only */ = 1;
@@ -22,6 +22,5 @@ void f(global int *g, const int c, struct s s, float4 v, int4 i, global half *h)
     global float *p = /* warning: incompatible pointer types */ g;
     /* error: too few arguments */ two(1);
     /* error: undeclared function 'three' */ three(1);
-    float x = /* error: use vload_half */ *h;
-    x = /* error: invalid suffix */ 1q;
+    float x = /* error: invalid suffix */ 1q;
 }
