@@ -49,7 +49,7 @@ const (
 	Loop     // for (; X; Z) Y, with the unrolling hint Bits
 	Switch   // switch (X) Y; List holds the Range nodes in rising order, and Z is a Goto to the default
 	Range    // values from X to Y go to label Bits
-	Label    // number Bits, which a Goto names
+	Label    // number Bits, which a Goto names; X, if any, is the Const unrolling hint of the loop that it heads
 	Case     // label number Bits, which only its Switch names
 	Goto     // label Bits
 	Break    //
@@ -68,6 +68,7 @@ const (
 	Lvalue
 	LastFirst // the last operand of an Op is evaluated before the others
 	NoWrap    // signed overflow is undefined
+	NoCarry   // unsigned overflow is undefined
 	Postfix   // an Update gives the old value; a Loop tests after its body
 )
 
@@ -120,6 +121,7 @@ type Symbol struct {
 	Quals     types.Quals
 	Exported  bool // other units see it
 	Defined   bool
+	Merged    bool // several units may define it, and all use one of the definitions
 	Addressed bool // a pointer to it, or into it, is made; a function is called
 	Assigned  bool // it is written after its initialisation
 	Pos       source.Pos
@@ -138,6 +140,7 @@ type Function struct {
 	Body         *Node
 	Locals       int
 	Labels       []int // how many gotos name each
+	Ordered      bool  // no goto passes a Declare on the way to a use
 	Nodes        int
 	Calls        []*Node // of functions outside the library
 	Inlining     ir.Inlining

@@ -136,6 +136,9 @@ func (f *function) operation(n *ast.Node) ir.Value {
 	if n.Is(ast.NoWrap) {
 		flags = ir.NoSignedWrap
 	}
+	if n.Is(ast.NoCarry) {
+		flags |= ir.NoUnsignedWrap
+	}
 	f.locate(n.Pos)
 	mark := len(f.values)
 	f.values = append(f.values, args[:count]...)

@@ -47,7 +47,7 @@ func (m *module) newFunction(code *ir.Func) *function {
 }
 
 func newFrame(sym *ast.Symbol) frame {
-	fr := frame{locals: make([]place, sym.Locals), labelled: len(sym.Labels) > 0}
+	fr := frame{locals: make([]place, sym.Locals), labelled: len(sym.Labels) > 0 && !sym.Ordered}
 	if sym.Unit != nil {
 		fr.files = sym.Unit.Files
 	}

@@ -18,7 +18,7 @@ func Check(units []*ast.Unit, log *source.Log) { link(units, log) }
 
 func link(units []*ast.Unit, log *source.Log) *linker {
 	l := &linker{log: log, exports: map[string]*ast.Symbol{}}
-	inline := func(sym *ast.Symbol) bool { return sym.Class == ast.Func && sym.Inline }
+	inline := func(sym *ast.Symbol) bool { return sym.Merged || sym.Class == ast.Func && sym.Inline }
 	for _, u := range units {
 		for _, sym := range u.Definitions {
 			if !sym.Exported {
@@ -47,7 +47,7 @@ func (l *linker) in(u *ast.Unit) source.Reporter {
 // find returns the definition of sym, or nil.
 func (l *linker) find(sym *ast.Symbol) *ast.Symbol {
 	switch {
-	case sym.Defined:
+	case sym.Defined && !sym.Merged:
 		return sym
 	case sym.Exported:
 		return l.exports[sym.LinkName()]

@@ -33,10 +33,25 @@ type version struct {
 	launched bool
 }
 
+func newModule(l *linker) *module {
+	return &module{Module: new(ir.Module), linker: l, funcs: map[version]int{},
+		globals: map[*ast.Symbol]int{}, files: map[string]int{}, names: map[string]int{}}
+}
+
+// Evaluate returns the lanes of an expression that names no variable, if it folds to a constant.
+func Evaluate(n *ast.Node) (lanes []uint64, ok bool) {
+	f := newModule(new(linker)).newFunction(ir.NewFunc("", ir.TVoid))
+	v := f.value(n)
+	lanes = make([]uint64, n.Type.Count())
+	for i := range lanes {
+		lanes[i], ok = f.ConstLane(v, i)
+	}
+	return lanes, ok || f.Op(v) == ir.OpUndef
+}
+
 // Module lowers the units. Call it within log.Run.
 func Module(units []*ast.Unit, log *source.Log) *ir.Module {
-	m := &module{Module: new(ir.Module), linker: link(units, log), funcs: map[version]int{},
-		globals: map[*ast.Symbol]int{}, files: map[string]int{}, names: map[string]int{}}
+	m := newModule(link(units, log))
 	if log.Failed() {
 		return nil
 	}

@@ -27,7 +27,9 @@ func (f *function) statement(n *ast.Node) {
 	case ast.Switch:
 		f.switchStatement(n)
 	case ast.Label:
-		f.placeLabel(n.Bits)
+		if f.placeLabel(n.Bits); n.X != nil {
+			f.Blocks[f.label(n.Bits)].Unroll = int16(n.X.Bits)
+		}
 	case ast.Case:
 		f.oldestLabel = min(f.oldestLabel, f.label(n.Bits))
 		f.join(f.label(n.Bits))
