@@ -125,6 +125,10 @@ func (k *Kernel) bindingFor(i int, t reflect.Type) (binding, error) {
 
 // setArguments gives the driver a launch's arguments. The caller holds k.mu.
 func (k *Kernel) setArguments(c *call, kernel driver.Kernel, args []any) error {
+	args, err := k.setReachable(c, kernel, args)
+	if err != nil {
+		return err
+	}
 	if len(args) != len(k.signature.Args) {
 		return driver.Errorf(driver.INVALID_KERNEL_ARGS, "got %d arguments for the %d parameters of %v", len(args), len(k.signature.Args), k)
 	}

@@ -61,12 +61,16 @@ func newBuffer[T any](d *Device, op string, n int, access, hostFlag uint64, data
 		if n == 0 { // OpenCL has no empty buffer, so this one has a byte that nothing reaches
 			size, host, hostFlag = 1, driver.Host{}, 0
 		}
-		mem, err := allocate(size, func() (driver.Mem, error) { return context.NewBuffer(access|hostFlag, size, host) })
+		var address uint64
+		mem, err := allocate(size, func() (mem driver.Mem, err error) {
+			mem, address, err = makeBuffer(context, access|hostFlag, size, host)
+			return mem, err
+		})
 		if err != nil {
 			return nil, err
 		}
 		b := &Buffer[T]{memory: newMemory(mem, bufferClass, n, unit)}
-		if hostFlag == driver.MEM_USE_HOST_PTR {
+		if b.address = address; hostFlag == driver.MEM_USE_HOST_PTR {
 			b.host = host.Pointer
 		}
 		return b, nil
@@ -95,6 +99,9 @@ func (b *Buffer[T]) Sub(offset, n int, access ...Access) (*Buffer[T], error) {
 		if b.host != nil && n > 0 {
 			sub.host = unsafe.Add(b.host, origin)
 		}
+		if b.address != 0 {
+			sub.address = b.address + origin
+		}
 		return sub, nil
 	})
 }
@@ -107,6 +114,7 @@ func Reinterpret[To, From any](b *Buffer[From]) (*Buffer[To], error) {
 			return nil, err
 		}
 		mem.Retain()
+		view.address = b.address
 		if uintptr(b.host)%uintptr(reflect.TypeFor[To]().Align()) == 0 { // or Go could not use it in place
 			view.host = b.host
 		}

@@ -226,3 +226,24 @@ func check(err error) {
 		panic(err)
 	}
 }
+
+func ExampleReach() {
+	dev := cl.Must(cl.Open(cl.Choose("0")))
+	defer dev.Close()
+	q, ctx := dev.Queue(), context.Background()
+	type Node struct {
+		Next  cl.Pointer[Node]
+		Value int64
+	}
+	total := cl.Must(dev.BuildKernel(`
+		typedef struct Node { global struct Node *next; long value; } Node;
+		kernel void total(global Node *head) {
+			for (global Node *n = head->next; n; n = n->next) head->value += n->value;
+		}`))
+	rest := cl.Must(cl.NewBuffer[Node](dev, 2, cl.Shared))
+	cl.Must(rest.Write(q, []Node{{Value: 30}, {cl.Must(rest.Pointer(0)), 10}}))
+	head := cl.Must(cl.Upload(dev, []Node{{cl.Must(rest.Pointer(1)), 2}}))
+	cl.Must(q.Task(total, head, cl.Reach(rest)))
+	fmt.Println(cl.Must(head.Download(ctx, q))[0].Value)
+	// Output: 42
+}

@@ -16,6 +16,7 @@ type Kernel struct {
 
 	mu       sync.Mutex  // held from setting the driver's arguments until it has captured them
 	accepted [][]binding // for each parameter, the Go types that have passed its check
+	reaches  bool        // the driver has buffers from Reach
 }
 
 // Kernel returns one of the program's kernels.

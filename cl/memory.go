@@ -25,11 +25,12 @@ type Memory interface {
 
 // memory is what buffers and images share. It is at offset 0 in both.
 type memory struct {
-	handle *handle
-	mem    driver.Mem
-	length int            // in elements or pixels
-	unit   int            // the size of one
-	host   unsafe.Pointer // the Go slice that backs it, if one does
+	handle  *handle
+	mem     driver.Mem
+	length  int            // in elements or pixels
+	unit    int            // the size of one
+	host    unsafe.Pointer // the Go slice that backs it, if one does
+	address uint64         // where kernels see it, if it is Shared
 }
 
 func newMemory(mem driver.Mem, c *class, length, unit int) memory {

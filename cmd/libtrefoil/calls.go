@@ -135,20 +135,20 @@ var calls = [...]entryPoint{
 	123: {"clCreateCommandQueueWithProperties", func(p unsafe.Pointer) error { return (*clCreateCommandQueueWithProperties)(p).call() }},
 	124: {"clCreatePipe", func(unsafe.Pointer) error { return lacking("pipes") }},
 	125: {"clGetPipeInfo", func(p unsafe.Pointer) error { return (*clGetPipeInfo)(p).call() }},
-	126: {"clSVMAlloc", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	127: {"clSVMFree", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	128: {"clEnqueueSVMFree", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	129: {"clEnqueueSVMMemcpy", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	130: {"clEnqueueSVMMemFill", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	131: {"clEnqueueSVMMap", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	132: {"clEnqueueSVMUnmap", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
+	126: {"clSVMAlloc", func(p unsafe.Pointer) error { return (*clSVMAlloc)(p).call() }},
+	127: {"clSVMFree", func(p unsafe.Pointer) error { return (*clSVMFree)(p).call() }},
+	128: {"clEnqueueSVMFree", func(p unsafe.Pointer) error { return (*clEnqueueSVMFree)(p).call() }},
+	129: {"clEnqueueSVMMemcpy", func(p unsafe.Pointer) error { return (*clEnqueueSVMMemcpy)(p).call() }},
+	130: {"clEnqueueSVMMemFill", func(p unsafe.Pointer) error { return (*clEnqueueSVMMemFill)(p).call() }},
+	131: {"clEnqueueSVMMap", func(p unsafe.Pointer) error { return (*clEnqueueSVMMap)(p).call() }},
+	132: {"clEnqueueSVMUnmap", func(p unsafe.Pointer) error { return (*clEnqueueSVMUnmap)(p).call() }},
 	133: {"clCreateSamplerWithProperties", func(p unsafe.Pointer) error { return (*clCreateSamplerWithProperties)(p).call() }},
-	134: {"clSetKernelArgSVMPointer", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
+	134: {"clSetKernelArgSVMPointer", func(p unsafe.Pointer) error { return (*clSetKernelArgSVMPointer)(p).call() }},
 	135: {"clSetKernelExecInfo", func(p unsafe.Pointer) error { return (*clSetKernelExecInfo)(p).call() }},
 	136: {"clGetKernelSubGroupInfoKHR", func(unsafe.Pointer) error { return lacking("sub-groups") }},
 	137: {"clCloneKernel", func(p unsafe.Pointer) error { return (*clCloneKernel)(p).call() }},
 	138: {"clCreateProgramWithIL", func(unsafe.Pointer) error { return lacking("intermediate languages") }},
-	139: {"clEnqueueSVMMigrateMem", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
+	139: {"clEnqueueSVMMigrateMem", func(p unsafe.Pointer) error { return (*clEnqueueSVMMigrateMem)(p).call() }},
 	140: {"clGetDeviceAndHostTimer", func(p unsafe.Pointer) error { return (*clGetDeviceAndHostTimer)(p).call() }},
 	141: {"clGetHostTimer", func(p unsafe.Pointer) error { return (*clGetHostTimer)(p).call() }},
 	142: {"clGetKernelSubGroupInfo", func(unsafe.Pointer) error { return lacking("sub-groups") }},
@@ -158,27 +158,28 @@ var calls = [...]entryPoint{
 	146: {"clCreateBufferWithProperties", func(p unsafe.Pointer) error { return (*clCreateBufferWithProperties)(p).call() }},
 	147: {"clCreateImageWithProperties", func(p unsafe.Pointer) error { return (*clCreateImageWithProperties)(p).call() }},
 	148: {"clSetContextDestructorCallback", func(p unsafe.Pointer) error { return (*clSetContextDestructorCallback)(p).call() }},
-	149: {"clGetKernelSuggestedLocalWorkSize", func(unsafe.Pointer) error { return lacking("OpenCL 3.1") }},
+	149: {"clGetKernelSuggestedLocalWorkSize", func(p unsafe.Pointer) error { return (*clGetKernelSuggestedLocalWorkSize)(p).call() }},
 	150: {"clCreateCommandQueueWithPropertiesKHR", func(p unsafe.Pointer) error { return (*clCreateCommandQueueWithPropertiesKHR)(p).call() }},
-	151: {"clCreateCommandBufferKHR", func(p unsafe.Pointer) error { return (*clCreateCommandBufferKHR)(p).call() }},
-	152: {"clFinalizeCommandBufferKHR", func(p unsafe.Pointer) error { return (*clFinalizeCommandBufferKHR)(p).call() }},
-	153: {"clRetainCommandBufferKHR", retain},
-	154: {"clReleaseCommandBufferKHR", release},
-	155: {"clEnqueueCommandBufferKHR", func(p unsafe.Pointer) error { return (*clEnqueueCommandBufferKHR)(p).call() }},
-	156: {"clCommandBarrierWithWaitListKHR", func(p unsafe.Pointer) error { return (*clCommandBarrierWithWaitListKHR)(p).call() }},
-	157: {"clCommandCopyBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferKHR)(p).call() }},
-	158: {"clCommandCopyBufferRectKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferRectKHR)(p).call() }},
-	159: {"clCommandCopyBufferToImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferToImageKHR)(p).call() }},
-	160: {"clCommandCopyImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageKHR)(p).call() }},
-	161: {"clCommandCopyImageToBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageToBufferKHR)(p).call() }},
-	162: {"clCommandFillBufferKHR", func(p unsafe.Pointer) error { return (*clCommandFillBufferKHR)(p).call() }},
-	163: {"clCommandFillImageKHR", func(p unsafe.Pointer) error { return (*clCommandFillImageKHR)(p).call() }},
-	164: {"clCommandNDRangeKernelKHR", func(p unsafe.Pointer) error { return (*clCommandNDRangeKernelKHR)(p).call() }},
-	165: {"clGetCommandBufferInfoKHR", func(p unsafe.Pointer) error { return (*clGetCommandBufferInfoKHR)(p).call() }},
-	166: {"clCommandSVMMemcpyKHR", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	167: {"clCommandSVMMemFillKHR", func(unsafe.Pointer) error { return lacking("shared virtual memory") }},
-	168: {"clUpdateMutableCommandsKHR", func(p unsafe.Pointer) error { return (*clUpdateMutableCommandsKHR)(p).call() }},
-	169: {"clGetMutableCommandInfoKHR", func(p unsafe.Pointer) error { return (*clGetMutableCommandInfoKHR)(p).call() }},
+	151: {"clGetKernelSuggestedLocalWorkSizeKHR", func(p unsafe.Pointer) error { return (*clGetKernelSuggestedLocalWorkSizeKHR)(p).call() }},
+	152: {"clCreateCommandBufferKHR", func(p unsafe.Pointer) error { return (*clCreateCommandBufferKHR)(p).call() }},
+	153: {"clFinalizeCommandBufferKHR", func(p unsafe.Pointer) error { return (*clFinalizeCommandBufferKHR)(p).call() }},
+	154: {"clRetainCommandBufferKHR", retain},
+	155: {"clReleaseCommandBufferKHR", release},
+	156: {"clEnqueueCommandBufferKHR", func(p unsafe.Pointer) error { return (*clEnqueueCommandBufferKHR)(p).call() }},
+	157: {"clCommandBarrierWithWaitListKHR", func(p unsafe.Pointer) error { return (*clCommandBarrierWithWaitListKHR)(p).call() }},
+	158: {"clCommandCopyBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferKHR)(p).call() }},
+	159: {"clCommandCopyBufferRectKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferRectKHR)(p).call() }},
+	160: {"clCommandCopyBufferToImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferToImageKHR)(p).call() }},
+	161: {"clCommandCopyImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageKHR)(p).call() }},
+	162: {"clCommandCopyImageToBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageToBufferKHR)(p).call() }},
+	163: {"clCommandFillBufferKHR", func(p unsafe.Pointer) error { return (*clCommandFillBufferKHR)(p).call() }},
+	164: {"clCommandFillImageKHR", func(p unsafe.Pointer) error { return (*clCommandFillImageKHR)(p).call() }},
+	165: {"clCommandNDRangeKernelKHR", func(p unsafe.Pointer) error { return (*clCommandNDRangeKernelKHR)(p).call() }},
+	166: {"clGetCommandBufferInfoKHR", func(p unsafe.Pointer) error { return (*clGetCommandBufferInfoKHR)(p).call() }},
+	167: {"clCommandSVMMemcpyKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemcpyKHR)(p).call() }},
+	168: {"clCommandSVMMemFillKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemFillKHR)(p).call() }},
+	169: {"clUpdateMutableCommandsKHR", func(p unsafe.Pointer) error { return (*clUpdateMutableCommandsKHR)(p).call() }},
+	170: {"clGetMutableCommandInfoKHR", func(p unsafe.Pointer) error { return (*clGetMutableCommandInfoKHR)(p).call() }},
 }
 
 type clGetPlatformInfo struct {
@@ -1019,23 +1020,132 @@ type clGetPipeInfo struct {
 	answer
 }
 
+type clSVMAlloc struct {
+	result
+	context   ref[core.Context]
+	flags     uint64
+	size      uint64
+	alignment uint32
+	_         uint32
+}
+
+type clSVMFree struct {
+	result
+	context    ref[core.Context]
+	svmPointer unsafe.Pointer
+}
+
+type clEnqueueSVMFree struct {
+	result
+	commandQueue   ref[core.Queue]
+	numSvmPointers uint32
+	_              uint32
+	svmPointers    *unsafe.Pointer
+	pfnFreeFunc    callback
+	userData       uintptr
+	order
+}
+
+func (a *clEnqueueSVMFree) call() error {
+	return a.submit(a.commandQueue, 0, a.enqueue)
+}
+
+type clEnqueueSVMMemcpy struct {
+	result
+	commandQueue ref[core.Queue]
+	blockingCopy uint32
+	_            uint32
+	dstPtr       unsafe.Pointer
+	srcPtr       unsafe.Pointer
+	size         uint64
+	order
+}
+
+func (a *clEnqueueSVMMemcpy) call() error {
+	return a.submit(a.commandQueue, a.blockingCopy, a.enqueue)
+}
+
+type clEnqueueSVMMemFill struct {
+	result
+	commandQueue ref[core.Queue]
+	svmPtr       unsafe.Pointer
+	pattern      unsafe.Pointer
+	patternSize  uint64
+	size         uint64
+	order
+}
+
+func (a *clEnqueueSVMMemFill) call() error {
+	return a.submit(a.commandQueue, 0, a.enqueue)
+}
+
+type clEnqueueSVMMap struct {
+	result
+	commandQueue ref[core.Queue]
+	blockingMap  uint32
+	_            uint32
+	flags        uint64
+	svmPtr       unsafe.Pointer
+	size         uint64
+	order
+}
+
+func (a *clEnqueueSVMMap) call() error {
+	return a.submit(a.commandQueue, a.blockingMap, a.enqueue)
+}
+
+type clEnqueueSVMUnmap struct {
+	result
+	commandQueue ref[core.Queue]
+	svmPtr       unsafe.Pointer
+	order
+}
+
+func (a *clEnqueueSVMUnmap) call() error {
+	return a.submit(a.commandQueue, 0, a.enqueue)
+}
+
 type clCreateSamplerWithProperties struct {
 	result
 	context           ref[core.Context]
 	samplerProperties *uint64
 }
 
+type clSetKernelArgSVMPointer struct {
+	result
+	kernel   ref[core.Kernel]
+	argIndex uint32
+	_        uint32
+	argValue unsafe.Pointer
+}
+
 type clSetKernelExecInfo struct {
 	result
-	kernel    ref[core.Kernel]
-	paramName uint32
-	_         uint32
-	answer
+	kernel         ref[core.Kernel]
+	paramName      uint32
+	_              uint32
+	paramValueSize uint64
+	paramValue     unsafe.Pointer
 }
 
 type clCloneKernel struct {
 	result
 	sourceKernel ref[core.Kernel]
+}
+
+type clEnqueueSVMMigrateMem struct {
+	result
+	commandQueue   ref[core.Queue]
+	numSvmPointers uint32
+	_              uint32
+	svmPointers    *unsafe.Pointer
+	sizes          *uint64
+	flags          uint64
+	order
+}
+
+func (a *clEnqueueSVMMigrateMem) call() error {
+	return a.submit(a.commandQueue, 0, a.enqueue)
 }
 
 type clGetDeviceAndHostTimer struct {
@@ -1077,11 +1187,33 @@ type clSetContextDestructorCallback struct {
 	userData  uintptr
 }
 
+type clGetKernelSuggestedLocalWorkSize struct {
+	result
+	commandQueue           ref[core.Queue]
+	kernel                 ref[core.Kernel]
+	workDim                uint32
+	_                      uint32
+	globalWorkOffset       *uint64
+	globalWorkSize         *uint64
+	suggestedLocalWorkSize *uint64
+}
+
 type clCreateCommandQueueWithPropertiesKHR struct {
 	result
 	context    ref[core.Context]
 	device     ref[core.Device]
 	properties *uint64
+}
+
+type clGetKernelSuggestedLocalWorkSizeKHR struct {
+	result
+	commandQueue           ref[core.Queue]
+	kernel                 ref[core.Kernel]
+	workDim                uint32
+	_                      uint32
+	globalWorkOffset       *uint64
+	globalWorkSize         *uint64
+	suggestedLocalWorkSize *uint64
 }
 
 type clCreateCommandBufferKHR struct {
@@ -1287,6 +1419,35 @@ type clGetCommandBufferInfoKHR struct {
 	paramName     uint32
 	_             uint32
 	answer
+}
+
+type clCommandSVMMemcpyKHR struct {
+	result
+	recorded
+	dstPtr unsafe.Pointer
+	srcPtr unsafe.Pointer
+	size   uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandSVMMemcpyKHR) call() error {
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
+}
+
+type clCommandSVMMemFillKHR struct {
+	result
+	recorded
+	svmPtr      unsafe.Pointer
+	pattern     unsafe.Pointer
+	patternSize uint64
+	size        uint64
+	syncPoints
+	mutableHandle *ref[core.MutableCommand]
+}
+
+func (a *clCommandSVMMemFillKHR) call() error {
+	return a.record(&a.syncPoints, a.mutableHandle, a.enqueue)
 }
 
 type clUpdateMutableCommandsKHR struct {

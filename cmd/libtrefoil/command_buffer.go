@@ -131,13 +131,15 @@ func (a *clCommandNDRangeKernelKHR) call() error {
 type dispatchConfig struct {
 	command                              ref[core.MutableCommand]
 	arguments, svmArguments, infos, dims uint32
-	argumentList                         *struct {
-		index uint32
-		size  uint64
-		value unsafe.Pointer
-	}
-	svmList, infoList     unsafe.Pointer
-	offset, global, local *uint64
+	argumentList, svmList, infoList      *setting
+	offset, global, local                *uint64
+}
+
+// setting is both cl_mutable_dispatch_arg_khr and cl_mutable_dispatch_exec_info_khr.
+type setting struct {
+	which uint32
+	size  uint64
+	value unsafe.Pointer
 }
 
 func sizeReader(from *uint64) func(*[3]uint64, int) {
@@ -149,7 +151,21 @@ func sizeReader(from *uint64) func(*[3]uint64, int) {
 
 func (c *dispatchConfig) setArguments(k *core.Kernel) error {
 	for _, a := range array(c.argumentList, c.arguments) {
-		if err := k.SetArg(int(a.index), driver.Host{Pointer: a.value, Size: a.size}, func(h uintptr) any { return find(h) }); err != nil {
+		if err := k.SetArg(int(a.which), driver.Host{Pointer: a.value, Size: a.size}, func(h uintptr) any { return find(h) }); err != nil {
+			return err
+		}
+	}
+	for _, a := range array(c.svmList, c.svmArguments) {
+		if err := k.SetPointer(int(a.which), a.value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *dispatchConfig) setExecInfo(k *core.Kernel) error {
+	for _, info := range array(c.infoList, c.infos) {
+		if err := k.SetExecInfo(info.which, driver.Host{Pointer: info.value, Size: info.size}); err != nil {
 			return err
 		}
 	}
@@ -168,11 +184,14 @@ func (a *clUpdateMutableCommandsKHR) call() error {
 			return driver.Errorf(driver.INVALID_VALUE, "config %d is null, is not a dispatch configuration, or has a list without its length", i)
 		}
 		updates[i] = core.Update{
-			Command: c.command.get(), Dims: int(c.dims), Unsupported: c.svmArguments != 0 || c.infos != 0,
+			Command: c.command.get(), Dims: int(c.dims),
 			Offset: sizeReader(c.offset), Global: sizeReader(c.global), Local: sizeReader(c.local),
 		}
-		if c.arguments != 0 {
+		if c.arguments != 0 || c.svmArguments != 0 {
 			updates[i].SetArguments = c.setArguments
+		}
+		if c.infos != 0 {
+			updates[i].SetExecInfo = c.setExecInfo
 		}
 	}
 	return a.commandBuffer.get().Update(updates)

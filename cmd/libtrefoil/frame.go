@@ -117,12 +117,17 @@ func getAll[T any](first *ref[T], n uint32) (objects []*T) {
 	return objects
 }
 
-// optional returns a list that may be left out.
-func optional[T any](first *ref[T], n uint32, name string) ([]*T, error) {
+// checkList judges a list that may be left out.
+func checkList[T any](first *T, n uint32, name string) error {
 	if (first == nil) != (n == 0) {
-		return nil, driver.Errorf(driver.INVALID_VALUE, "%s must be null exactly when its length, %d, is zero", name, n)
+		return driver.Errorf(driver.INVALID_VALUE, "%s must be null exactly when its length, %d, is zero", name, n)
 	}
-	return getAll(first, n), nil
+	return nil
+}
+
+// optional returns a list of objects that may be left out.
+func optional[T any](first *ref[T], n uint32, name string) ([]*T, error) {
+	return getAll(first, n), checkList(first, n, name)
 }
 
 // terminated returns a list up to and including the zero that ends it, which it seeks at every stride-th word.

@@ -10,7 +10,6 @@ import (
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
-
 	"github.com/trefoil-cl/trefoil/internal/core"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
@@ -48,11 +47,22 @@ func (a *clGetKernelWorkGroupInfo) call() error {
 	return a.give(a.kernel.get().WorkGroupInfo(device, a.paramName))
 }
 
-func (a *clSetKernelExecInfo) call() error {
-	if a.paramName == driver.KERNEL_EXEC_INFO_SVM_PTRS || a.paramName == driver.KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM {
-		return lacking("shared virtual memory")
+func (a *clGetKernelSuggestedLocalWorkSize) call() error {
+	var r driver.Range
+	readRange(&r, a.workDim, a.globalWorkOffset, a.globalWorkSize, nil)
+	local, err := a.commandQueue.get().SuggestLocalSize(a.kernel.get(), r)
+	if err != nil {
+		return err
 	}
-	return driver.Errorf(driver.INVALID_VALUE, "%#x is not a setting of a kernel", a.paramName)
+	if a.suggestedLocalWorkSize == nil {
+		return null("suggested_local_work_size")
+	}
+	copy(array(a.suggestedLocalWorkSize, a.workDim), local[:])
+	return nil
+}
+
+func (a *clGetKernelSuggestedLocalWorkSizeKHR) call() error {
+	return (*clGetKernelSuggestedLocalWorkSize)(a).call()
 }
 
 func argumentsOf(kernel *handle) *C.struct_arguments {
@@ -94,6 +104,13 @@ func (a *clSetKernelArg) call() error {
 		}
 	}
 	return nil
+}
+
+// forgetArgument empties the slot of an argument that has been set in another way.
+func forgetArgument(kernel ref[core.Kernel], index uint32) {
+	if arguments := argumentsOf(handleAt(offsetOf(uintptr(kernel)))); arguments != nil {
+		unsafe.Slice(arguments.slots, arguments.count)[index] = C.struct_slot{}
+	}
 }
 
 func (a *clEnqueueNDRangeKernel) enqueue(q *core.Queue, o driver.Order) (driver.Event, error) {

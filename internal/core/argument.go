@@ -26,6 +26,9 @@ func (k *Kernel) store(index int, value []byte) {
 	if a := &k.args[index]; !a.set {
 		a.set = true
 		k.unset--
+	} else if a.loose {
+		a.loose = false
+		k.loose--
 	}
 }
 
@@ -93,14 +96,12 @@ func (k *Kernel) SetLocal(index int, size uint64) error {
 		return err
 	case a.Kind != abi.ArgLocal:
 		return k.refuse(index, driver.INVALID_ARG_VALUE, "does not take local memory")
-	case size == 0:
-		return k.refuse(index, driver.INVALID_ARG_SIZE, "needs at least one byte of local memory")
 	}
 	const beyondAnyDevice = 1 << 40 // and small enough that no sum wraps
 	k.args[index].local = min(size, beyondAnyDevice)
 	k.localBytes, k.localAsked = 0, 0
 	for i, a := range k.args {
-		if a.local != 0 {
+		if k.signature.Args[i].Kind == abi.ArgLocal && (a.set || i == index) {
 			k.store(i, bytesOf(abi.Buffer{Address: k.localBytes, Size: a.local}))
 			k.localBytes += (a.local + abi.Alignment - 1) &^ (abi.Alignment - 1)
 			k.localAsked += a.local

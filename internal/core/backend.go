@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
@@ -27,6 +28,7 @@ type Backend interface {
 // Description is what differs between backends. Sizes are in bytes.
 type Description struct {
 	Name                 string
+	Model                string // of the hardware, whatever the settings
 	Type                 uint64
 	Units, Megahertz     int
 	VectorBytes          int
@@ -60,6 +62,8 @@ type Function interface {
 	// Estimate is the time that so many work-items take on one unit. Unless it
 	// is bounded, that is a guess, and they may never finish.
 	Estimate(items uint64) (cost time.Duration, bounded bool)
+	// LocalSize is the work-group size of a launch that is given none.
+	LocalSize(global [3]uint64, units int) [3]uint64
 	Run(l *Launch) error
 }
 
@@ -69,9 +73,12 @@ type Request struct {
 	driver.Range
 	Args       []byte
 	LocalBytes uint64 // of the local arguments
-	Units      int
-	Output     io.Writer
-	Rules      *sanitize.Rules // nil unless the context sanitizes
+	// Loose and Shared are as in abi.Launch. Shared is needed only where kernels are checked.
+	Loose  uint64
+	Shared []abi.Buffer
+	Units  int
+	Output io.Writer
+	Rules  *sanitize.Rules // nil unless the context sanitizes
 }
 
 // Launch is one run of a Function.

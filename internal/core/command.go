@@ -104,7 +104,7 @@ func (c *command) capture(b []byte) []byte {
 }
 
 func (c *command) isEmpty() bool {
-	return len(c.mems) == 0 && c.function == nil && c.host == nil && c.plan == nil
+	return len(c.mems) == 0 && c.function == nil && c.transfer.Dst == nil && c.host == nil && c.plan == nil
 }
 
 func (c *command) run(in *Context) error {

@@ -21,6 +21,7 @@ type Context struct {
 	options    ContextOptions
 	userEvents sched.Queue
 	aborted    atomic.Bool
+	svm        allocations
 
 	mu     sync.Mutex
 	queues []weak.Pointer[Queue] // for Abort; Go programs may drop a queue without releasing it
@@ -110,6 +111,9 @@ func (p *Platform) NewContextWith(devices []*Device, options ContextOptions) (*C
 func (c *Context) Release() {
 	if c.drop() {
 		c.run()
+		for _, m := range c.svm.byCell {
+			m.Release()
+		}
 		c.freeHandle()
 		for _, d := range c.devices {
 			d.Release()

@@ -26,7 +26,11 @@ func fixedDeviceInfo(param uint32) (any, error) {
 	case driver.DEVICE_VERSION:
 		return banner, nil
 	case driver.DEVICE_NUMERIC_VERSION:
-		return version(3, 0, 0), nil
+		return numericVersion, nil
+	case driver.DRIVER_UUID:
+		return uuid("driver " + Release), nil
+	case driver.DEVICE_SVM_CAPABILITIES:
+		return uint64(svmCapabilities), nil
 	case driver.DEVICE_OPENCL_C_VERSION:
 		return "OpenCL C 1.2 Trefoil", nil
 	case driver.DEVICE_OPENCL_C_ALL_VERSIONS:
@@ -98,22 +102,22 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(mutableFields), nil
 
 	// What the device lacks.
-	case driver.DEVICE_ERROR_CORRECTION_SUPPORT, driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
+	case driver.DEVICE_LUID_VALID, driver.DEVICE_ERROR_CORRECTION_SUPPORT, driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
 		driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, driver.DEVICE_PIPE_SUPPORT:
 		return false, nil
 	case driver.DEVICE_BUILT_IN_KERNELS, driver.DEVICE_IL_VERSION:
 		return "", nil
 	case driver.DEVICE_BUILT_IN_KERNELS_WITH_VERSION, driver.DEVICE_ILS_WITH_VERSION:
 		return []nameVersion(nil), nil
-	case driver.DEVICE_VENDOR_ID, driver.DEVICE_IMAGE_PITCH_ALIGNMENT, driver.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
+	case driver.DEVICE_VENDOR_ID, driver.DEVICE_NODE_MASK, driver.DEVICE_IMAGE_PITCH_ALIGNMENT, driver.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
 		driver.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, driver.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
 		driver.DEVICE_MAX_ON_DEVICE_QUEUES, driver.DEVICE_MAX_ON_DEVICE_EVENTS, driver.DEVICE_MAX_NUM_SUB_GROUPS,
 		driver.DEVICE_MAX_PIPE_ARGS, driver.DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, driver.DEVICE_PIPE_MAX_PACKET_SIZE,
 		driver.DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, driver.DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
 		driver.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
 		return uint32(0), nil
-	case driver.DEVICE_PARTITION_AFFINITY_DOMAIN, driver.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
-		driver.DEVICE_SVM_CAPABILITIES, driver.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, driver.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR:
+	case driver.DEVICE_LUID, driver.DEVICE_PARTITION_AFFINITY_DOMAIN, driver.DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+		driver.DEVICE_DEVICE_ENQUEUE_CAPABILITIES, driver.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR:
 		return uint64(0), nil
 	}
 	return unknownQuery("a device", param)
@@ -149,6 +153,8 @@ func (d *Device) Info(param uint32) (any, error) {
 	switch param {
 	case driver.DEVICE_NAME:
 		return desc.Name, nil
+	case driver.DEVICE_UUID:
+		return uuid("device " + desc.Model), nil
 	case driver.DEVICE_TYPE:
 		return desc.Type, nil
 	case driver.DEVICE_PLATFORM:
@@ -163,7 +169,7 @@ func (d *Device) Info(param uint32) (any, error) {
 		return uint32(desc.Megahertz), nil
 	case driver.DEVICE_MAX_WORK_GROUP_SIZE:
 		return desc.MaxGroupSize, nil
-	case driver.DEVICE_MAX_WORK_ITEM_SIZES:
+	case driver.DEVICE_MAX_WORK_GROUP_SIZES:
 		return slices.Repeat([]uint64{desc.MaxGroupSize}, 3), nil
 	case driver.DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
 		return uint64(lanes(4)), nil

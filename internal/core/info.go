@@ -1,6 +1,7 @@
 package core
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"unsafe"
 
@@ -30,6 +31,13 @@ func versioned(v uint32, names ...string) []nameVersion {
 		copy(list[i].Name[:len(list[i].Name)-1], name)
 	}
 	return list
+}
+
+// uuid makes an identifier from a name, in the version of RFC 9562 whose meaning is the vendor's.
+func uuid(name string) []byte {
+	id := sha256.Sum256([]byte(vendor + " " + name))
+	id[6], id[8] = id[6]&0x0f|0x80, id[8]&0x3f|0x80
+	return id[:driver.UUID_SIZE]
 }
 
 func deviceHandles(devices []*Device) []handle {

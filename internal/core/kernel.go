@@ -14,17 +14,19 @@ type Kernel struct {
 	functions []Function // for each device of the context; nil where it is not built
 	fixed     uint64     // the most bytes of local variables on any device
 
-	block      []byte // the arguments, as kernels read them
-	args       []argument
-	mems       []int // the arguments that take memory objects
-	unset      int
-	localBytes uint64 // what the local arguments take, with padding
-	localAsked uint64 // and without
+	block        []byte // the arguments, as kernels read them
+	args         []argument
+	mems         []int // the arguments that take memory objects
+	unset, loose int   // counts of arguments
+	reach        reach
+	localBytes   uint64 // what the local arguments take, with padding
+	localAsked   uint64 // and without
 	object
 }
 
 type argument struct {
 	set   bool
+	loose bool // it points into the midst of mem or, with none, into the system's memory
 	mem   *Mem // not retained
 	local uint64
 }
@@ -115,7 +117,7 @@ func (k *Kernel) clone() *Kernel {
 	return &Kernel{
 		program: k.program, signature: k.signature, functions: k.functions, fixed: k.fixed,
 		block: slices.Clone(k.block), args: slices.Clone(k.args), mems: k.mems,
-		unset: k.unset, localBytes: k.localBytes, localAsked: k.localAsked,
+		unset: k.unset, loose: k.loose, reach: k.reach, localBytes: k.localBytes, localAsked: k.localAsked,
 	}
 }
 

@@ -52,9 +52,12 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	l := &c.launch
 	completeRange(&l.Range, r)
 	c.function, l.Args, l.LocalBytes = f, k.block, k.localBytes
-	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, q.device.units, q.context.options.Output
+	l.Cost, l.Bounded, l.Units, l.Output = cost, bounded, q.launchUnits(), q.context.options.Output
+	if l.Loose, l.Shared = 0, nil; k.loose > 0 || k.reach.system || len(k.reach.mems) > 0 {
+		l.Loose, l.Shared = k.reachOf(c)
+	}
 	if q.context.options.Sanitize {
-		l.Rules, l.Units = q.rules(k), 1
+		l.Rules = q.rules(k, l.Shared)
 	}
 	if !c.isImmediate {
 		l.Args = c.capture(k.block)
@@ -63,6 +66,31 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 		}
 	}
 	return q.commit(c, o)
+}
+
+func (q *Queue) launchUnits() int {
+	if q.context.options.Sanitize {
+		return 1
+	}
+	return q.device.units
+}
+
+// SuggestLocalSize is clGetKernelSuggestedLocalWorkSize: what a launch over r would get, which has none.
+func (q *Queue) SuggestLocalSize(kernel driver.Kernel, r driver.Range) (local [3]uint64, err error) {
+	k, err := q.checkKernel(kernel)
+	if err != nil {
+		return local, err
+	}
+	switch items, err := k.checkRange(&r, q.device.description.MaxGroupSize); {
+	case err != nil:
+		return local, err
+	case items == 0:
+		return local, driver.Errorf(driver.INVALID_GLOBAL_WORK_SIZE, "the global size %v has no work-items", given(r.Global, r.Dims))
+	case r.HasLocal:
+		return r.Local, nil
+	}
+	completeRange(&r, &r)
+	return k.functions[q.deviceIndex].LocalSize(r.Global, q.launchUnits()), nil
 }
 
 func (q *Queue) checkKernel(kernel driver.Kernel) (*Kernel, error) {

@@ -96,13 +96,15 @@ func TestArguments(t *testing.T) {
 		{1, name(0), driver.INVALID_ARG_SIZE}, {1, driver.Host{Size: 4}, driver.INVALID_ARG_VALUE},
 		{0, driver.HostOf(word(0)), driver.INVALID_ARG_SIZE}, {0, name(1), driver.INVALID_MEM_OBJECT}, {0, name(6), driver.INVALID_MEM_OBJECT},
 		{0, name(5), driver.INVALID_CONTEXT},
-		{3, driver.Host{}, driver.INVALID_ARG_SIZE}, {3, name(3), driver.INVALID_ARG_VALUE},
+		{3, name(3), driver.INVALID_ARG_VALUE},
 		{5, name(0), driver.INVALID_MEM_OBJECT}, {5, name(3), driver.INVALID_MEM_OBJECT}, {5, name(4), driver.INVALID_ARG_VALUE},
 		{6, name(0), driver.INVALID_SAMPLER}, {6, name(3), driver.INVALID_SAMPLER},
 	} {
 		r.code(k.SetArg(c.index, c.value, func(handle uintptr) any { return objects[handle] }), c.want)
 	}
 	r.code(errOf(r.q.Task(k, blocking)), driver.OUT_OF_RESOURCES)
+	r.ok(k.SetLocal(3, 0))
+	r.equal(must(k.Limits(nil)).LocalMemory, uint64(4))
 	r.ok(k.SetLocal(3, 4))
 	r.equal(must(k.Limits(nil)).LocalMemory, uint64(8))
 	clone := must(k.Clone())

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"sync"
 	"unsafe"
 
@@ -14,9 +15,6 @@ import (
 // MapBuffer implements driver.Queue.
 func (q *Queue) MapBuffer(buffer driver.Mem, flags, offset, size uint64, o driver.Order) (driver.Mapping, driver.Event, error) {
 	a, err := q.context.span(buffer, offset, size, "buffer")
-	if err == nil && size == 0 {
-		err = driver.Errorf(driver.INVALID_VALUE, "a mapping cannot be empty")
-	}
 	if err != nil {
 		return driver.Mapping{}, nil, err
 	}
@@ -34,10 +32,17 @@ func (q *Queue) MapImage(image driver.Mem, flags uint64, origin, region [3]uint6
 	return q.mapArea(driver.COMMAND_MAP_IMAGE, &a, size, flags, &o)
 }
 
-func (m *Mem) checkMapFlags(flags uint64) error {
+func checkMapping(flags, size uint64) error {
+	if size == 0 {
+		return driver.Errorf(driver.INVALID_VALUE, "a mapping cannot be empty")
+	}
 	if flags > driver.MAP_READ|driver.MAP_WRITE && flags != driver.MAP_WRITE_INVALIDATE_REGION {
 		return driver.Errorf(driver.INVALID_VALUE, "%#x is not a valid set of mapping flags", flags)
 	}
+	return nil
+}
+
+func (m *Mem) checkMapAccess(flags uint64) error {
 	var forbidding uint64
 	if flags&driver.MAP_READ != 0 {
 		forbidding |= noHostRead
@@ -49,7 +54,7 @@ func (m *Mem) checkMapFlags(flags uint64) error {
 }
 
 func (q *Queue) mapArea(kind uint32, a *area, size, flags uint64, o *driver.Order) (driver.Mapping, driver.Event, error) {
-	if err := a.mem.checkMapFlags(flags); err != nil {
+	if err := cmp.Or(checkMapping(flags, size), a.mem.checkMapAccess(flags)); err != nil {
 		return driver.Mapping{}, nil, err
 	}
 	e, err := q.signal(kind, 0, o, a.mem)

@@ -28,11 +28,21 @@ type Mem struct {
 	data    unsafe.Pointer
 	size    uint64
 	flags   uint64
-	parent  *Mem                     // of a sub-buffer, or the buffer of an image
-	image   *image                   // nil for a buffer
+	parent  *Mem   // of a sub-buffer, or the buffer of an image
+	image   *image // nil for a buffer
+	role    memRole
 	listed  bool                     // it was made with a list of properties, necessarily empty
 	maps    atomic.Pointer[mappings] // nil until it is first needed
 }
+
+// memRole says how a buffer takes part in shared virtual memory.
+type memRole uint8
+
+const (
+	unshared     memRole = iota
+	sharedBuffer         // kernels and the host may exchange pointers into it
+	allocation           // of AllocateSVM, which holds no reference to its context
+)
 
 func checkMemFlags(flags uint64) error {
 	switch {
@@ -78,17 +88,28 @@ func (c *Context) newMem(flags, size uint64, host driver.Host) (*Mem, error) {
 	return &Mem{context: c, data: data, size: size, flags: flags}, nil
 }
 
+func (c *Context) checkBufferSize(size uint64) error {
+	if limit := c.devices[0].maxAllocation(); size == 0 || size > limit {
+		return driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", limit, size)
+	}
+	return nil
+}
+
 // NewBuffer implements driver.Context.
 func (c *Context) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem, error) {
-	if err := checkMemFlags(flags); err != nil {
-		return nil, err
+	err := checkMemFlags(flags)
+	if err == nil {
+		err = c.checkBufferSize(size)
 	}
-	if limit := c.devices[0].maxAllocation(); size == 0 || size > limit {
-		return nil, driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", limit, size)
+	if err == nil {
+		err = checkHostPointer(flags, host)
 	}
-	err := checkHostPointer(flags, host)
+	var shared *Mem
 	if err == nil && host.Pointer != nil {
-		err = checkHost(host, size, driver.INVALID_HOST_PTR)
+		shared, err = c.svm.find(host.Pointer), checkHost(host, size, driver.INVALID_HOST_PTR)
+	}
+	if shared != nil && size > shared.size-shared.offsetOf(host.Pointer) {
+		err = driver.Errorf(driver.INVALID_BUFFER_SIZE, "%d bytes run past the shared memory, which has %d", size, shared.size)
 	}
 	if err != nil {
 		return nil, err
@@ -99,6 +120,9 @@ func (c *Context) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem, e
 	}
 	if flags&driver.MEM_COPY_HOST_PTR != 0 {
 		m.initialise(host.Pointer, driver.Pitch{}, driver.Pitch{}, [3]uint64{size, 1, 1})
+	} else if shared != nil && shared.TryRetain() {
+		m.role = sharedBuffer
+		m.OnDestroy(shared.Release)
 	}
 	return m, nil
 }
@@ -148,7 +172,7 @@ func (m *Mem) child(flags, origin, size uint64) (*Mem, error) {
 	if !m.TryRetain() {
 		return nil, driver.Errorf(driver.INVALID_MEM_OBJECT, "the buffer has been released")
 	}
-	return &Mem{context: m.context, data: unsafe.Add(m.data, origin), size: size, flags: flags, parent: m}, nil
+	return &Mem{context: m.context, data: unsafe.Add(m.data, origin), size: size, flags: flags, parent: m, role: m.role}, nil
 }
 
 // SubBuffer implements driver.Mem.
@@ -198,7 +222,9 @@ func (m *Mem) destroy() {
 	if m.flags&driver.MEM_USE_HOST_PTR == 0 {
 		m.context.backend.Free(m.data, m.size)
 	}
-	m.context.Release()
+	if m.role != allocation {
+		m.context.Release()
+	}
 }
 
 // Info answers clGetMemObjectInfo.
@@ -230,9 +256,9 @@ func (m *Mem) Info(param uint32) (any, error) {
 		if m.parent == nil {
 			return uint64(0), nil
 		}
-		return uint64(uintptr(m.data) - uintptr(m.parent.data)), nil
+		return m.parent.offsetOf(m.data), nil
 	case driver.MEM_USES_SVM_POINTER:
-		return false, nil
+		return m.role == sharedBuffer && m.image == nil, nil
 	case driver.MEM_PROPERTIES:
 		if m.listed {
 			return []uint64{0}, nil

@@ -26,6 +26,17 @@ type dispatch struct {
 
 func (d *dispatch) incomplete() int32 { return int32(min(d.arguments.unset, 1)) }
 
+// isUniform reports whether all the work-groups of a valid range have one size.
+func (d *dispatch) isUniform() bool {
+	r := &d.items
+	for i := range r.Dims {
+		if r.HasLocal && r.Global[i]%r.Local[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // recordOn records the launch or, while it lacks arguments, a marker in its place.
 func (d *dispatch) recordOn(q *Queue) (err error) {
 	if d.arguments.unset == 0 {
@@ -46,7 +57,7 @@ func (b *CommandBuffer) AddLaunch(e Entry, k *Kernel, items driver.Range) (c *Mu
 	err = parseProperties(e.Properties, driver.INVALID_VALUE, func(name, value uint64) bool {
 		if name == driver.MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR {
 			c.fields = value
-			return value < driver.MUTABLE_DISPATCH_EXEC_INFO_KHR<<1
+			return value&^mutableFields == 0
 		}
 		asserts |= value
 		return name == driver.MUTABLE_DISPATCH_ASSERTS_KHR && value&^noMoreGroups == 0
@@ -58,8 +69,6 @@ func (b *CommandBuffer) AddLaunch(e Entry, k *Kernel, items driver.Range) (c *Mu
 		return nil, 0, err
 	case kernelErr != nil && (!deferrable || !errors.Is(kernelErr, driver.INVALID_KERNEL_ARGS)):
 		return nil, 0, kernelErr
-	case c.fields&^mutableFields != 0:
-		return nil, 0, driver.Errorf(driver.INVALID_OPERATION, "a kernel has no execution settings to update")
 	case asserts != 0 && !items.HasLocal:
 		return nil, 0, driver.Errorf(driver.INVALID_VALUE, "an assertion about the number of work-groups needs a local size")
 	}
@@ -89,15 +98,13 @@ type Update struct {
 	Command *MutableCommand
 	Dims    int
 	// These read the new offset, global size and local size.
-	Offset, Global, Local func(to *[3]uint64, dims int)
-	SetArguments          func(k *Kernel) error
-	// Unsupported says that it has SVM arguments or execution settings.
-	Unsupported bool
+	Offset, Global, Local     func(to *[3]uint64, dims int)
+	SetArguments, SetExecInfo func(k *Kernel) error
 }
 
 func (u *Update) apply(d *dispatch) error {
 	var fields uint64
-	for field, given := range [...]bool{u.Offset != nil, u.Global != nil, u.Local != nil, u.SetArguments != nil, u.Unsupported} {
+	for field, given := range [...]bool{u.Offset != nil, u.Global != nil, u.Local != nil, u.SetArguments != nil, u.SetExecInfo != nil} {
 		if given {
 			fields |= 1 << field // the order of the MUTABLE_DISPATCH_ bits
 		}
@@ -111,10 +118,14 @@ func (u *Update) apply(d *dispatch) error {
 		}
 	}
 	d.items.HasLocal = d.items.HasLocal || u.Local != nil
-	if u.SetArguments == nil {
-		return nil
+	for _, set := range [...]func(*Kernel) error{u.SetArguments, u.SetExecInfo} {
+		if set != nil {
+			if err := set(d.arguments); err != nil {
+				return err
+			}
+		}
 	}
-	return u.SetArguments(d.arguments)
+	return nil
 }
 
 // Update is clUpdateMutableCommandsKHR. It makes all the changes or none.
@@ -148,6 +159,9 @@ func (b *CommandBuffer) Update(updates []Update) error {
 	for _, c := range commands {
 		if err := staged[c].recordOn(&staging.recorder); err != nil {
 			return err
+		}
+		if staged[c].isUniform() != c.dispatch.isUniform() {
+			return driver.Errorf(driver.INVALID_OPERATION, "an update cannot change whether the local size divides the global size")
 		}
 	}
 	b.swap(func(i int) int { return commands[i].index }, staging.plan.steps)

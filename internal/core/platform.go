@@ -15,8 +15,10 @@ const Release = "0.1.0"
 const (
 	vendor  = "Trefoil"
 	profile = "FULL_PROFILE"
-	banner  = "OpenCL 3.0 Trefoil " + Release
+	banner  = "OpenCL 3.1 Trefoil " + Release
 )
+
+var numericVersion = version(3, 1, 0)
 
 // Platform has one root device.
 type Platform struct {
@@ -99,7 +101,7 @@ func (p *Platform) Info(param uint32) (any, error) {
 	case driver.PLATFORM_VERSION:
 		return banner, nil
 	case driver.PLATFORM_NUMERIC_VERSION:
-		return version(3, 0, 0), nil
+		return numericVersion, nil
 	case driver.PLATFORM_NAME, driver.PLATFORM_VENDOR, driver.PLATFORM_ICD_SUFFIX_KHR:
 		return vendor, nil
 	case driver.PLATFORM_EXTENSIONS:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
@@ -11,27 +12,45 @@ import (
 // A launch is judged by the mappings that stand when it is enqueued: it cannot
 // wait for an unmapping that is enqueued later, nor the other way round.
 
-// rules describes the memory of a launch in a context that sanitizes.
-func (q *Queue) rules(k *Kernel) *sanitize.Rules {
+// rules describes the memory of a launch in a context that sanitizes, given what reachOf found.
+func (q *Queue) rules(k *Kernel, shared []abi.Buffer) *sanitize.Rules {
 	rules := &sanitize.Rules{Args: make([]sanitize.Permission, len(k.args)), Report: q.context.options.Report}
-	for i, a := range k.args {
-		if a.mem == nil {
-			continue
-		}
-		switch a.mem.flags & kernelAccess {
-		case driver.MEM_READ_ONLY:
-			rules.Args[i] = sanitize.ReadOnly
-		case driver.MEM_WRITE_ONLY:
-			rules.Args[i] = sanitize.WriteOnly
+	add := func(m *Mem) {
+		if m.role != unshared {
+			rules.Shared = append(rules.Shared, sanitize.Allocation{Buffer: m.extent(), Permission: m.permission()})
 		}
 		if q.recording == nil {
-			root := a.mem.root().mappings()
+			root := m.root().mappings()
 			root.mu.Lock()
 			rules.Mappings = append(rules.Mappings, root.regions...)
 			root.mu.Unlock()
 		}
 	}
+	for i, a := range k.args {
+		if a.mem != nil {
+			rules.Args[i] = a.mem.permission()
+			add(a.mem)
+		}
+	}
+	for _, m := range k.reach.mems {
+		if m.alive() {
+			add(m)
+		}
+	}
+	if slices.Contains(shared, systemMemory) {
+		rules.System = systemMemory
+	}
 	return rules
+}
+
+func (m *Mem) permission() sanitize.Permission {
+	switch m.flags & kernelAccess {
+	case driver.MEM_READ_ONLY:
+		return sanitize.ReadOnly
+	case driver.MEM_WRITE_ONLY:
+		return sanitize.WriteOnly
+	}
+	return sanitize.ReadWrite
 }
 
 func (m *Mem) root() *Mem {

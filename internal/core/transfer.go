@@ -13,10 +13,12 @@ import (
 // maxPattern is the size of the largest type of OpenCL C.
 const maxPattern = 128
 
+var errOverlap = driver.Errorf(driver.MEM_COPY_OVERLAP, "the source and destination of the copy overlap")
+
 // move enqueues a copy from src, or a fill with pattern if there is one.
 func (q *Queue) move(kind uint32, dst, src *area, pattern []byte, region *[3]uint64, o *driver.Order) (driver.Event, error) {
 	if dst.mem != nil && src.mem != nil && region[0] != 0 && overlap(dst, src, region) {
-		return nil, driver.Errorf(driver.MEM_COPY_OVERLAP, "the source and destination of the copy overlap")
+		return nil, errOverlap
 	}
 	const rowOverhead = 32 // in bytes that take as long
 	load := (region[0] + rowOverhead) * region[1] * region[2]
@@ -111,16 +113,25 @@ func (q *Queue) CopyBuffer(src, dst driver.Mem, srcOffset, dstOffset, size uint6
 	return q.move(driver.COMMAND_COPY_BUFFER, &to, &from, nil, &[3]uint64{size, 1, 1}, &o)
 }
 
+// checkPattern judges a fill of size bytes from start, which errors call by name.
+func checkPattern(pattern []byte, name string, start, size uint64) error {
+	switch n := uint64(len(pattern)); {
+	case n > maxPattern || bits.OnesCount64(n) != 1:
+		return driver.Errorf(driver.INVALID_VALUE, "a pattern's size is a power of two up to %d bytes, not %d", maxPattern, n)
+	case (start|size)&(n-1) != 0:
+		return driver.Errorf(driver.INVALID_VALUE, "the %s %d and size %d must be multiples of the pattern's %d bytes", name, start, size, n)
+	}
+	return nil
+}
+
 // FillBuffer implements driver.Queue.
 func (q *Queue) FillBuffer(buffer driver.Mem, pattern []byte, offset, size uint64, o driver.Order) (driver.Event, error) {
 	to, err := q.context.span(buffer, offset, size, "buffer")
-	switch n := uint64(len(pattern)); {
-	case err != nil:
+	if err == nil {
+		err = checkPattern(pattern, "offset", offset, size)
+	}
+	if err != nil {
 		return nil, err
-	case n > maxPattern || bits.OnesCount64(n) != 1:
-		return nil, driver.Errorf(driver.INVALID_VALUE, "a pattern's size is a power of two up to %d bytes, not %d", maxPattern, n)
-	case (offset|size)&(n-1) != 0:
-		return nil, driver.Errorf(driver.INVALID_VALUE, "the offset %d and size %d must be multiples of the pattern's %d bytes", offset, size, n)
 	}
 	return q.move(driver.COMMAND_FILL_BUFFER, &to, &area{}, pattern, &[3]uint64{size, 1, 1}, &o)
 }
@@ -157,13 +168,20 @@ func (q *Queue) CopyRect(src, dst driver.Mem, inSrc, inDst driver.Rect, region [
 	return q.move(driver.COMMAND_COPY_BUFFER_RECT, &to, &from, nil, &region, &o)
 }
 
-// Migrate implements driver.Queue. All devices share the host's memory, so nothing moves.
-func (q *Queue) Migrate(mems []driver.Mem, flags uint64, o driver.Order) (driver.Event, error) {
-	if len(mems) == 0 {
-		return nil, driver.Errorf(driver.INVALID_VALUE, "there is nothing to migrate")
+func checkMigration(count int, flags uint64) error {
+	if count == 0 {
+		return driver.Errorf(driver.INVALID_VALUE, "there is nothing to migrate")
 	}
 	if flags&^(driver.MIGRATE_MEM_OBJECT_HOST|driver.MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED) != 0 {
-		return nil, driver.Errorf(driver.INVALID_VALUE, "%#x is not a set of migration flags", flags)
+		return driver.Errorf(driver.INVALID_VALUE, "%#x is not a set of migration flags", flags)
+	}
+	return nil
+}
+
+// Migrate implements driver.Queue. All devices share the host's memory, so nothing moves.
+func (q *Queue) Migrate(mems []driver.Mem, flags uint64, o driver.Order) (driver.Event, error) {
+	if err := checkMigration(len(mems), flags); err != nil {
+		return nil, err
 	}
 	own, err := ownAll(mems, q.context.own)
 	if err != nil {
@@ -176,8 +194,12 @@ func ownAll(mems []driver.Mem, check func(driver.Mem, string) (*Mem, error)) (ow
 	own = make([]*Mem, len(mems))
 	for i, mem := range mems {
 		if own[i], err = check(mem, "object"); err != nil {
-			return nil, driver.Errorf(driver.CodeOf(err), "entry %d of the list: %w", i, err)
+			return nil, inList(i, err)
 		}
 	}
 	return own, nil
+}
+
+func inList(i int, err error) error {
+	return driver.Errorf(driver.CodeOf(err), "entry %d of the list: %w", i, err)
 }

@@ -83,6 +83,7 @@ func newPlatform(s Settings) *core.Platform {
 func (d *device) Describe() *core.Description {
 	return &core.Description{
 		Name:  fmt.Sprintf("%s (%s)", d.model, d.target),
+		Model: d.model,
 		Type:  driver.DEVICE_TYPE_CPU,
 		Units: d.processors, Megahertz: d.megahertz,
 		VectorBytes:  d.target.VectorBytes(),

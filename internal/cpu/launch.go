@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -51,6 +52,10 @@ func (f *function) Limits() driver.KernelLimits {
 		MaxGroupSize: engine.MaxGroupSize, GroupSizeMultiple: uint64(k.Lanes),
 		LocalMemory: uint64(k.LocalBytes), PrivateMemory: uint64(k.PrivateBytes),
 	}
+}
+
+func (f *function) LocalSize(global [3]uint64, units int) [3]uint64 {
+	return f.kernel.LocalSize(global, units)
 }
 
 const (
@@ -116,7 +121,7 @@ func (f *function) repeat(request *core.Launch) (err error) {
 	p, _ := request.Hint.(*prepared)
 	if p == nil {
 		p = new(prepared)
-		p.describe(request)
+		p.describe(f, request)
 		if p.variant, err = f.kernel.Prepare(&p.Launch, p.args, 1); err != nil {
 			return err
 		}
@@ -131,7 +136,7 @@ func (f *function) repeat(request *core.Launch) (err error) {
 
 func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	l := &w.launch
-	l.describe(request)
+	l.describe(f, request)
 	threads := request.Units
 	if request.Bounded && request.Cost < minSpread {
 		threads = 1
@@ -159,7 +164,7 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	return err
 }
 
-func (l *launch) describe(r *core.Launch) {
+func (l *launch) describe(f *function, r *core.Launch) {
 	if cap(l.args) < len(r.Args) {
 		l.args = make([]byte, len(r.Args)+2*abi.Alignment)
 		l.args = l.args[-pages.Address(l.args)%abi.Alignment:]
@@ -170,5 +175,9 @@ func (l *launch) describe(r *core.Launch) {
 	for d := range l.Global { // by words, as they were written
 		l.Offset[d], l.Global[d], l.Local[d] = r.Offset[d], r.Global[d], r.Local[d]
 	}
+	if !r.HasLocal && f.kernel.SeesGroups() { // chosen here, so as not to depend on how many threads take part
+		l.Local = f.LocalSize(r.Global, r.Units)
+	}
+	l.Loose, l.Shared, l.SharedCount = r.Loose, uint64(uintptr(unsafe.Pointer(unsafe.SliceData(r.Shared)))), uint64(len(r.Shared))
 	l.Args, l.LocalBytes, l.Print, l.stop = uint64(pages.Address(l.args)), r.LocalBytes, 0, r.Stop
 }

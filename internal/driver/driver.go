@@ -85,6 +85,22 @@ type MappingNoter interface {
 	NoteMapping(flags, offset, size uint64) (end func())
 }
 
+// Sharer is a Context whose kernels can follow pointers that they find in memory, which not all can.
+type Sharer interface {
+	// NewSharedBuffer is NewBuffer for shared virtual memory. It also returns where all kernels see the first byte.
+	NewSharedBuffer(flags, size uint64, host Host) (buffer Mem, address uint64, err error)
+}
+
+// ErrCannotShare is the error of a device that has no shared virtual memory.
+var ErrCannotShare = Errorf(INVALID_OPERATION, "the device has no shared virtual memory")
+
+// Reacher is a Kernel of a Sharer.
+type Reacher interface {
+	// SetReachable names the shared buffers, or parts of them, that the kernel may use besides
+	// its arguments. They replace any named before, and are captured and kept as arguments are.
+	SetReachable(buffers []Mem) error
+}
+
 // Context owns memory, programs, queues and events.
 type Context interface {
 	Object

@@ -61,7 +61,7 @@ func runJava(t *testing.T, want string, args ...string) {
 
 func TestClinfo(t *testing.T) {
 	out := output(t, command(t, testenv.Need(t, "clinfo")))
-	if !strings.Contains(out, "OpenCL 3.0 Trefoil") || strings.Contains(out, ": error ") || strings.Contains(out, "size mismatch") {
+	if !strings.Contains(out, "OpenCL 3.1 Trefoil") || strings.Contains(out, ": error ") || strings.Contains(out, "size mismatch") {
 		t.Error(out)
 	}
 }
@@ -73,3 +73,5 @@ func TestCalls(t *testing.T) { runCases(t, "calls.c") }
 func TestHost(t *testing.T) { runCases(t, "host.c") }
 
 func TestCommandBuffers(t *testing.T) { runCases(t, "command_buffer.c") }
+
+func TestSharedVirtualMemory(t *testing.T) { runCases(t, "svm.c") }

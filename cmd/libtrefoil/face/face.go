@@ -13,6 +13,8 @@ func Platform(settings cpu.Settings) *core.Platform {
 	p.Extensions = []core.Extension{
 		{Name: "cl_khr_icd", Major: 2},
 		{Name: "cl_khr_create_command_queue", Major: 1},
+		{Name: "cl_khr_device_uuid", Major: 1},
+		{Name: "cl_khr_suggested_local_work_size", Major: 1},
 		{Name: "cl_khr_command_buffer", Minor: 9, Patch: 8},
 		{Name: "cl_khr_command_buffer_mutable_dispatch", Minor: 9, Patch: 5},
 	}

@@ -90,7 +90,7 @@ func (r *registry) goFrame(w *bytes.Buffer, c *command) {
 		case isRecorded && i == 0:
 			fmt.Fprintln(w, "recorded")
 			i += 2
-		case group != "":
+		case group != "" && i+2 < len(c.Params):
 			fmt.Fprintln(w, group)
 			// A command buffer chooses its queue, and a recorded launch has a handle, so their calls are written by hand.
 			isCommand = group == "order" && c.Params[0].Name == "command_queue" || isRecorded && !strings.Contains(c.Proto.Name, "NDRange")

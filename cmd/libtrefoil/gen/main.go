@@ -14,7 +14,9 @@ import (
 )
 
 // extensions are those whose functions the core implements.
-var extensions = []string{"cl_khr_create_command_queue", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch"}
+var extensions = []string{
+	"cl_khr_create_command_queue", "cl_khr_suggested_local_work_size", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch",
+}
 
 // inFront matches the functions that the front implements by itself.
 var inFront = regexp.MustCompile(`^clGet(PlatformIDs|ExtensionFunctionAddress.*)$`)
@@ -32,13 +34,11 @@ var shortcuts = patterns{
 var absent = patterns{
 	{regexp.MustCompile(`GL|D3D|DX9`), "sharing with graphics interfaces"},
 	{regexp.MustCompile(`EXT$`), "cl_ext_device_fission"},
-	{regexp.MustCompile(`SVM`), "shared virtual memory"},
 	{regexp.MustCompile(`CreatePipe`), "pipes"},
 	{regexp.MustCompile(`SubGroupInfo`), "sub-groups"},
 	{regexp.MustCompile(`WithIL|SpecializationConstant`), "intermediate languages"},
 	{regexp.MustCompile(`DeviceCommandQueue`), "on-device queues"},
 	{regexp.MustCompile(`ProgramReleaseCallback`), "program-scope destructors"},
-	{regexp.MustCompile(`SuggestedLocalWorkSize`), "OpenCL 3.1"},
 }
 
 // objects gives, for each type of handle, its kind in C and its type in package core.

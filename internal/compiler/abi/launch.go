@@ -21,6 +21,11 @@ type Launch struct {
 	Print                         uint64 // the address of a PrintBuffer, if the kernel prints
 	Data                          uint64 // the address of the program's variables
 
+	// Shared is the address of SharedCount disjoint Buffers, in order: the shared virtual memory that
+	// a checked kernel may reach. Loose has the ArgBit of each argument that does not start its object.
+	// Such a Buffer says nothing of the object's extent, which is among Shared.
+	Shared, SharedCount, Loose uint64
+
 	// The range is cut into Total blocks, Blocks[d] along dimension d and each
 	// Block[d] items long. A block is a work-group unless the kernel cannot
 	// tell. A worker claims Chunk of them at a time by adding to Next.
@@ -31,21 +36,26 @@ type Launch struct {
 
 // The offsets of Launch's fields.
 const (
-	LaunchDims       = int64(unsafe.Offsetof(Launch{}.Dims))
-	LaunchOffset     = int64(unsafe.Offsetof(Launch{}.Offset))
-	LaunchGlobal     = int64(unsafe.Offsetof(Launch{}.Global))
-	LaunchLocal      = int64(unsafe.Offsetof(Launch{}.Local))
-	LaunchGroups     = int64(unsafe.Offsetof(Launch{}.Groups))
-	LaunchArgs       = int64(unsafe.Offsetof(Launch{}.Args))
-	LaunchLocalBytes = int64(unsafe.Offsetof(Launch{}.LocalBytes))
-	LaunchPrint      = int64(unsafe.Offsetof(Launch{}.Print))
-	LaunchData       = int64(unsafe.Offsetof(Launch{}.Data))
-	LaunchBlock      = int64(unsafe.Offsetof(Launch{}.Block))
-	LaunchBlocks     = int64(unsafe.Offsetof(Launch{}.Blocks))
-	LaunchTotal      = int64(unsafe.Offsetof(Launch{}.Total))
-	LaunchChunk      = int64(unsafe.Offsetof(Launch{}.Chunk))
-	LaunchNext       = int64(unsafe.Offsetof(Launch{}.Next))
+	LaunchDims        = int64(unsafe.Offsetof(Launch{}.Dims))
+	LaunchOffset      = int64(unsafe.Offsetof(Launch{}.Offset))
+	LaunchGlobal      = int64(unsafe.Offsetof(Launch{}.Global))
+	LaunchLocal       = int64(unsafe.Offsetof(Launch{}.Local))
+	LaunchGroups      = int64(unsafe.Offsetof(Launch{}.Groups))
+	LaunchArgs        = int64(unsafe.Offsetof(Launch{}.Args))
+	LaunchLocalBytes  = int64(unsafe.Offsetof(Launch{}.LocalBytes))
+	LaunchPrint       = int64(unsafe.Offsetof(Launch{}.Print))
+	LaunchData        = int64(unsafe.Offsetof(Launch{}.Data))
+	LaunchShared      = int64(unsafe.Offsetof(Launch{}.Shared))
+	LaunchSharedCount = int64(unsafe.Offsetof(Launch{}.SharedCount))
+	LaunchBlock       = int64(unsafe.Offsetof(Launch{}.Block))
+	LaunchBlocks      = int64(unsafe.Offsetof(Launch{}.Blocks))
+	LaunchTotal       = int64(unsafe.Offsetof(Launch{}.Total))
+	LaunchChunk       = int64(unsafe.Offsetof(Launch{}.Chunk))
+	LaunchNext        = int64(unsafe.Offsetof(Launch{}.Next))
 )
+
+// ArgBit stands for an argument in a set. The last bit stands for all from the 64th on.
+func ArgBit(index int) uint64 { return 1 << min(index, 63) }
 
 // Buffer is a pointer argument in the argument block.
 type Buffer struct{ Address, Size uint64 }

@@ -72,7 +72,7 @@ func supports(question, name string) bool {
 func (o *Options) predefined(name string) (definition string, ok bool) {
 	switch name {
 	case "__OPENCL_VERSION__":
-		return " 300", true
+		return " 310", true
 	case "__OPENCL_C_VERSION__":
 		return " " + strconv.Itoa(o.Version), true
 	case "CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_3_0":

@@ -41,7 +41,7 @@ func (w *widener) extent(o object) (start, size ir.Value) {
 	switch o.kind {
 	case variable:
 		return w.variableAddress(o.index), size
-	case privateVariable:
+	case privateVariable, sharedMemory:
 		return w.Int(ir.TPtr, o.offset), size
 	case allPrivate:
 		return w.Int(ir.TPtr, firstPrivate), w.Int(ir.TI64, max(w.variableBytes-firstPrivate, 0))
@@ -119,6 +119,7 @@ func (w *widener) checkStepped(a access, first ir.Value, stride, bytes int64) {
 			w.Branch(between(w.Unary(ir.OpCtz, active), w.highestBit(active)), carryOn, failed)
 			w.resume(failed)
 		}
+		active = w.excuseShared(s, active, func(lane ir.Value) ir.Value { return w.Index(first, lane, stride) }, bytes, carryOn)
 		w.fail(a, first, active, Check{Bytes: bytes, Stride: stride})
 	})
 }
@@ -160,10 +161,10 @@ func (w *widener) checkScattered(a access, base, index ir.Value, scale int64) {
 		beyond := w.Binary(ir.OpLeU, all(w.Binary(ir.OpSub, high, low)), w.Binary(ir.OpSub, index, all(low)))
 		outside = w.Binary(ir.OpAnd, outside, beyond)
 	}
-	w.unless(w.Not(w.anyOn(outside)), func(ir.BlockID) {
-		lanes := w.maskBits(outside)
-		address := w.Index(base, w.resize(w.lane(index, w.Unary(ir.OpCtz, lanes)), ir.I64), scale)
-		w.fail(a, address, lanes, Check{Bytes: int64(a.t.Size())})
+	w.unless(w.Not(w.anyOn(outside)), func(carryOn ir.BlockID) {
+		addressOf := func(lane ir.Value) ir.Value { return w.Index(base, w.resize(w.lane(index, lane), ir.I64), scale) }
+		lanes := w.excuseShared(w.sites[a.site-1], w.maskBits(outside), addressOf, int64(a.t.Size()), carryOn)
+		w.fail(a, addressOf(w.Unary(ir.OpCtz, lanes)), lanes, Check{Bytes: int64(a.t.Size())})
 	})
 }
 
@@ -201,7 +202,7 @@ func (o *output) record(field uintptr, x ir.Value) {
 // fail ends the block by recording a violation.
 func (w *widener) fail(a access, address, lanes ir.Value, c Check) {
 	c.Pos, c.Writes, c.Space, c.Row = w.Pos, a.writes, a.mem.Space, a.row
-	if s := w.sites[a.site-1]; len(s) == 1 && s[0].kind != allPrivate {
+	if s := w.sites[a.site-1]; len(s) == 1 && s[0].kind != allPrivate && s[0].kind != sharedMemory {
 		c.Object, c.Element = s[0].name, s[0].element
 		start, size := w.extent(s[0])
 		w.record(unsafe.Offsetof(Violation{}.Offset), w.distance(start, address))

@@ -22,6 +22,7 @@ const (
 	variable
 	privateVariable
 	allPrivate
+	sharedMemory // see withShared
 )
 
 type object struct {
@@ -102,7 +103,7 @@ func (t *tracker) eachAccess(visit func(fn int, in *ir.Inst, set objectSet)) {
 func (k *kernel) findSites(t *tracker) {
 	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
 		if set != trusted {
-			k.addSite(in, t.site(set, in.Mem().Space))
+			k.addSite(in, k.withShared(t.site(set, in.Mem().Space), set, in.Mem().Space))
 		}
 	})
 }

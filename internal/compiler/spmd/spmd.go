@@ -41,6 +41,8 @@ type Facts struct {
 	SmallIDs     bool    // see SmallLimit
 	SmallBuffers bool    // likewise
 	Bounds       bool    // check every access
+	Shared       bool    // there is a Launch.Shared to check against
+	Loose        uint64  // Launch.Loose, where accesses are checked
 	Streams      bool    // the launch's data cannot stay in the caches
 	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
 }

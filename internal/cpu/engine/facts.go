@@ -13,11 +13,12 @@ import (
 // key holds the facts of a launch that every variant is compiled for. They are
 // few, and mostly the same for all launches of a kernel.
 type key struct {
+	loose uint64    // if accesses are checked
 	local [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
 	long  [3]bool
 	dims  uint8
 
-	singles, smallIDs, smallBuffers, noOffset, unaliased, streams bool
+	singles, smallIDs, smallBuffers, noOffset, unaliased, streams, shared bool
 }
 
 // longExtent is the length from which a dimension is worth running in lanes.
@@ -39,7 +40,7 @@ func (k *Kernel) hasSingles(l *abi.Launch) bool {
 }
 
 func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
-	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: true, noOffset: l.Offset == [3]uint64{}}
+	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: l.Loose == 0, noOffset: l.Offset == [3]uint64{}}
 	key.singles = k.hasSingles(l)
 	grouped, longest := k.grouped && !key.singles, 0
 	for d, n := range l.Global {
@@ -53,7 +54,10 @@ func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	// A single item of a short kernel loses nothing in the code for many.
 	key.long[longest] = !grouped && (l.Global[longest] > 1 || k.steps != unbounded)
 
-	key.unaliased = len(k.buffers) <= maxAliasChecks
+	if l.SharedCount != 0 {
+		key.shared, key.loose = true, l.Loose
+	}
+	key.unaliased = len(k.buffers) <= maxAliasChecks && l.Loose == 0
 	var bytes uint64
 	for i, offset := range k.buffers {
 		a := bufferAt(args, offset)
@@ -134,6 +138,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Facts: spmd.Facts{
 			Target: p.options.Target, Long: key.long, Dims: int(key.dims),
 			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
+			Shared: key.shared, Loose: key.loose,
 		},
 		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
 	}

@@ -54,7 +54,7 @@ func (m *monitor) addUntagged(variables Variables) {
 }
 
 func (m *monitor) restrict(o *object, arg int) {
-	if arg < len(m.rules.Args) {
+	if uint(arg) < uint(len(m.rules.Args)) {
 		o.permission = m.rules.Args[arg]
 	}
 	for _, mapping := range m.rules.Mappings {
@@ -83,6 +83,15 @@ func (m *monitor) Tag(described interp.Object) int {
 		}
 		if o.start == 0 {
 			return 0 // so that it is still null
+		}
+		if arg.Kind == abi.ArgGlobal || arg.Kind == abi.ArgConstant {
+			if m.launch.Loose&abi.ArgBit(described.Arg) != 0 && m.findShared(o.start, o.space) != nil {
+				return 0
+			}
+			if m.allocationOf(o.start) != nil {
+				m.untagged = append(m.untagged, o)
+				return 0
+			}
 		}
 		// Pointers to one buffer must compare equal.
 		if i := slices.IndexFunc(m.objects, func(p *object) bool {
@@ -115,7 +124,7 @@ func (o *object) restrictsReads() bool { return o.permission == WriteOnly || len
 
 // shareShadows gives one shadow to the objects that overlap, if any of them can be written.
 func (m *monitor) shareShadows() {
-	objects := slices.DeleteFunc(slices.Concat(m.objects, m.untagged), func(o *object) bool {
+	objects := slices.DeleteFunc(slices.Concat(m.objects, m.untagged, m.shared), func(o *object) bool {
 		return o.space == ir.Private || o.size == 0 || o.start == m.launch.Print
 	})
 	slices.SortFunc(objects, func(a, b *object) int { return cmp.Compare(a.start, b.start) })
@@ -179,7 +188,7 @@ func (m *monitor) find(address uint64, site *interp.Site) *object {
 			}
 		}
 	}
-	return nil
+	return m.findShared(address, site.Space)
 }
 
 func (m *monitor) checkPermission(site *interp.Site, o *object, address uint64) {

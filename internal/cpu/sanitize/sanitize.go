@@ -22,6 +22,8 @@ import (
 type Rules struct {
 	Args     []Permission // by argument; any that are missing are ReadWrite
 	Mappings []Mapping
+	Shared   []Allocation
+	System   abi.Buffer // any other addresses that the kernel may use
 	// Report, if set, is given each finding that lets the launch go on, the first
 	// time that the kernel has it. Otherwise every launch with a finding fails.
 	Report func(finding string)
@@ -86,6 +88,7 @@ func removeDeadArithmetic(f *ir.Func) {
 func (k *Kernel) Run(stop *atomic.Bool, native interp.Native, l *abi.Launch, variables Variables, rules *Rules) error {
 	m := &monitor{Kernel: k, sites: k.code.Sites(), launch: l, rules: rules, seen: map[findingKey]bool{}}
 	m.addUntagged(variables)
+	m.addShared()
 	err := k.code.Run(m, native, stop, l, variables.Addresses)
 	m.settle()
 	if _, wild := errors.AsType[*interp.Fault](err); m.stopped || len(m.findings) > 0 && err == nil {
@@ -111,8 +114,9 @@ type monitor struct {
 
 	objects  []*object // by tag, less one
 	untagged []*object
-	extents  []extent // by tag, and then one for any higher tag
-	private  uint64   // the address of the running item's memory
+	shared   []*object // by address
+	extents  []extent  // by tag, and then one for any higher tag
+	private  uint64    // the address of the running item's memory
 	clock
 	meeting  meeting
 	rewrites []rewrite

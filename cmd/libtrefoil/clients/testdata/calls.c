@@ -39,7 +39,6 @@ static void queries(void) {
 
 static void absent_features(void) {
     open_device();
-    EQUAL(clSVMAlloc(context, 0, 4, 0), NULL);
     REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
     TRUE(strstr(last_message, "does not support pipes"));
     REFUSED(CL_INVALID_OPERATION, clCreateFromGLBuffer, context, 0, 1);
