@@ -22,6 +22,10 @@ func (face) With(op string, object any, f func(driver.Object) error) error {
 		if o != nil {
 			h = o.program
 		}
+	case *Queue:
+		if o != nil {
+			h = o.queue
+		}
 	case Memory:
 		h = o.base().handle
 	}

@@ -1,5 +1,5 @@
-// Package attach joins package cl to cl/installed, without either exporting what
-// the other needs. Each sets its own variables when it is initialised.
+// Package attach joins package cl to the packages below it, without their exporting
+// what the others need. Each sets its own variables when it is initialised.
 package attach
 
 import "github.com/trefoil-cl/trefoil/internal/driver"
@@ -14,9 +14,9 @@ type Installed interface {
 	Device() driver.Device
 }
 
-// Face is what cl/installed may do with the objects of package cl, whose types this package cannot name.
+// Face is what cl/installed and cl/array may do with the objects of package cl, whose types this package cannot name.
 type Face interface {
-	// With calls f on the driver's object behind a *Device, *Program or Memory, which stays open meanwhile.
+	// With calls f on the driver's object behind a *Device, *Program, *Queue or Memory, which stays open meanwhile.
 	With(op string, object any, f func(driver.Object) error) error
 	// Open returns a *Device that takes over a context.
 	Open(platform driver.Platform, device driver.Device, context driver.Context) (any, error)
