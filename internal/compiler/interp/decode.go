@@ -124,13 +124,13 @@ func (d *decoder) fail(format string, args ...any) {
 
 // reach finds a function and all that it calls.
 func (d *decoder) reach(fn int) *funcDecoder {
-	f := d.module.Funcs[fn]
 	if fd := d.funcs[fn]; fd != nil {
 		if fd.open {
-			d.fail("%s is recursive", f.Name)
+			d.fail("%s is recursive", fd.f.Name)
 		}
 		return fd
 	}
+	f := d.module.Funcs[fn].WithoutGeneric()
 	if len(f.Blocks) == 0 {
 		d.fail("%s has no definition", f.Name)
 	}

@@ -62,34 +62,19 @@ func span(address, size uint64) []byte {
 //go:nocheckptr
 func update(op ir.AtomicOp, k ir.Kind, address, value, expected uint64) uint64 {
 	read(address, 1)
-	for {
-		if k == ir.I32 {
-			old := atomic.LoadUint32((*uint32)(at(address)))
-			if atomic.CompareAndSwapUint32((*uint32)(at(address)), old, uint32(updated(op, k, uint64(old), value, expected))) {
-				return uint64(old)
-			}
-			continue
-		}
+	for k == ir.I64 {
 		old := atomic.LoadUint64((*uint64)(at(address)))
-		if atomic.CompareAndSwapUint64((*uint64)(at(address)), old, updated(op, k, old, value, expected)) {
+		if atomic.CompareAndSwapUint64((*uint64)(at(address)), old, op.Eval(k, old, value, expected)) {
 			return old
 		}
 	}
-}
-
-var atomicArithmetic = [...]ir.Op{
-	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-	ir.AtomicMinS: ir.OpMinS, ir.AtomicMinU: ir.OpMinU, ir.AtomicMaxS: ir.OpMaxS, ir.AtomicMaxU: ir.OpMaxU,
-}
-
-func updated(op ir.AtomicOp, k ir.Kind, old, value, expected uint64) uint64 {
-	switch {
-	case op < ir.AtomicXchg:
-		return ir.Eval(atomicArithmetic[op], k, k, old, value, 0)
-	case op == ir.AtomicCmpXchg && old != expected:
-		return old
+	for shift := address % 4 * 8; ; {
+		word := atomic.LoadUint32((*uint32)(at(address &^ 3)))
+		old := uint64(word>>shift) & k.Ones()
+		if atomic.CompareAndSwapUint32((*uint32)(at(address&^3)), word, word^uint32(old^op.Eval(k, old, value, expected))<<shift) {
+			return old
+		}
 	}
-	return value
 }
 
 // fenceWord is updated for the ordering that comes with that; Go has no bare fence.

@@ -26,6 +26,8 @@ func (b *Builder) fold(op Op, t Type, aux int64, flags Flags, args []Value) Valu
 	}
 	x, y, z := operands[0], operands[1], operands[2]
 	switch {
+	case op >= OpToGeneric && op <= OpInSpace:
+		return f.foldGeneric(op, Space(aux), flags, x)
 	case !op.Is(Lanewise):
 		return f.foldAcrossLanes(op, t, aux, x, y, z)
 	case onHalves(op, t.Kind(), f.Type(x).Kind()):

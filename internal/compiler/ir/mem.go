@@ -8,31 +8,36 @@ import "math/bits"
 type Space uint8
 
 // The address spaces. Nothing writes to Constant memory during a launch.
+// Generic exists only in item form; see generic.go.
 const (
 	Global Space = iota
 	Constant
 	Local
 	Private
+	Generic
 )
 
-func (s Space) String() string { return [...]string{"global", "constant", "local", "private"}[s] }
+var spaceNames = []string{"global", "constant", "local", "private", "generic"}
 
-// AtomicOp says what OpAtomic stores. All are sequentially consistent.
-type AtomicOp uint8
+func (s Space) String() string { return spaceNames[s] }
 
-// The atomic operations.
+// Spaces is a set of address spaces.
+type Spaces uint8
+
+// What work-items share, and all that a kernel can write, which is what a generic pointer can point to.
 const (
-	AtomicAdd AtomicOp = iota
-	AtomicAnd
-	AtomicOr
-	AtomicXor
-	AtomicMinS
-	AtomicMinU
-	AtomicMaxS
-	AtomicMaxU
-	AtomicXchg
-	AtomicCmpXchg
+	SharedSpaces   Spaces = 1<<Global | 1<<Local
+	WritableSpaces        = SharedSpaces | 1<<Private
 )
+
+// Set is the set of s alone.
+func (s Space) Set() Spaces { return 1 << s }
+
+// Has reports whether s is in the set.
+func (set Spaces) Has(s Space) bool { return set&s.Set() != 0 }
+
+// First is the lowest space in the set.
+func (set Spaces) First() Space { return Space(bits.TrailingZeros8(uint8(set))) }
 
 // Mem describes an access to memory.
 type Mem struct {

@@ -111,6 +111,12 @@ const (
 	OpSelect // (c, a, b); c is one Bool, or one for each lane
 	OpIndex  // (Ptr base, I64 index): base + index*Aux, in the object of base; scalar
 
+	// Generic pointers, in item form. Aux is Global, Local or Private, and null stays null.
+
+	OpToGeneric   // (Ptr)
+	OpFromGeneric // (Ptr); a pointer that is not in that space stays as it is
+	OpInSpace     // (Ptr): a Bool
+
 	// Vectors. A lane number is an I32, and unspecified results follow if it is out of range.
 
 	OpSplat    // (scalar)
@@ -127,8 +133,8 @@ const (
 
 	OpLoad   // (address)
 	OpStore  // (address, value)
-	OpAtomic // (address, value), or (address, value, expected) for AtomicCmpXchg: the old I32 or I64
-	OpFence  // orders all memory access around it, for other threads
+	OpAtomic // (address, value), or (address, value, expected) for AtomicCmpXchg: the old I32 or I64, or in item form I16
+	OpFence  // orders memory access around it, for other threads; Aux is a Fence
 	OpCopy   // item: (to, from), Mem.Size bytes that are either disjoint or the same
 	OpZero   // item: (to), Mem.Size bytes
 
@@ -269,6 +275,9 @@ var opTable = [NumOps]struct {
 	OpBitcast:     {"bitcast", 1, Pure | Converts},
 	OpSelect:      {"select", 3, arithmetic},
 	OpIndex:       {"index", 2, Pure},
+	OpToGeneric:   {"togeneric", 1, Pure},
+	OpFromGeneric: {"fromgeneric", 1, Pure},
+	OpInSpace:     {"inspace", 1, Pure},
 	OpSplat:       {"splat", 1, Pure},
 	OpVector:      {"vector", Variadic, Pure},
 	OpExtract:     {"extract", 2, Pure},
@@ -313,6 +322,7 @@ const (
 	NoUnsignedWrap                   // likewise
 	Volatile                         // a load or store that happens exactly as written
 	Streaming                        // a store that may bypass the caches; other threads are sure to see it only after a fence
+	Indivisible                      // a Volatile load or store that is an atomic operation of the source, and so races with no other
 )
 
 // WorkItem is the Aux of OpWorkItem: one of these plus a dimension, 0 to 2.

@@ -283,7 +283,7 @@ func (b *bodyParser) instruction(l *line, v Value) {
 	}
 	out := f.Inst(v)
 	out.Aux, out.Pos = d.aux, d.pos
-	for i, set := range []bool{d.nsw, d.nuw, d.volatile, d.streaming} {
+	for i, set := range []bool{d.nsw, d.nuw, d.volatile, d.streaming, d.indivisible} {
 		if set {
 			out.Flags |= NoSignedWrap << i
 		}

@@ -18,8 +18,6 @@ type choice struct {
 }
 
 var (
-	spaceNames    = []string{"global", "constant", "local", "private"}
-	atomicNames   = []string{"add", "and", "or", "xor", "mins", "minu", "maxs", "maxu", "xchg", "cmpxchg"}
 	argKindNames  = []string{"value", "global", "constant", "local", "image", "sampler"}
 	workItemNames = []string{"globalid", "localid", "groupid"}
 	inliningNames = []string{"auto", "always", "never"}
@@ -65,14 +63,14 @@ func fieldAttributes(f *abi.Field) []attribute {
 
 // instFields is the Flags, Aux and Pos of an instruction, unpacked.
 type instFields struct {
-	nsw, nuw, volatile, streaming bool
-	mem                           Mem
-	aux                           int64
-	pos                           Pos
+	nsw, nuw, volatile, streaming, indivisible bool
+	mem                                        Mem
+	aux                                        int64
+	pos                                        Pos
 }
 
 func (d *instFields) attributes(op Op) []attribute {
-	list := []attribute{{"nsw", &d.nsw}, {"nuw", &d.nuw}, {"volatile", &d.volatile}, {"streaming", &d.streaming}}
+	list := []attribute{{"nsw", &d.nsw}, {"nuw", &d.nuw}, {"volatile", &d.volatile}, {"streaming", &d.streaming}, {"indivisible", &d.indivisible}}
 	switch {
 	case hasMem(op):
 		size := "size"

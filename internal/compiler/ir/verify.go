@@ -256,6 +256,9 @@ func (c *verifier) allowsType(t Type) bool {
 }
 
 func (c *verifier) allowsInst(in *Inst, args []Value) bool {
+	if in.IsGeneric() || in.Op == OpAtomic && (in.Type == TI16 || in.Mem().Atomic.IsFloat()) {
+		return c.stage == Item
+	}
 	switch in.Op {
 	case OpCopy, OpZero, OpBarrier:
 		return c.stage == Item

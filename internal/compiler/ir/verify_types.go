@@ -25,6 +25,12 @@ func (c *verifier) wellTyped(in *Inst, args []Value) bool {
 	switch in.Op {
 	case OpIndex:
 		return t == TPtr && x == TPtr && y == TI64
+	case OpToGeneric, OpFromGeneric, OpInSpace:
+		result := TPtr
+		if in.Op == OpInSpace {
+			result = TBool
+		}
+		return t == result && x == TPtr && uint64(in.Aux) < uint64(Generic) && WritableSpaces.Has(Space(in.Aux))
 	case OpSplat:
 		return t.IsVector() && x == t.Elem()
 	case OpVector:
@@ -76,7 +82,7 @@ func (c *verifier) wellTypedAccess(in *Inst, args []Value) bool {
 		if in.Mem().Atomic == AtomicCmpXchg {
 			arity = 3
 		}
-		return (t == TI32 || t == TI64) && len(args) == arity && c.allHave(t, args[1:]) && in.Mem().Atomic <= AtomicCmpXchg
+		return t >= TI16 && t <= TI64 && len(args) == arity && c.allHave(t, args[1:]) && in.Mem().Atomic < NumAtomicOps
 	case OpCopy:
 		return t == TVoid && y == TPtr
 	case OpLoadMasked:

@@ -145,27 +145,17 @@ func (u *unit) isAlwaysValid(at *location) bool {
 	return at.index == ir.None && at.offset >= 0 && at.offset <= size-at.size
 }
 
-// spaces is a set of address spaces.
-type spaces uint8
-
-const (
-	sharedSpaces   spaces = 1<<ir.Global | 1<<ir.Local
-	writableSpaces        = sharedSpaces | 1<<ir.Private
-)
-
-func (s spaces) has(space ir.Space) bool { return s>>space&1 != 0 }
-
 // clobbers is the spaces that an instruction may read or change anywhere.
-func clobbers(in *ir.Inst) spaces {
+func clobbers(in *ir.Inst) ir.Spaces {
 	switch {
 	case in.Op == ir.OpCall:
-		return writableSpaces
+		return ir.WritableSpaces
 	case in.Op == ir.OpAtomic:
-		return sharedSpaces | 1<<in.Mem().Space
+		return ir.SharedSpaces | 1<<in.Mem().Space
 	case in.Op == ir.OpFence || in.Op == ir.OpBarrier:
-		return sharedSpaces
+		return ir.SharedSpaces
 	case in.Flags&ir.Volatile != 0:
-		return 1 << in.Mem().Space & writableSpaces
+		return 1 << in.Mem().Space & ir.WritableSpaces
 	}
 	return 0
 }

@@ -191,20 +191,9 @@ func (k *bulk) expand(b *ir.Builder, element int) {
 	}
 }
 
-// detour makes n blocks like the builder's unfinished one. The last takes over its successors.
-func detour(b *ir.Builder, n int) (first, last ir.BlockID) {
-	first = ir.BlockID(len(b.Blocks))
-	for range n {
-		last = b.NewBlock()
-		b.Blocks[last].Cold = b.Blocks[b.At].Cold
-	}
-	b.MoveSuccs(b.At, last)
-	return first, last
-}
-
 // countedLoop runs body for each I64 from 0 up to a positive count.
 func countedLoop(b *ir.Builder, count int64, body func(i ir.Value)) {
-	loop, after := detour(b, 2)
+	loop, after := b.Detour(2)
 	b.Jump(loop)
 	b.At = loop
 	i := b.Raw(ir.OpPhi, ir.TI64, 0, 0, b.Int(ir.TI64, 0))

@@ -7,12 +7,19 @@ import (
 )
 
 // RemoveDead drops the instructions that no effect or branch depends on.
-func RemoveDead(f *ir.Func) {
+func RemoveDead(f *ir.Func) { removeUnused(f, hasEffect) }
+
+// RemoveDeadArithmetic is RemoveDead, but keeps every load.
+func RemoveDeadArithmetic(f *ir.Func) {
+	removeUnused(f, func(in *ir.Inst) bool { return in.Op.Is(ir.Reads) || hasEffect(in) })
+}
+
+func removeUnused(f *ir.Func, stays func(*ir.Inst) bool) {
 	live := make([]bool, len(f.Insts))
 	work := make([]ir.Value, 0, 64)
 	for b := range f.Blocks {
 		for _, root := range f.Blocks[b].Code {
-			if !hasEffect(f.Inst(root)) {
+			if !stays(f.Inst(root)) {
 				continue
 			}
 			live[root] = true

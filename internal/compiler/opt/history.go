@@ -34,9 +34,9 @@ func newHistory(u *unit) history {
 func (h *history) enter(b ir.BlockID, complete bool) {
 	preds := h.unit.Blocks[b].Preds
 	if !complete {
-		h.forget(writableSpaces)
+		h.forget(ir.WritableSpaces)
 	} else if len(preds) > 0 {
-		var differ spaces
+		var differ ir.Spaces
 		h.heads = h.ends[preds[0]]
 		for _, p := range preds[1:] {
 			for space, head := range h.ends[p] {
@@ -52,12 +52,12 @@ func (h *history) enter(b ir.BlockID, complete bool) {
 
 func (h *history) leave(b ir.BlockID) { h.ends[b] = h.heads }
 
-func (h *history) forget(set spaces) {
+func (h *history) forget(set ir.Spaces) {
 	if set == 0 {
 		return
 	}
 	for space := range h.heads {
-		if set.has(ir.Space(space)) {
+		if set.Has(ir.Space(space)) {
 			h.heads[space] = int32(len(h.writes))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // loopEffects is what a loop does to memory, and how it can end.
 type loopEffects struct {
 	barrier, loads bool
-	clobbered      spaces
+	clobbered      ir.Spaces
 	accesses       []ir.Value
 	writes         []location
 	// lastTest dominates the latch and every way out but through the header.
@@ -40,7 +40,7 @@ func (h *hoister) findEffects() {
 			case set != 0:
 				e.clobbered |= set
 			case in.Op == ir.OpCopy || in.Op.Is(ir.Writes) && len(e.writes) == maxLoopWrites:
-				e.clobbered |= (1<<in.Mem().Space | 1<<in.Mem().From) & writableSpaces
+				e.clobbered |= (1<<in.Mem().Space | 1<<in.Mem().From) & ir.WritableSpaces
 			case in.Op.Is(ir.Writes):
 				e.writes = append(e.writes, locate(h.Func, v))
 				fallthrough
@@ -57,7 +57,7 @@ func (h *hoister) isMovableLoad(v ir.Value) bool {
 		return false
 	}
 	at := locate(h.Func, v)
-	if h.effects.clobbered.has(at.space) || slices.ContainsFunc(h.effects.writes, func(w location) bool { return h.mayAlias(&w, &at) }) {
+	if h.effects.clobbered.Has(at.space) || slices.ContainsFunc(h.effects.writes, func(w location) bool { return h.mayAlias(&w, &at) }) {
 		return false
 	}
 	if in.Block == h.loop.Header || h.isAlwaysValid(&at) {
@@ -156,7 +156,7 @@ func (h *hoister) keepInValues() {
 // provided that all are just like it and happen once in each trip.
 func (h *hoister) accessesLike(store ir.Value) []ir.Value {
 	at, t := locate(h.Func, store), h.Type(h.Arg(store, 1))
-	if h.effects.clobbered.has(at.space) {
+	if h.effects.clobbered.Has(at.space) {
 		return nil
 	}
 	var group []ir.Value
@@ -231,7 +231,7 @@ func (h *hoister) applyGuards() {
 }
 
 func guardRun(b *ir.Builder, test ir.Value, run []ir.Value) {
-	inside, after := detour(b, 2)
+	inside, after := b.Detour(2)
 	b.Branch(test, inside, after)
 	b.At = inside
 	for _, v := range run {

@@ -15,14 +15,16 @@ type Pass struct {
 	Run  func(m *ir.Module, facts *Facts)
 }
 
-// ItemPasses optimise what Extract gives. They leave no copies or zeroings, and
-// barriers only in the kernel. A launch that keeps OpenCL's vectors skips "scalarise".
+// ItemPasses optimise what Extract gives. They leave no copies, zeroings or generic pointers,
+// and barriers only in the kernel. A launch that keeps OpenCL's vectors skips "scalarise".
 var ItemPasses = []Pass{
 	{"inline", inline},
+	{"spaces", inferSpaces},
 	{"promote", item(promote)},
 	{"simplify", item(tidy)},
 	{"unroll", item(unroll)},
 	{"copies", item(thenTidy(promote, expandCopies))},
+	{"tags", tagPointers},
 	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},

@@ -1,38 +1,43 @@
 package spmd
 
-import (
-	"slices"
-
-	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
-)
+import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
 // Atomics run one lane after another. A work-group stays on one thread, so those
 // on local memory are plain loads and stores.
 
-var atomicOps = [...]ir.Op{
-	ir.AtomicAdd: ir.OpAdd, ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-	ir.AtomicMinS: ir.OpMinS, ir.AtomicMinU: ir.OpMinU, ir.AtomicMaxS: ir.OpMaxS, ir.AtomicMaxU: ir.OpMaxU,
-}
-
-// combine is what an atomic operation stores in the place of old.
-func (o *output) combine(op ir.AtomicOp, old ir.Value, operands []ir.Value) ir.Value {
-	switch op {
-	case ir.AtomicXchg:
-		return operands[0]
-	case ir.AtomicCmpXchg:
-		return o.Select(o.Binary(ir.OpEq, old, operands[1]), operands[0], old)
-	}
-	return o.Binary(atomicOps[op], old, operands[0])
-}
-
 func (o *output) scalarAtomic(m ir.Mem, address ir.Value, operands ...ir.Value) ir.Value {
 	t := o.Type(operands[0])
-	if m.Space == ir.Global {
+	if m.Space == ir.Global && t != ir.TI16 && !m.Atomic.IsFloat() {
 		return o.Raw(ir.OpAtomic, t, m.Aux(), 0, append([]ir.Value{address}, operands...)...)
 	}
+	return o.update(m, t, address, func(old ir.Value) ir.Value { return o.Combine(m.Atomic, old, operands...) })
+}
+
+// update replaces a value in memory by a function of it, in one indivisible step, and returns
+// the old value. A half word is changed within its word, whose other half stays as it is.
+func (o *output) update(m ir.Mem, t ir.Type, address ir.Value, change func(old ir.Value) ir.Value) (old ir.Value) {
 	plain := ir.Mem{Space: m.Space, Align: m.Align}
-	old := o.Load(t, address, plain)
-	o.Store(address, o.combine(m.Atomic, old, operands), plain)
+	if m.Space != ir.Global {
+		old = o.Load(t, address, plain)
+		o.Store(address, change(old), plain)
+		return old
+	}
+	word := max(t, ir.TI32)
+	shift := o.Int(word, 0)
+	if t != word {
+		address, shift = containingWord(&o.Builder, address)
+	}
+	exchange := ir.Mem{Space: ir.Global, Atomic: ir.AtomicCmpXchg, Align: word.Size()}
+	o.repeat(o.Raw(ir.OpLoad, word, plain.Aux(), ir.Volatile, address), func(expected ir.Value) (seen, again ir.Value) {
+		old = o.Convert(ir.OpTrunc, t.Kind(), o.Binary(ir.OpShrU, expected, shift))
+		wanted := change(old)
+		if t != word {
+			flips := o.Convert(ir.OpZExt, word.Kind(), o.Binary(ir.OpXor, old, wanted))
+			wanted = o.Binary(ir.OpXor, expected, o.Binary(ir.OpShl, flips, shift))
+		}
+		seen = o.Raw(ir.OpAtomic, word, exchange.Aux(), 0, address, wanted, expected)
+		return seen, o.Binary(ir.OpNe, seen, expected)
+	})
 	return old
 }
 
@@ -49,9 +54,11 @@ func (w *widener) atomic(v ir.Value, row int) ir.Value {
 		return w.scalarAtomic(m, w.scalarAddress(a), operands...)
 	case s.level() && m.Atomic < ir.AtomicXchg:
 		return w.atomicOnce(m, w.scalarAddress(a), operands[0])
+	case s.level() && m.Atomic.IsFloat():
+		return w.atomicInTurn(m, w.scalarAddress(a), operands[0])
 	case s.scalar() && s.stride == int64(in.Type.Size()) && m.Space == ir.Local:
 		old := w.move(a)
-		a.data, a.site = w.combine(m.Atomic, old, operands), 0
+		a.data, a.site = w.Combine(m.Atomic, old, operands...), 0
 		w.move(a)
 		return old
 	}
@@ -60,7 +67,7 @@ func (w *widener) atomic(v ir.Value, row int) ir.Value {
 
 // atomicOnce combines the operands of all lanes, and makes one atomic operation of them.
 func (w *widener) atomicOnce(m ir.Mem, address, x ir.Value) ir.Value {
-	op, t := atomicOps[m.Atomic], w.Type(x)
+	op, t := m.Atomic.Arithmetic(), w.Type(x)
 	ones := t.Kind().Ones()
 	neutral := w.Const(t, map[ir.Op]uint64{ir.OpAnd: ones, ir.OpMinU: ones, ir.OpMinS: ones >> 1, ir.OpMaxS: ^(ones >> 1)}[op])
 	shifted := func(x ir.Value, by int) ir.Value {
@@ -72,6 +79,24 @@ func (w *widener) atomicOnce(m ir.Mem, address, x ir.Value) ir.Value {
 	}
 	old := w.scalarAtomic(m, address, w.Extract(running, w.lanes-1))
 	return w.Binary(op, w.Splat(old, w.lanes), shifted(running, 1))
+}
+
+// atomicInTurn is atomicOnce for floats, whose sums must round as if the lanes had come one by one.
+func (w *widener) atomicInTurn(m ir.Mem, address, x ir.Value) ir.Value {
+	t := w.Type(x)
+	neutral := t.Kind().Ones() // a NaN
+	if m.Atomic == ir.AtomicFAdd {
+		neutral ^= neutral >> 1 // negative zero
+	}
+	x = w.Select(w.mask, x, w.Const(t, neutral))
+	olds := make([]ir.Value, w.lanes)
+	w.update(m, t.Elem(), address, func(running ir.Value) ir.Value {
+		for lane := range olds {
+			olds[lane], running = running, w.Combine(m.Atomic, running, w.Extract(x, lane))
+		}
+		return running
+	})
+	return w.Vector(olds...)
 }
 
 func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
@@ -138,24 +163,4 @@ func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 		return w.Undef(t)
 	}
 	return w.Load(t, results, stack)
-}
-
-// spins reports whether a function has a loop that waits to take a lock. In a gang, the
-// lane that got the lock would wait for the others to leave the loop, and never release it.
-func (k *kernel) spins(f *ir.Func) bool {
-	var triesLock func(v ir.Value, depth int) bool
-	triesLock = func(v ir.Value, depth int) bool {
-		in, args := f.Inst(v), f.Args(v)
-		if in.Op == ir.OpAtomic {
-			// A loop that retries an update expects another value each time, and always ends.
-			op := in.Mem().Atomic
-			return op == ir.AtomicXchg || op == ir.AtomicCmpXchg && f.Op(args[2]).Is(ir.Floating)
-		}
-		return depth > 0 && in.Op.Is(ir.Lanewise) && slices.ContainsFunc(args, func(x ir.Value) bool { return triesLock(x, depth-1) })
-	}
-	g := k.graphOf(f)
-	return slices.ContainsFunc(g.order, func(b ir.BlockID) bool {
-		end := f.Terminator(b)
-		return f.Op(end) == ir.OpBranch && g.leavesLoop(b) && triesLock(f.Arg(end, 0), 4)
-	})
 }

@@ -6,25 +6,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// rewrite lets replace emit other code in the place of any instruction, which it reports by returning true.
-func rewrite(f *ir.Func, replace func(b *ir.Builder, v ir.Value) bool) {
-	b := &ir.Builder{Func: f}
-	for id := range f.Blocks {
-		code := f.Blocks[id].Code
-		b.At, f.Blocks[id].Code = ir.BlockID(id), make([]ir.Value, 0, len(code))
-		for _, v := range code {
-			args := f.Args(v)
-			for i, x := range args {
-				args[i] = f.Find(x)
-			}
-			if b.Pos = f.Inst(v).Pos; !replace(b, v) {
-				f.Append(b.At, v)
-			}
-		}
-	}
-	f.Resolve()
-}
-
 // loadVectorArguments makes a kernel take its vectors by address, as it does structs.
 func loadVectorArguments(f *ir.Func) {
 	for i, p := range f.Params {
@@ -41,7 +22,7 @@ func loadVectorArguments(f *ir.Func) {
 // splitTriples removes loads and stores of three lanes, since gang form has only
 // powers of two. Scalarising has left such vectors nowhere else but at calls.
 func splitTriples(f *ir.Func) {
-	rewrite(f, func(b *ir.Builder, v ir.Value) bool {
+	f.Rewrite(func(b *ir.Builder, v ir.Value) bool {
 		t := movedType(f, v)
 		if t.Lanes() != 3 {
 			return false
@@ -84,7 +65,7 @@ func (k *kernel) passVectorsInMemory() {
 	for i, f := range funcs {
 		own := places[i]
 		loadParams := i > 0
-		rewrite(f, func(b *ir.Builder, v ir.Value) bool {
+		f.Rewrite(func(b *ir.Builder, v ir.Value) bool {
 			if loadParams {
 				loadParams = false
 				for j, p := range f.Params {

@@ -104,7 +104,7 @@ func mixedSlots(f *ir.Func) []bool {
 // inWords rewrites the private accesses to mixed or unknown slots as accesses to whole words.
 func inWords(f *ir.Func) {
 	mixed := mixedSlots(f)
-	rewrite(f, func(b *ir.Builder, v ir.Value) bool {
+	f.Rewrite(func(b *ir.Builder, v ir.Value) bool {
 		t, m := movedType(f, v), f.Inst(v).Mem()
 		if t == ir.TVoid || m.Space != ir.Private || t.Size() == wordSize && m.Align >= wordSize {
 			return false

@@ -107,6 +107,9 @@ func (l *lowering) access(v ir.Value, in *ir.Inst, args []ir.Value) vreg {
 	case ir.OpAtomic:
 		return l.atomic(v, t, in.Mem().Atomic, args)
 	}
+	if ir.Fence(in.Aux) != ir.FenceFull {
+		return 0 // the processor keeps every other order by itself
+	}
 	// A locked instruction is cheaper, but only this is promised to order streaming stores.
 	return l.Add(inst{Op: mfence})
 }

@@ -100,6 +100,9 @@ func (s *selector) Lower(v ir.Value) vreg {
 	case ir.OpAtomic:
 		return s.atomic(v)
 	case ir.OpFence:
+		if ir.Fence(s.IR.Inst(v).Aux) == ir.FenceImplied {
+			return 0
+		}
 		return s.Add(inst(plain, dmb))
 	case ir.OpBranch:
 		return s.branch(x)

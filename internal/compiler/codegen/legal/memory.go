@@ -203,17 +203,12 @@ func (l *legaliser) forEachBit(word ir.Value, emitBody func(number ir.Value)) {
 	l.enter(after)
 }
 
-var atomicArithmetic = [ir.AtomicCmpXchg + 1]ir.Op{
-	ir.AtomicAnd: ir.OpAnd, ir.AtomicOr: ir.OpOr, ir.AtomicXor: ir.OpXor,
-	ir.AtomicMinS: ir.OpMinS, ir.AtomicMinU: ir.OpMinU, ir.AtomicMaxS: ir.OpMaxS, ir.AtomicMaxU: ir.OpMaxU,
-}
-
 // atomic falls back on a compare-exchange loop, which writes nothing if the value
 // would not change: most minima and maxima then leave the cache line shared.
 func (l *legaliser) atomic(v ir.Value) ir.Value {
 	t, a := l.src.Type(v), accessOf(&l.src.Insts[v])
-	op := atomicArithmetic[a.mem.Atomic]
-	if op == ir.OpInvalid || l.native(ir.OpAtomic, t, ir.TVoid) {
+	op := a.mem.Atomic.Arithmetic()
+	if op == ir.OpInvalid || op == ir.OpAdd || l.native(ir.OpAtomic, t, ir.TVoid) {
 		return l.copy(v)
 	}
 	address, operand := l.scalar(l.src.Arg(v, 0)), l.scalar(l.src.Arg(v, 1))
