@@ -96,9 +96,9 @@ func Assemble(source func() *ir.Module, t target.Target) (code *codegen.Code, er
 // Tuning names what, besides the target, the code for this processor depends on.
 func Tuning(t target.Target) string {
 	if t == target.AVX2 || t == target.AVX512 {
-		return amd64.Tuning()
+		return amd64.Tuning(t)
 	}
-	return ""
+	return arm64.Tuning()
 }
 
 // Generate runs a job.

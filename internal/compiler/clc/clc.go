@@ -24,6 +24,8 @@ var Extensions = []string{
 	"cl_khr_int64_base_atomics",
 	"cl_khr_int64_extended_atomics",
 	"cl_khr_3d_image_writes",
+	"cl_khr_extended_bit_ops",
+	"cl_khr_integer_dot_product",
 	"cl_khr_fp16",
 	"cl_khr_fp64",
 }
@@ -34,6 +36,8 @@ var Features = []string{
 	"__opencl_c_fp64",
 	"__opencl_c_images",
 	"__opencl_c_int64",
+	"__opencl_c_integer_dot_product_input_4x8bit",
+	"__opencl_c_integer_dot_product_input_4x8bit_packed",
 	"__opencl_c_read_write_images",
 }
 

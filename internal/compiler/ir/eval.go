@@ -31,6 +31,8 @@ func Eval(op Op, to, from Kind, a, b, c uint64) uint64 {
 		return convert(op, to, from, a) & to.Ones()
 	case to.IsFloat():
 		return evalFloat(op, to, a, b, c)
+	case op.IsDot():
+		return evalDot(op, a, b, c)
 	}
 	return evalInt(op, to, a, b) & to.Ones()
 }

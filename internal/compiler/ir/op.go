@@ -59,6 +59,13 @@ const (
 	OpCtz // the width, for zero
 	OpPopcount
 
+	// Dot products, (x, y, sum) of I32: the sum plus the products of x's parts with y's, wrapping.
+
+	OpDotSS     // four signed bytes each
+	OpDotUU     // four unsigned bytes each
+	OpDotUS     // unsigned bytes in x, and signed ones in y
+	OpDotShorts // two signed 16-bit numbers each
+
 	// IEEE 754 arithmetic, rounding to nearest even, with denormals. The sign
 	// and payload of a NaN result are unspecified, except for FNeg and FAbs.
 	// For halves, see half.go.
@@ -235,6 +242,10 @@ var opTable = [NumOps]struct {
 	OpClz:         {"clz", 1, arithmetic},
 	OpCtz:         {"ctz", 1, arithmetic},
 	OpPopcount:    {"popcount", 1, arithmetic},
+	OpDotSS:       {"dotss", 3, symmetric},
+	OpDotUU:       {"dotuu", 3, symmetric},
+	OpDotUS:       {"dotus", 3, arithmetic},
+	OpDotShorts:   {"dotshorts", 3, symmetric},
 	OpFAdd:        {"fadd", 2, symmetric},
 	OpFSub:        {"fsub", 2, arithmetic},
 	OpFMul:        {"fmul", 2, symmetric},

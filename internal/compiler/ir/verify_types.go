@@ -131,6 +131,8 @@ func accepts(op Op, k Kind) bool {
 		return k.IsInt() || k == Ptr
 	case OpMulLowS, OpMulLowU:
 		return k == I64
+	case OpDotSS, OpDotUU, OpDotUS, OpDotShorts:
+		return k == I32
 	case OpRcpApprox, OpRsqrtApprox:
 		return k == F32
 	}

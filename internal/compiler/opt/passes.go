@@ -29,6 +29,7 @@ var ItemPasses = []Pass{
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
 	{"rows", item(thenTidy(unrollRows))},
+	{"dots", item(thenTidy(formDots, keepWords))},
 	{"scalarise", item(scalarise)},
 	{"compact", item(compact)},
 }

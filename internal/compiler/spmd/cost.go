@@ -236,7 +236,7 @@ func (m *model) account(b *body, v ir.Value) float64 {
 		return 13
 	default:
 		b.cycles.add(s, m.width(t), 0.5)
-		if t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.Is(ir.Compares) {
+		if t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.IsDot() || op.Is(ir.Compares) {
 			return 4
 		}
 		return 1.5

@@ -86,7 +86,7 @@ func converted(from, to number, pattern uint64, rounding int, saturate bool) (wa
 }
 
 func TestConvert(t *testing.T) {
-	numbers := slices.Concat(integers, floats)
+	numbers := slices.Concat(integers, floats, []number{half})
 	for _, from := range numbers {
 		values := from.boundaries()
 		for _, to := range numbers {
@@ -108,20 +108,11 @@ func TestConvert(t *testing.T) {
 	}
 }
 
-func fromHalf(bits uint64) float64 {
-	fraction, e := float64(bits&1023), int(bits>>10&31)
-	x := math.Ldexp(fraction+1024*truth(e > 0), max(e, 1)-25)
-	if e == 31 {
-		x = pick(inf, nan, fraction == 0, true, 0)
-	}
-	return math.Copysign(x, 0.5-float64(bits>>15))
-}
-
 func identical(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
 }
 
-func TestHalves(t *testing.T) {
+func TestHalfLoadsAndStores(t *testing.T) {
 	for _, n := range floats {
 		values := n.boundaries()
 		for rounding, r := range roundings {

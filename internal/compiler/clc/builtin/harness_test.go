@@ -109,12 +109,13 @@ type number struct {
 
 var (
 	single, double = number{"float", 32}, number{"double", 64}
+	half           = number{"half", 16}
 	floats         = []number{single, double}
 	integers       = []number{{"char", 8}, {"uchar", 8}, {"short", 16}, {"ushort", 16}, {"int", 32}, {"uint", 32}, {"long", 64}, {"ulong", 64}}
 )
 
 func (n number) String() string { return n.name }
-func (n number) isFloat() bool  { return n == single || n == double }
+func (n number) isFloat() bool  { return n == single || n == double || n == half }
 func (n number) isSigned() bool { return n.name[0] != 'u' }
 
 func (n number) unsigned() number {
@@ -124,14 +125,20 @@ func (n number) unsigned() number {
 func (n number) cut(bits uint64) uint64 { return bits << (64 - n.bits) >> (64 - n.bits) }
 
 func (n number) float(bits uint64) float64 {
-	if n == single {
+	switch n {
+	case half:
+		return fromHalf(bits)
+	case single:
 		return float64(math.Float32frombits(uint32(bits)))
 	}
 	return math.Float64frombits(bits)
 }
 
 func (n number) encode(x float64) uint64 {
-	if n == single {
+	switch n {
+	case half:
+		return toHalf(x)
+	case single:
 		return uint64(math.Float32bits(float32(x)))
 	}
 	return math.Float64bits(x)

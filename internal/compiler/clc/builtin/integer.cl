@@ -36,3 +36,45 @@ long mad_sat(long x, long y, long z) {
 @ T=int,uint N=any
 $T$N mul24($T$N x, $T$N y) { return x * y; }
 $T$N mad24($T$N x, $T$N y, $T$N z) { return x * y + z; }
+
+// Bit fields. A count may be the whole width, and then an offset of zero; or zero, and then any offset.
+=width (8 * sizeof($T))
+=low_bits (count == 0 ? 0 : ($U)-1 >> (${width} - count))
+@ yields T=integers N=any
+$T$N bitfield_insert($T$N base, $T$N insert, uint offset, uint count) { return bitselect(base, ($T$N)(insert << offset), ($T$N)($T)(${low_bits} << offset)); }
+$U$N bitfield_extract_unsigned($T$N base, uint offset, uint count) { return as_$U$N(base) >> offset & ($U)${low_bits}; }
+$I$N bitfield_extract_signed($T$N base, uint offset, uint count) {
+	$I$N top = as_$I$N(base) << (${width} - offset - count);
+	return top >> (${width} - count) & ($I)-(count != 0);
+}
+$T$N bit_reverse($T$N base) {
+	$U$N x = __swap_bits(__swap_bits(as_$U$N(base), 1), 2);
+	if (sizeof($T) > 1) x = __swap_bits(x, 4);
+	if (sizeof($T) > 2) x = __swap_bits(x, 8);
+	if (sizeof($T) > 4) x = __swap_bits(x, 16);
+	return as_$T$N(__op_rotl(x, ${width} / 2));
+}
+// Exchanges neighbouring runs of n bits.
+@ T=unsigneds N=any
+$T$N __swap_bits($T$N x, int n) {
+	$T even = ~0ul / ((1ul << n) + 1);
+	return x >> n & even | (x & even) << n;
+}
+
+// Dot products of four bytes.
+@ yields
+uint dot_4x8packed_uu_uint(uint a, uint b) { return __op_dotuu(a, b, 0); }
+int dot_4x8packed_ss_int(uint a, uint b) { return __op_dotss(a, b, 0); }
+int dot_4x8packed_us_int(uint a, uint b) { return __op_dotus(a, b, 0); }
+int dot_4x8packed_su_int(uint a, uint b) { return __op_dotus(b, a, 0); }
+uint dot(uchar4 a, uchar4 b) { return dot_4x8packed_uu_uint(as_uint(a), as_uint(b)); }
+int dot(char4 a, char4 b) { return dot_4x8packed_ss_int(as_uint(a), as_uint(b)); }
+int dot(uchar4 a, char4 b) { return dot_4x8packed_us_int(as_uint(a), as_uint(b)); }
+int dot(char4 a, uchar4 b) { return dot_4x8packed_su_int(as_uint(a), as_uint(b)); }
+uint dot_acc_sat(uchar4 a, uchar4 b, uint sum) { return add_sat(dot(a, b), sum); }
+int dot_acc_sat(char4 a, uchar4 b, int sum) { return add_sat(dot(a, b), sum); }
+uint dot_acc_sat_4x8packed_uu_uint(uint a, uint b, uint sum) { return add_sat(dot_4x8packed_uu_uint(a, b), sum); }
+@ yields T=char,uchar
+int dot_acc_sat($T4 a, char4 b, int sum) { return add_sat(dot(a, b), sum); }
+@ yields K=ss,us,su
+int dot_acc_sat_4x8packed_$K_int(uint a, uint b, int sum) { return add_sat(dot_4x8packed_$K_int(a, b), sum); }

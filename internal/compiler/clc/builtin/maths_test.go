@@ -66,7 +66,10 @@ func (n number) largest() float64 { return n.float(n.encode(inf) - 1) }
 
 // format gives the bits of precision and the least normal exponent, as big.Float counts them.
 func (n number) format() (digits, least int) {
-	if n == single {
+	switch n {
+	case half:
+		return 11, -13
+	case single:
 		return 24, -125
 	}
 	return 53, -1021
@@ -314,7 +317,10 @@ var exactly = []function{
 // ofOneType have references that depend on the precision.
 func ofOneType(n number) []function {
 	next := math.Nextafter
-	if n == single {
+	switch n {
+	case half:
+		next = nextHalf
+	case single:
 		next = func(x, y float64) float64 { return float64(math.Nextafter32(float32(x), float32(y))) }
 	}
 	_, least := n.format()
@@ -355,7 +361,7 @@ func checkFunctions(t *testing.T, n number, functions []function, second func(fl
 func identity(y float64) float64 { return y }
 
 func TestAccuracy(t *testing.T) {
-	for _, n := range floats {
+	for _, n := range append(floats, half) {
 		checkFunctions(t, n, approximate, identity)
 		checkFunctions(t, n, withInteger, saturated)
 		checkFunctions(t, n, exactly, identity)

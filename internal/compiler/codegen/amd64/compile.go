@@ -26,10 +26,7 @@ var backends = sync.Pool{New: func() any { return new(backend) }}
 
 // Compile turns a module in gang form into code for this processor's Tuning. It leaves the module in legal form.
 func Compile(m *ir.Module, t target.Target) (*codegen.Code, error) {
-	if !t.Runs() {
-		return compile(m, t, tuning{})
-	}
-	return compile(m, t, hostTuning())
+	return compile(m, t, hostTuning(t))
 }
 
 func compile(m *ir.Module, t target.Target, tuned tuning) (*codegen.Code, error) {

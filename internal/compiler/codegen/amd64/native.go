@@ -12,6 +12,9 @@ func (m machine) has(o op) bool { return o != 0 && (m.evex || rows[o].has(vex)) 
 
 // native is a legal.Native.
 func (m machine) native(o ir.Op, result, operand ir.Type) bool {
+	if o.IsDot() {
+		return result.IsVector() && (o == ir.OpDotShorts || o == ir.OpDotUS && m.vnni)
+	}
 	if !result.IsVector() && !operand.IsVector() {
 		switch o {
 		case ir.OpAddSatS, ir.OpAddSatU, ir.OpSubSatS, ir.OpSubSatU, ir.OpAtomic, ir.OpMulLowS, ir.OpMulLowU, ir.OpHalfToF, ir.OpFToHalf:

@@ -25,12 +25,13 @@ var (
 	variants = []variant{
 		avx2, {"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true}},
 		avx512, {"nogather512", target.AVX512, tuning{slowGather: true}},
+		{"vnni", target.AVX2, tuning{vnni: true}}, {"vnni512", target.AVX512, tuning{vnni: true}},
 	}
 )
 
 func (v variant) runner(t *testing.T) gangtest.Runner {
-	if !v.target.Runs() {
-		t.Skipf("this processor cannot run %s code", v.target)
+	if !v.target.Runs() || v.tuning.vnni && !hostTuning(v.target).vnni {
+		t.Skipf("this processor cannot run %s code", v.name)
 	}
 	return gangtest.Machine(func(m *ir.Module) ([]byte, error) {
 		code, err := compile(m, v.target, v.tuning)

@@ -222,6 +222,10 @@ var (
 	vpabs    = ints("vpabs", xx, both, evex, 0x381C, 0x381D, 0x381E, 0x381F)
 	vplzcnt  = ints("vplzcnt", xx, evex, evex, 0, 0, 0x3844, 0x3844)
 
+	vpmaddwd = def("vpmaddwd", xxx, both|p66|masked|commutes, 0x0FF5)
+	// A processor may have either encoding without the other.
+	vpdpbusd = [...]op{def("{vex} vpdpbusd", xxx, vex|p66|inPlace, 0x3850), def("vpdpbusd", xxx, evex|p66|bcst|inPlace, 0x3850)}
+
 	vpand  = logic("vpand", commutes, 0x0FDB)
 	vpandn = logic("vpandn", 0, 0x0FDF)
 	vpor   = logic("vpor", commutes, 0x0FEB)

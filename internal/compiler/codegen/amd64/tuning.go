@@ -1,18 +1,26 @@
 package amd64
 
-import "sync"
+import (
+	"fmt"
+	"sync"
 
-// tuning names the instructions that a processor runs as microcode, more slowly
-// than the plain ones that they stand for.
+	"golang.org/x/sys/cpu"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
+)
+
+// tuning is how processors with one target differ.
 type tuning struct {
+	// These run as microcode, more slowly than the plain instructions that they stand for.
 	slowGather, slowMaskedStore bool
 	faultyMaskedLoad            bool // QEMU 7.2 reads the inactive lanes too
+	vnni                        bool // vpdpbusd exists, in the target's encoding
 }
 
 // zen3And4 is the family number of those of AMD's processors.
 const zen3And4 = 0x19
 
-var hostTuning = sync.OnceValue(func() tuning {
+var familyTuning = sync.OnceValue(func() tuning {
 	if underQEMU() {
 		return tuning{slowGather: true, slowMaskedStore: true, faultyMaskedLoad: true}
 	}
@@ -20,16 +28,15 @@ var hostTuning = sync.OnceValue(func() tuning {
 	return tuning{slowGather: family != 0 && family < zen3And4, slowMaskedStore: family != 0 && family <= zen3And4}
 })
 
-// Tuning tells apart the processors for which Compile makes different code.
-// All of it runs on any processor that has the target.
-func Tuning() string {
-	switch t := hostTuning(); {
-	case t.faultyMaskedLoad:
-		return "qemu"
-	case t.slowGather:
-		return "zen"
-	case t.slowMaskedStore:
-		return "zen3"
+// hostTuning is for this processor, or for a plain one if this cannot run the target.
+func hostTuning(t target.Target) tuning {
+	if !t.Runs() {
+		return tuning{}
 	}
-	return "generic"
+	tuned := familyTuning()
+	tuned.vnni = t == target.AVX512 && cpu.X86.HasAVX512VNNI || t == target.AVX2 && cpu.X86.HasAVXVNNI
+	return tuned
 }
+
+// Tuning tells apart the processors for which Compile makes different code.
+func Tuning(t target.Target) string { return fmt.Sprint(hostTuning(t)) }

@@ -1,4 +1,5 @@
-// Package arm64 is the back end for 64-bit Arm with NEON. It needs only Armv8.0.
+// Package arm64 is the back end for 64-bit Arm with NEON. It needs only Armv8.0,
+// and uses the dot products of later versions where the processor has them.
 //
 // Selection puts a whole instruction word, less its registers, in each
 // codegen.Inst, so that encoding is mostly the filling of four fields. A Bool is 0
@@ -41,18 +42,21 @@ var backends = sync.Pool{New: func() any {
 }}
 
 // Compile turns a module in gang form, which it changes, into code that runs at any multiple of 4096.
-func Compile(m *ir.Module, t target.Target) (*codegen.Code, error) { return compile(m, t, nearBytes) }
+func Compile(m *ir.Module, t target.Target) (*codegen.Code, error) {
+	return compile(m, t, hostExtensions(), nearBytes)
+}
 
-func compile(m *ir.Module, t target.Target, near int) (*codegen.Code, error) {
+func compile(m *ir.Module, t target.Target, has extensions, near int) (*codegen.Code, error) {
 	if t != target.NEON {
 		return nil, fmt.Errorf("%v is not an arm64 target", t)
 	}
 	for _, f := range m.Funcs {
 		if len(f.Blocks) > 0 {
-			legal.Run(f, t, native)
+			legal.Run(f, t, has.native)
 		}
 	}
 	b := backends.Get().(*backend)
+	b.extensions = has
 	code := b.generate(m, false)
 	if len(code.Bytes) >= near {
 		code = b.generate(m, true)
@@ -72,8 +76,11 @@ func (b *backend) generate(m *ir.Module, far bool) *codegen.Code {
 	return code
 }
 
-func native(op ir.Op, result, operand ir.Type) bool {
+func (has extensions) native(op ir.Op, result, operand ir.Type) bool {
 	k := result.Kind()
+	if op.IsDot() {
+		return result.IsVector() && (op != ir.OpDotUS || has.mixedDot)
+	}
 	if !result.IsVector() {
 		switch op {
 		case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU, ir.OpAddSatS, ir.OpAddSatU, ir.OpSubSatS, ir.OpSubSatU, ir.OpAbs,

@@ -10,9 +10,9 @@ import (
 )
 
 // compiler gives code of that many bytes or more the long forms of branches and constants.
-func compiler(near int) func(*ir.Module) ([]byte, error) {
+func compiler(has extensions, near int) func(*ir.Module) ([]byte, error) {
 	return func(m *ir.Module) ([]byte, error) {
-		code, err := compile(m, target.NEON, near)
+		code, err := compile(m, target.NEON, has, near)
 		if err != nil {
 			return nil, err
 		}
@@ -32,13 +32,13 @@ func TestAgreesWithInterpreter(t *testing.T) {
 	if testing.Short() {
 		programs = 60
 	}
-	gangtest.Suite(t, gangtest.Machine(compiler(nearBytes)), programs)
+	gangtest.Suite(t, gangtest.Machine(compiler(hostExtensions(), nearBytes)), programs)
 }
 
 func TestLongFormsAgreeWithInterpreter(t *testing.T) {
 	needProcessor(t)
 	for seed := range uint64(20) {
-		if err := gangtest.Random(seed).Check(gangtest.Machine(compiler(0))); err != nil {
+		if err := gangtest.Random(seed).Check(gangtest.Machine(compiler(hostExtensions(), 0))); err != nil {
 			t.Errorf("seed %d: %v", seed, err)
 		}
 	}

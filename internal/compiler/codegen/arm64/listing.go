@@ -1,6 +1,7 @@
 package arm64
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strings"
 
@@ -20,7 +21,9 @@ func list(code *codegen.Code, files []string) string {
 			}
 		}
 		text := fmt.Sprintf(".byte %x", code.Bytes[at:at+4])
-		if in, err := arm64asm.Decode(code.Bytes[at:]); err == nil {
+		if dot, ok := spellDot(word(binary.LittleEndian.Uint32(code.Bytes[at:]))); ok {
+			text = dot
+		} else if in, err := arm64asm.Decode(code.Bytes[at:]); err == nil {
 			text = strings.TrimSpace(arm64asm.GNUSyntax(in))
 		}
 		fmt.Fprintf(&out, "%6x  %s\n", at, text)

@@ -9,7 +9,10 @@ import (
 
 type vreg = codegen.VReg
 
-type selector struct{ *codegen.Selector }
+type selector struct {
+	*codegen.Selector
+	extensions
+}
 
 // The types of intermediate results.
 var (

@@ -32,6 +32,8 @@ func (s *selector) vector(v ir.Value) vreg {
 		return s.op(t, smull|when(op == ir.OpMulLowU, unsigned)|lanesOf(4), s.lowWords(x), s.lowWords(y))
 	case ir.OpShl, ir.OpShrS, ir.OpShrU:
 		return s.vectorShift(op, t, x, y)
+	case ir.OpDotSS, ir.OpDotUU, ir.OpDotUS, ir.OpDotShorts:
+		return s.dotProduct(op, t, x, y, z)
 	case ir.OpPopcount:
 		counts := s.directly(v, cnt|extent(t))
 		for size := 1; size < k.Size(); size *= 2 {

@@ -40,6 +40,8 @@ func kindsOf(op ir.Op) []ir.Kind {
 		return ints[1:]
 	case ir.OpSToF, ir.OpUToF, ir.OpAtomic:
 		return words
+	case ir.OpDotSS, ir.OpDotUU, ir.OpDotUS, ir.OpDotShorts:
+		return words[:1]
 	case ir.OpFToS, ir.OpFToU:
 		return floats
 	case ir.OpRcpApprox, ir.OpRsqrtApprox, ir.OpFExt, ir.OpFToHalf:

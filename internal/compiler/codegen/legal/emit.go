@@ -65,7 +65,7 @@ func (l *legaliser) op(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		return v
 	}
 	if !l.selectable(op, t, x, y) {
-		if v := l.expand(op, t, x, y); v != ir.None {
+		if v := l.expand(op, t, x, y, z); v != ir.None {
 			return v
 		}
 	}

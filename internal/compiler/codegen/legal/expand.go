@@ -6,8 +6,10 @@ package legal
 import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
 // expand returns None for an operation that every back end must have.
-func (l *legaliser) expand(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
+func (l *legaliser) expand(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 	switch {
+	case op.IsDot():
+		return l.expandDot(op, x, y, z)
 	case needsPromotion(op, l.Type(x)):
 		return l.promoted(op, ir.I32, x, y)
 	case op.Is(ir.Converts):
@@ -192,10 +194,8 @@ func (l *legaliser) doubled(op ir.Op, x, y ir.Value) ir.Value {
 			return l.splat(l.to(extension(op), k+1, l.Arg(v, 0)), t.Lanes()/2)
 		}
 		switch v = l.view(k+1, v); {
-		case odd && isSigned(op):
-			return l.binaryInt(ir.OpShrS, v, int64(width))
 		case odd:
-			return l.shr(v, width)
+			return l.upperHalves(isSigned(op), v)
 		case ignoresHighBits(op):
 			return v
 		}
@@ -203,6 +203,15 @@ func (l *legaliser) doubled(op ir.Op, x, y ir.Value) ir.Value {
 	}
 	even := l.extendWithin(false, width, l.onExtended(op, k, lanes(x, false), lanes(y, false)))
 	return l.view(k, l.or(even, l.shl(l.onExtended(op, k, lanes(x, true), lanes(y, true)), width)))
+}
+
+// upperHalves extends the upper half of each lane over all of it.
+func (l *legaliser) upperHalves(signed bool, x ir.Value) ir.Value {
+	width := l.kind(x).Bits() / 2
+	if signed {
+		return l.binaryInt(ir.OpShrS, x, int64(width))
+	}
+	return l.shr(x, width)
 }
 
 // extendWithin extends the low bits of each lane over the rest of it.

@@ -46,6 +46,8 @@ type legaliser struct {
 	native   Native
 	regBytes int
 	maskRegs bool
+	// slowMultiply is set where a product of words may cost twice one of shorts.
+	slowMultiply bool
 
 	at    ir.BlockID
 	pos   ir.Pos
@@ -78,6 +80,7 @@ func Run(f *ir.Func, t target.Target, native Native) {
 	dom := ir.Dominators(f)
 	l := legalisers.Get().(*legaliser)
 	l.src, l.native, l.regBytes, l.maskRegs = f, native, t.VectorBytes(), t.HasMaskRegisters()
+	l.slowMultiply = t != target.NEON
 	l.declare()
 	l.chooseWidths(dom)
 	for _, b := range dom.Order {

@@ -49,6 +49,9 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		if t.Kind() == ir.I64 && t.IsVector() {
 			return l.narrowProduct(x, y)
 		}
+		if t.Kind() == ir.I32 && t.IsVector() {
+			return l.shortProduct(x, y)
+		}
 	case ir.OpMulLowS, ir.OpMulLowU:
 		if zero {
 			return y
@@ -149,6 +152,10 @@ func (l *legaliser) leadingZeros(v ir.Value, depth int) int {
 		return max(min(of(0), of(1))-1, 0)
 	case ir.OpMul:
 		return max(of(0)+of(1)-width, 0)
+	case ir.OpDotShorts:
+		if x, y := of(0), of(1); min(x, y) > width/2 && l.isZero(l.Arg(v, 2)) {
+			return x + y - width
+		}
 	case ir.OpShrU:
 		return min(of(0)+l.knownCount(v), width)
 	}
