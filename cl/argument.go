@@ -104,7 +104,7 @@ func bindValue(t reflect.Type, l *abi.Layout) (binding, error) {
 	switch scalar := l.Elem == nil; {
 	case scalar && t == reflect.TypeFor[int]() && (l.Scalar == abi.Signed || l.Scalar == abi.Unsigned):
 		return binding{t, passInt, l.Size}, nil
-	case scalar && t == reflect.TypeFor[float64]() && l.Scalar == abi.Float && l.Size == 4:
+	case scalar && t == reflect.TypeFor[float64]() && l.Scalar == abi.Float && l.Size < 8:
 		return binding{t, passFloat, l.Size}, nil
 	}
 	return binding{t, passBytes, l.Size}, matchValue(t, l)
@@ -185,8 +185,13 @@ func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b binding, da
 		return kernel.SetValue(i, c.copyOf(unsafe.Pointer(&v), b.size)) // devices are little-endian
 	case passFloat:
 		exact := *(*float64)(data)
-		v := float32(exact)
-		if math.IsInf(float64(v), 0) && !math.IsInf(exact, 0) {
+		rounded := float32(exact)
+		v := math.Float32bits(rounded)
+		if b.size == 2 {
+			half := HalfOf(exact)
+			rounded, v = half.Float32(), uint32(half)
+		}
+		if math.IsInf(float64(rounded), 0) && !math.IsInf(exact, 0) {
 			return fmt.Errorf("it cannot hold %g", exact)
 		}
 		return kernel.SetValue(i, c.copyOf(unsafe.Pointer(&v), b.size))

@@ -56,7 +56,7 @@ func goNumber(t reflect.Type) number {
 	return number{}
 }
 
-// kernelNumber gives the Go number that stands for a kernel's: Go has no half and no device pointer.
+// kernelNumber gives the Go number that stands for a kernel's: a half is its bits, and so is a device pointer.
 func kernelNumber(l *abi.Layout) number {
 	if l.Scalar == abi.Address || l.Scalar == abi.Float && l.Size == 2 {
 		return number{abi.Unsigned, l.Size}

@@ -72,10 +72,10 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(maxBufferPixels), nil
 	case driver.DEVICE_SINGLE_FP_CONFIG:
 		return uint64(floatConfig | driver.FP_CORRECTLY_ROUNDED_DIVIDE_SQRT), nil
-	case driver.DEVICE_DOUBLE_FP_CONFIG:
+	case driver.DEVICE_DOUBLE_FP_CONFIG, driver.DEVICE_HALF_FP_CONFIG:
 		return uint64(floatConfig), nil
-	case driver.DEVICE_HALF_FP_CONFIG:
-		return ifHalf[uint64](driver.FP_DENORM | driver.FP_INF_NAN | driver.FP_ROUND_TO_NEAREST), nil
+	case driver.DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES:
+		return uint64(driver.DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED | driver.DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT), nil
 	case driver.DEVICE_GLOBAL_MEM_CACHE_TYPE:
 		return uint32(driver.READ_WRITE_CACHE), nil
 	case driver.DEVICE_LOCAL_MEM_TYPE:
@@ -131,13 +131,6 @@ func ifFeature[T any](feature string, value T) (zero T) {
 	return zero
 }
 
-func ifHalf[T any](value T) (zero T) {
-	if slices.Contains(compiler.Extensions(), "cl_khr_fp16") {
-		return value
-	}
-	return zero
-}
-
 func atomicCapabilities() uint64 {
 	return driver.DEVICE_ATOMIC_ORDER_RELAXED | driver.DEVICE_ATOMIC_SCOPE_WORK_GROUP |
 		ifFeature[uint64]("atomic_order_acq_rel", driver.DEVICE_ATOMIC_ORDER_ACQ_REL) |
@@ -188,20 +181,21 @@ func (d *Device) Info(param uint32) (any, error) {
 
 	// Work-items fill the vector lanes, so a kernel gains nothing by vector types of its own.
 	case driver.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, driver.DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, driver.DEVICE_PREFERRED_VECTOR_WIDTH_INT,
-		driver.DEVICE_PREFERRED_VECTOR_WIDTH_LONG, driver.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, driver.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
+		driver.DEVICE_PREFERRED_VECTOR_WIDTH_LONG, driver.DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, driver.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+		driver.DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
 		return uint32(1), nil
-	case driver.DEVICE_PREFERRED_VECTOR_WIDTH_HALF:
-		return ifHalf[uint32](1), nil
 	case driver.DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
 		return lanes(1), nil
 	case driver.DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
 		return lanes(2), nil
-	case driver.DEVICE_NATIVE_VECTOR_WIDTH_INT, driver.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+	case driver.DEVICE_NATIVE_VECTOR_WIDTH_INT, driver.DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, driver.DEVICE_NATIVE_VECTOR_WIDTH_HALF:
 		return lanes(4), nil
 	case driver.DEVICE_NATIVE_VECTOR_WIDTH_LONG, driver.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
 		return lanes(8), nil
-	case driver.DEVICE_NATIVE_VECTOR_WIDTH_HALF:
-		return ifHalf(lanes(4)), nil
+	case driver.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT, driver.DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED:
+		// Signed, unsigned and mixed, without and with saturation: every target multiplies packed numbers.
+		accelerated := uint32(min(desc.VectorBytes, 1))
+		return bytesOf(slices.Repeat([]uint32{accelerated}, 6)...), nil
 
 	case driver.DEVICE_REFERENCE_COUNT:
 		return d.References(), nil

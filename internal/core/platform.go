@@ -55,6 +55,7 @@ func BrokenPlatform(err error) *Platform {
 func (p *Platform) extensions() (names []string, versions []nameVersion) {
 	names = slices.Clone(compiler.Extensions())
 	versions = versioned(version(1, 0, 0), names...)
+	versions[slices.Index(names, "cl_khr_integer_dot_product")].Version = version(2, 0, 0) // which has the acceleration queries
 	for _, e := range p.Extensions {
 		names = append(names, e.Name)
 		versions = append(versions, versioned(version(e.Major, e.Minor, e.Patch), e.Name)...)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -59,5 +60,23 @@ func TestStreamingStores(t *testing.T) {
 	}
 	for _, items := range []int{640, 1000} {
 		agrees(t, p, randkernel.Case{Kernel: "k", Global: []int{items}, Args: patternArgs([]int{items})}, all)
+	}
+}
+
+func TestDotProductsKeepToWords(t *testing.T) {
+	source, err := os.ReadFile("testdata/dots.cl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := build(t, preamble+string(source), "")
+	for _, kernel := range p.Kernels() {
+		text, err := load(t, p, kernel.Name, Options{Target: target.AVX2}).Listing("ir", 1, [3]int{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		hasDots, hasParts := strings.Contains(text, "= dot"), strings.Contains(text, " i8") || strings.Contains(text, " i16")
+		if strings.HasPrefix(kernel.Name, "word_") && (!hasDots || hasParts) || kernel.Name == "filter" && hasDots {
+			t.Errorf("%s became:\n%s", kernel.Name, text)
+		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 )
 
 var (
@@ -60,6 +62,29 @@ func checkExpectations(t *testing.T, v variant, module string) {
 		}
 		if (e[1] == v.name || e[1] == "both") && (listing == "" || regexp.MustCompile(e[4]).MatchString(listing) == (e[3] != "")) {
 			t.Errorf("%s for %s fails %q:\n%s", m.Funcs[0].Name, v.name, e[0], listing)
+		}
+	}
+}
+
+// Few machines can run this, so its operands are checked by name: the sum, the unsigned bytes, the signed ones.
+func TestVNNITakesItsOperandsInOrder(t *testing.T) {
+	want := regexp.MustCompile(`(?s)vmovups (.mm\d+), .mmword ptr \[rdi\].*vmovups (.mm\d+), .mmword ptr \[rsi\].*vpdpbusd (.mm\d+), (.mm\d+), .mmword ptr \[rdi\+0x40\]`)
+	for _, set := range []target.Target{target.AVX2, target.AVX512} {
+		code, err := compile(mustParse(t, `func @f(%in ptr, %out ptr) i64 {
+			%x = load i32x8 %in
+			%sum = load i32x8 %out
+			%next = index ptr %in, 64 scale=1
+			%y = load i32x8 %next
+			%dot = dotus i32x8 %x, %y, %sum
+			store %out, %dot
+			return 0
+		}`), set, tuning{vnni: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		text := code.Listing()
+		if m := want.FindStringSubmatch(text); m == nil || m[3] != m[2] || m[4] != m[1] || strings.Contains(text, "{vex}") != (set == target.AVX2) {
+			t.Errorf("%s:\n%s", set, text)
 		}
 	}
 }

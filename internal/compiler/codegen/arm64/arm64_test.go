@@ -35,6 +35,13 @@ func TestAgreesWithInterpreter(t *testing.T) {
 	gangtest.Suite(t, gangtest.Machine(compiler(hostExtensions(), nearBytes)), programs)
 }
 
+func TestDotProductsWithFewerExtensions(t *testing.T) {
+	needProcessor(t)
+	for _, has := range []extensions{{}, {dot: hostExtensions().dot}} {
+		gangtest.Operations(t, gangtest.Machine(compiler(has, nearBytes)), ir.Op.IsDot)
+	}
+}
+
 func TestLongFormsAgreeWithInterpreter(t *testing.T) {
 	needProcessor(t)
 	for seed := range uint64(20) {

@@ -107,30 +107,35 @@ func (c *Case) run(run Runner) (uint64, []byte, error) {
 	return result, out, err
 }
 
-// Suite checks every operation on every kind and many widths, then that many
-// random programs. The subtests are named like "op/mul.i8" and "random/17".
-func Suite(t *testing.T, run Runner, programs int) {
-	check := func(name string, generate func() *Case) {
-		t.Run(name, func(t *testing.T) {
-			if err := generate().Check(run); err != nil {
-				t.Error(err)
-				if testing.Verbose() {
-					t.Log(generate().Module)
-				}
+func check(t *testing.T, run Runner, name string, generate func() *Case) {
+	t.Run(name, func(t *testing.T) {
+		if err := generate().Check(run); err != nil {
+			t.Error(err)
+			if testing.Verbose() {
+				t.Log(generate().Module)
 			}
-		})
-	}
-	for i, s := range steps() {
-		if testenv.Race && i%8 != 0 {
-			continue
 		}
-		check(fmt.Sprintf("op/%v.%v", s.op, s.kind), s.alone)
+	})
+}
+
+// Operations checks some operations on every kind and many widths.
+func Operations(t *testing.T, run Runner, chosen func(ir.Op) bool) {
+	for i, s := range steps() {
+		if chosen(s.op) && (!testenv.Race || i%8 == 0) {
+			check(t, run, fmt.Sprintf("op/%v.%v", s.op, s.kind), s.alone)
+		}
 	}
+}
+
+// Suite checks every operation, then that many random programs. The subtests are
+// named like "op/mul.i8" and "random/17".
+func Suite(t *testing.T, run Runner, programs int) {
+	Operations(t, run, func(ir.Op) bool { return true })
 	t.Run("edge", func(t *testing.T) { checkEdge(t, run) })
 	if testenv.Race {
 		programs /= 8
 	}
 	for seed := range programs {
-		check(fmt.Sprint("random/", seed), func() *Case { return Random(uint64(seed)) })
+		check(t, run, fmt.Sprint("random/", seed), func() *Case { return Random(uint64(seed)) })
 	}
 }
