@@ -21,7 +21,7 @@ import (
 //
 //	magic, version (1 byte), CRC-32 of the rest (4 bytes, little-endian), and the payload in DEFLATE
 //	payload: kind, settings, then for each translation unit
-//	         language version, 1 if constants are single, length, text
+//	         language version, 1 if constants are single plus 2 if pointers are generic, length, text
 //
 // Numbers in the payload are unsigned varints.
 const (
@@ -91,7 +91,7 @@ func (p *Program) writePayload(w io.Writer) {
 	numbers(uint64(p.kind), p.settings.bits())
 	for _, u := range p.texts {
 		u.printed.Do(u.print)
-		numbers(uint64(u.dialect.Version), bit(u.dialect.SingleConsts), uint64(len(u.text)))
+		numbers(uint64(u.dialect.Version), bit(u.dialect.SingleConsts)|bit(u.dialect.Generic)<<1, uint64(len(u.text)))
 		_, _ = w.Write(u.text)
 	}
 }
@@ -159,7 +159,8 @@ func Open(packed []byte) (*Program, error) {
 		p.kind = Kind(number(int(Object), int(Executable)))
 		p.settings = settingsOf(number(0, 1<<len(p.settings.flags())-1))
 		for len(payload) > 0 {
-			dialect := parse.Config{Version: int(number(100, 300)), SingleConsts: number(0, 1) == 1}
+			version, flags := number(100, 310), number(0, 3)
+			dialect := parse.Config{Version: int(version), SingleConsts: flags&1 != 0, Generic: flags&2 != 0}
 			length := number(1, len(payload))
 			if length > uint64(len(payload)) {
 				report.Fatalf(0, "the contents are cut short")

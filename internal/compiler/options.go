@@ -87,6 +87,7 @@ func (o *options) setFlag(word string, linking bool) bool {
 	switch word {
 	case "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CL3.1":
 		o.Version = 100*int(word[10]-'0') + 10*int(word[12]-'0')
+		o.Generic = o.Version >= 200
 	case "-cl-single-precision-constant":
 		o.SingleConsts = true
 	case "-cl-fast-relaxed-math":

@@ -65,9 +65,6 @@ func compile(src Source, optionText string, headers map[string]string, kind Kind
 	}
 	p, log := &Program{kind: kind, settings: o.Settings}, &source.Log{Quiet: o.quiet, Strict: o.strict}
 	return p.produce(log, ErrSource, func() {
-		if o.Version == 200 || o.Version > 300 {
-			source.Reporter{Log: log}.Fatalf(0, "OpenCL C %d.%d is not supported; use -cl-std=CL1.2 or -cl-std=CL3.0", o.Version/100, o.Version/10%10)
-		}
 		p.addUnit(clc.Preprocess(cmp.Or(src.Name, "<source>"), src.Text, &o.Options, headers, log), o.Config, log)
 	})
 }
@@ -95,6 +92,9 @@ func (p *Program) Kernels() []*abi.Signature {
 	}
 	return signatures
 }
+
+// MaxVariableBytes bounds one variable in the global address space.
+const MaxVariableBytes = parse.MaxVariableBytes
 
 // Extensions lists the language extensions, for a device to report.
 func Extensions() []string { return slices.Clone(clc.Extensions) }

@@ -162,7 +162,7 @@ func TestOptions(t *testing.T) {
 	}
 	for options, want := range map[string]error{
 		"-D": ErrOptions, "-nonsense": ErrOptions, "-cl-std=CL9.9": ErrOptions, `-I "open`: ErrOptions, "-create-library": ErrOptions,
-		"-DV -cl-std=CL2.0": ErrSource, "-DV=1 -DV=2 -Werror": ErrSource, "-DV=1 -DV=2 -Werror -w": nil, "-DV=1 -DV=2": nil,
+		"-DV -cl-std=CL2.0": nil, "-DV=1 -DV=2 -Werror": ErrSource, "-DV=1 -DV=2 -Werror -w": nil, "-DV=1 -DV=2": nil,
 	} {
 		if _, _, err := Build(Source{Text: text}, options); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", options, err, want)

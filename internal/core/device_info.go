@@ -35,7 +35,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return "OpenCL C 1.2 Trefoil", nil
 	case driver.DEVICE_OPENCL_C_ALL_VERSIONS:
 		var all []nameVersion
-		for _, v := range [][2]uint32{{1, 0}, {1, 1}, {1, 2}, {3, 0}} {
+		for _, v := range [][2]uint32{{1, 0}, {1, 1}, {1, 2}, {3, 0}, {3, 1}} {
 			all = append(all, versioned(version(v[0], v[1], 0), "OpenCL C")...)
 		}
 		return all, nil
@@ -87,15 +87,17 @@ func fixedDeviceInfo(param uint32) (any, error) {
 	case driver.DEVICE_QUEUE_ON_HOST_PROPERTIES, driver.DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
 		return uint64(queueProperties), nil
 	case driver.DEVICE_MAX_GLOBAL_VARIABLE_SIZE, driver.DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
-		return ifFeature[uint64]("program_scope_global_variables", 16<<20), nil
+		return uint64(compiler.MaxVariableBytes), nil
+	case driver.DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, driver.DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, driver.DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
+		return uint64(floatAtomicCapabilities), nil
 	case driver.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
-		return ifFeature("generic_address_space", true), nil
+		return true, nil
 	case driver.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
 		return ifFeature("work_group_collective_functions", true), nil
 	case driver.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
-		return atomicCapabilities(), nil
+		return uint64(atomicCapabilities), nil
 	case driver.DEVICE_ATOMIC_FENCE_CAPABILITIES:
-		return atomicCapabilities() | driver.DEVICE_ATOMIC_ORDER_ACQ_REL | driver.DEVICE_ATOMIC_SCOPE_WORK_ITEM, nil
+		return uint64(atomicCapabilities | driver.DEVICE_ATOMIC_SCOPE_WORK_ITEM), nil
 	case driver.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
 		return uint64(driver.COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | driver.COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR), nil
 	case driver.DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR:
@@ -131,13 +133,12 @@ func ifFeature[T any](feature string, value T) (zero T) {
 	return zero
 }
 
-func atomicCapabilities() uint64 {
-	return driver.DEVICE_ATOMIC_ORDER_RELAXED | driver.DEVICE_ATOMIC_SCOPE_WORK_GROUP |
-		ifFeature[uint64]("atomic_order_acq_rel", driver.DEVICE_ATOMIC_ORDER_ACQ_REL) |
-		ifFeature[uint64]("atomic_order_seq_cst", driver.DEVICE_ATOMIC_ORDER_SEQ_CST) |
-		ifFeature[uint64]("atomic_scope_device", driver.DEVICE_ATOMIC_SCOPE_DEVICE) |
-		ifFeature[uint64]("atomic_scope_all_devices", driver.DEVICE_ATOMIC_SCOPE_ALL_DEVICES)
-}
+const (
+	atomicCapabilities = driver.DEVICE_ATOMIC_ORDER_RELAXED | driver.DEVICE_ATOMIC_ORDER_ACQ_REL | driver.DEVICE_ATOMIC_ORDER_SEQ_CST |
+		driver.DEVICE_ATOMIC_SCOPE_WORK_GROUP | driver.DEVICE_ATOMIC_SCOPE_DEVICE | driver.DEVICE_ATOMIC_SCOPE_ALL_DEVICES
+	floatAtomicCapabilities = driver.DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | driver.DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | driver.DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
+		driver.DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT | driver.DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | driver.DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT
+)
 
 // Info answers clGetDeviceInfo.
 func (d *Device) Info(param uint32) (any, error) {

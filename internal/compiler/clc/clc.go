@@ -28,16 +28,37 @@ var Extensions = []string{
 	"cl_khr_integer_dot_product",
 	"cl_khr_fp16",
 	"cl_khr_fp64",
+	"cl_ext_float_atomics",
 }
 
-// Features are the optional features of OpenCL C 3.0. In that version each is a predefined macro.
+// Features are the optional features of OpenCL C 3.0. From version 2.0 on each is a predefined macro.
 var Features = []string{
 	"__opencl_c_3d_image_writes",
+	"__opencl_c_atomic_order_acq_rel",
+	"__opencl_c_atomic_order_seq_cst",
+	"__opencl_c_atomic_scope_all_devices",
+	"__opencl_c_atomic_scope_device",
+	"__opencl_c_ext_fp16_global_atomic_add",
+	"__opencl_c_ext_fp16_global_atomic_load_store",
+	"__opencl_c_ext_fp16_global_atomic_min_max",
+	"__opencl_c_ext_fp16_local_atomic_add",
+	"__opencl_c_ext_fp16_local_atomic_load_store",
+	"__opencl_c_ext_fp16_local_atomic_min_max",
+	"__opencl_c_ext_fp32_global_atomic_add",
+	"__opencl_c_ext_fp32_global_atomic_min_max",
+	"__opencl_c_ext_fp32_local_atomic_add",
+	"__opencl_c_ext_fp32_local_atomic_min_max",
+	"__opencl_c_ext_fp64_global_atomic_add",
+	"__opencl_c_ext_fp64_global_atomic_min_max",
+	"__opencl_c_ext_fp64_local_atomic_add",
+	"__opencl_c_ext_fp64_local_atomic_min_max",
 	"__opencl_c_fp64",
+	"__opencl_c_generic_address_space",
 	"__opencl_c_images",
 	"__opencl_c_int64",
 	"__opencl_c_integer_dot_product_input_4x8bit",
 	"__opencl_c_integer_dot_product_input_4x8bit_packed",
+	"__opencl_c_program_scope_global_variables",
 	"__opencl_c_read_write_images",
 }
 
@@ -79,7 +100,7 @@ func (o *Options) predefined(name string) (definition string, ok bool) {
 		return " 310", true
 	case "__OPENCL_C_VERSION__":
 		return " " + strconv.Itoa(o.Version), true
-	case "CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_3_0":
+	case "CL_VERSION_1_0", "CL_VERSION_1_1", "CL_VERSION_1_2", "CL_VERSION_2_0", "CL_VERSION_3_0", "CL_VERSION_3_1":
 		return " " + name[11:12] + name[13:] + "0", true
 	case "__ENDIAN_LITTLE__", "__IMAGE_SUPPORT__", "__STDC__", "__TREFOIL__":
 		return " 1", true
@@ -93,10 +114,10 @@ func (o *Options) predefined(name string) (definition string, ok bool) {
 		return "(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(typen)))", true
 	}
 	switch {
-	case strings.HasPrefix(name, "cl_khr_"):
+	case strings.HasPrefix(name, "cl_"):
 		return " 1", slices.Contains(Extensions, name)
 	case strings.HasPrefix(name, "__opencl_c_"):
-		return " 1", o.Version >= 300 && slices.Contains(Features, name)
+		return " 1", o.Version >= 200 && slices.Contains(Features, name)
 	}
 	if body, ok := builtin.Macro(name, o.Version); ok {
 		return " " + body, true

@@ -42,8 +42,9 @@ type binding struct {
 	reg reg
 	at  int64
 	// Of a variable:
-	name string
-	size int64
+	name  string
+	size  int64
+	space ir.Space
 }
 
 // role is what an entry point is decoded as.
@@ -239,9 +240,9 @@ func (d *decoder) variable(index int64) reg {
 		return r
 	}
 	if g := &d.module.Globals[index]; g.Space == ir.Local {
-		r = d.bind(&d.locals, binding{at: d.reserve(&d.localBytes, g.Size, g.Align), name: g.Name, size: g.Size})
+		r = d.bind(&d.locals, binding{at: d.reserve(&d.localBytes, g.Size, g.Align), name: g.Name, size: g.Size, space: g.Space})
 	} else {
-		r = d.bind(&d.globals, binding{at: index, name: g.Name, size: g.Size})
+		r = d.bind(&d.globals, binding{at: index, name: g.Name, size: g.Size, space: g.Space})
 	}
 	d.variables[index] = r
 	return r
@@ -272,7 +273,7 @@ func (d *funcDecoder) allocate(v ir.Value, lane int) reg {
 		return d.unspecified(in.Type.Kind())
 	case ir.OpSlot:
 		s := d.f.Slots[in.Aux]
-		return d.bind(&d.slots, binding{at: d.reserve(&d.privateBytes, s.Size, s.Align), name: s.Name, size: s.Size})
+		return d.bind(&d.slots, binding{at: d.reserve(&d.privateBytes, s.Size, s.Align), name: s.Name, size: s.Size, space: ir.Private})
 	case ir.OpGlobal:
 		return d.variable(in.Aux)
 	case ir.OpWorkItem:

@@ -167,7 +167,11 @@ func (d *funcDecoder) access(v ir.Value) []reg {
 	in, args := d.f.Inst(v), d.f.Args(v)
 	address, mem := d.regs(args[0])[0], in.Mem()
 	written := func(bytes int64) reg {
-		return d.screen(Site{Action: Write, Space: mem.Space, Bytes: uint64(bytes)}, address)
+		s := Site{Action: Write, Space: mem.Space, Bytes: uint64(bytes)}
+		if in.Flags&ir.Indivisible != 0 {
+			s.Action = Atomic
+		}
+		return d.screen(s, address)
 	}
 	switch in.Op {
 	case ir.OpAtomic:

@@ -111,13 +111,13 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 	regs[localReg], regs[localReg+1] = w.local.start, uint64(argsAt)+l.LocalBytes
 	for _, v := range w.locals {
 		address := w.local.start + uint64(v.at)
-		regs[v.reg] = address + w.tag(v.object(ir.Local, address))
+		regs[v.reg] = address + w.tag(v.object(address))
 	}
 	for _, v := range w.globals {
-		regs[v.reg] = globals[v.at] + w.tag(v.object(ir.Constant, globals[v.at]))
+		regs[v.reg] = globals[v.at] + w.tag(v.object(globals[v.at]))
 	}
 	for _, v := range w.slots {
-		regs[v.reg] = w.tag(v.object(ir.Private, uint64(v.at)))
+		regs[v.reg] = w.tag(v.object(uint64(v.at)))
 	}
 	for _, v := range w.env {
 		regs[v.reg] = launchWord(l, v.at)

@@ -64,7 +64,9 @@ type Site struct {
 	Space  ir.Space
 	// Copies marks a read whose bytes are only stored elsewhere, and so may include padding.
 	Copies bool
-	Bytes  uint64
+	// Acquires marks a VolatileRead that is an atomic operation. An atomic store is Atomic.
+	Acquires bool
+	Bytes    uint64
 	// Parts is set if only some lanes of a vector are used.
 	Parts []Part
 }
@@ -102,8 +104,8 @@ func (w *worker) tag(o Object) uint64 {
 	return uint64(w.monitor.Tag(o)) << TagShift
 }
 
-func (b *binding) object(space ir.Space, address uint64) Object {
-	return Object{Arg: NoArg, Name: b.name, Space: space, Address: address, Size: uint64(b.size)}
+func (b *binding) object(address uint64) Object {
+	return Object{Arg: NoArg, Name: b.name, Space: b.space, Address: address, Size: uint64(b.size)}
 }
 
 // site numbers a site at the current position.
@@ -141,7 +143,7 @@ func (d *funcDecoder) readSite(v ir.Value) Site {
 	in := d.f.Inst(v)
 	s := Site{Action: Read, Space: in.Mem().Space, Bytes: uint64(in.Type.Size())}
 	if in.Flags&ir.Volatile != 0 {
-		s.Action = VolatileRead
+		s.Action, s.Acquires = VolatileRead, in.Flags&ir.Indivisible != 0
 	}
 	if d.role != asMonitored || !in.Type.IsVector() {
 		return s

@@ -42,7 +42,7 @@ type Fence int64
 const (
 	FenceFull    Fence = iota // orders every access, streaming stores too
 	FenceOrder                // acquires and releases: a later load may still pass an earlier store
-	FenceImplied              // does nothing more than the OpAtomic that follows; the sanitizer needs to know
+	FenceImplied              // needs no instruction: the memory is one thread's, or an OpAtomic follows
 )
 
 // floatOfSize is the kind of the floats that integers of kind k hold.

@@ -9,8 +9,8 @@ import (
 // RemoveDead drops the instructions that no effect or branch depends on.
 func RemoveDead(f *ir.Func) { removeUnused(f, hasEffect) }
 
-// RemoveDeadArithmetic is RemoveDead, but keeps every load.
-func RemoveDeadArithmetic(f *ir.Func) {
+// removeDeadArithmetic is RemoveDead, but keeps every load.
+func removeDeadArithmetic(f *ir.Func) {
 	removeUnused(f, func(in *ir.Inst) bool { return in.Op.Is(ir.Reads) || hasEffect(in) })
 }
 

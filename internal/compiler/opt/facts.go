@@ -50,7 +50,7 @@ func (u *unit) knownLoad(b *ir.Builder, t ir.Type, address ir.Value) ir.Value {
 
 func loadVariable(b *ir.Builder, t ir.Type, g *ir.Variable, offset int64) ir.Value {
 	size := int64(t.Size())
-	if g.Space != ir.Constant || g.Extern || offset < 0 || offset > g.Size-size {
+	if g.Space == ir.Local || g.Extern || offset < 0 || offset > g.Size-size {
 		return ir.None
 	}
 	for _, p := range g.Pointers {

@@ -3,7 +3,7 @@ package opt
 import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
 // NameSpaces turns the generic pointers that have one space into ordinary ones, in
-// a module whose kernel is Funcs[0]. It neither moves nor removes an access.
+// a module whose kernel is Funcs[0]. It removes unused arithmetic, but neither moves nor removes an access.
 func NameSpaces(m *ir.Module) {
 	s := findSpaces(m)
 	for fn, f := range m.Funcs {
@@ -12,7 +12,7 @@ func NameSpaces(m *ir.Module) {
 		}
 		s.shedTags(fn)
 		f.Rewrite(func(b *ir.Builder, v ir.Value) bool { return s.nameSpace(fn, b, v) })
-		RemoveDeadArithmetic(f)
+		removeDeadArithmetic(f)
 	}
 }
 

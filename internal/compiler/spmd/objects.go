@@ -3,6 +3,7 @@ package spmd
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -101,16 +102,34 @@ func (t *tracker) eachAccess(visit func(fn int, in *ir.Inst, set objectSet)) {
 }
 
 func (k *kernel) findSites(t *tracker) {
+	variables := k.globalVariables()
 	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
 		if set != trusted {
-			k.addSite(in, k.withShared(t.site(set, in.Mem().Space), set, in.Mem().Space))
+			k.addSite(in, k.withShared(t.site(set, in.Mem().Space, variables), set, in.Mem().Space))
 		}
 	})
+}
+
+// globalVariables is one object for all the variables in global memory, which lie together.
+// Another kernel may have left a pointer to any of them.
+func (k *kernel) globalVariables() (all site) {
+	for i := range k.module.Globals {
+		if v := &k.module.Globals[i]; v.Space == ir.Global {
+			if all == nil {
+				all = site{{kind: variable, space: ir.Global, index: i}}
+			}
+			all[0].size = k.DataOffsets[i] + v.Size - k.DataOffsets[all[0].index]
+		}
+	}
+	return all
 }
 
 // markStreams lets the stores to buffers that the kernel never reads bypass the
 // caches, which saves fetching lines only to overwrite them. A store in a loop may hit one line many times.
 func (k *kernel) markStreams(t *tracker) {
+	if slices.ContainsFunc(k.module.Funcs, releases) {
+		return
+	}
 	var read objectSet
 	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
 		if in.Op != ir.OpStore && in.Mem().Space == ir.Global {
@@ -127,21 +146,35 @@ func (k *kernel) markStreams(t *tracker) {
 	})
 }
 
-func (t *tracker) site(set objectSet, space ir.Space) site {
+// releases reports whether a function counts on a fence that streaming stores can pass.
+func releases(f *ir.Func) bool {
+	return slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpFence && ir.Fence(in.Aux) != ir.FenceFull })
+}
+
+func (t *tracker) site(set objectSet, space ir.Space, globalVariables site) site {
 	var s site
 	if set == 0 || set&lost != 0 {
 		for _, o := range t.objects {
 			if set == 0 {
 				o.name = "" // a constant address is meant for none of them
 			}
-			if o.space == space {
+			if o.space == space && (o.kind != variable || space != ir.Global) {
 				s = append(s, o)
 			}
+		}
+		if space != ir.Local {
+			s = append(s, globalVariables...)
 		}
 		return s
 	}
 	for set &^= trusted; set != 0; set &= set - 1 {
 		s = append(s, t.objects[bits.TrailingZeros64(uint64(set))])
+	}
+	// A generic pointer has been tested by now, and is in one space or the other.
+	if elsewhere := func(o object) bool { return (o.space == ir.Local) != (space == ir.Local) }; slices.ContainsFunc(s, elsewhere) {
+		if rest := slices.DeleteFunc(slices.Clone(s), elsewhere); len(rest) > 0 {
+			return rest
+		}
 	}
 	return s
 }

@@ -134,22 +134,3 @@ func fetchLanes(b *ir.Builder, t ir.Type, offset int64) ir.Value {
 	}
 	return b.Vector(lanes...)
 }
-
-// hasLoosePointers reports whether a function makes pointers in ways that leave
-// the size of their objects unknown, or moves them far outside those objects.
-func hasLoosePointers(f *ir.Func) bool {
-	for _, block := range f.Blocks {
-		for _, v := range block.Code {
-			switch in := f.Inst(v); {
-			case in.Type != ir.TPtr:
-			case in.Op == ir.OpLoad && in.Mem().Space == ir.Global:
-				return true
-			case in.Op == ir.OpIndex:
-				if c, ok := f.ConstInt(f.Arg(v, 1)); ok && magnitude(c*in.Aux) >= SmallLimit/2 {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}

@@ -140,10 +140,10 @@ func (f *Facts) runsAlone() bool {
 }
 
 func (k *kernel) prepare() {
+	k.SmallBuffers = k.SmallBuffers && !hasLoosePointers(k.module)
 	sizes := make([]int, len(k.module.Funcs))
 	for i, f := range k.module.Funcs {
 		sizes[i] = len(f.Insts)
-		k.SmallBuffers = k.SmallBuffers && !hasLoosePointers(f)
 		if i == 0 {
 			loadVectorArguments(f)
 		}

@@ -96,10 +96,11 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 	return steps
 }
 
-// countsUp reports whether an atomic only takes a number, which is no way to build a lock.
+// countsUp reports whether an atomic only takes a number or gathers a float, which is no way to build a lock.
 func countsUp(f *ir.Func, atomic ir.Value) bool {
 	step, constant := f.ConstInt(f.Args(atomic)[1])
-	return f.Inst(atomic).Mem().Atomic == ir.AtomicAdd && constant && step > 0
+	op := f.Inst(atomic).Mem().Atomic
+	return op == ir.AtomicAdd && constant && step > 0 || op.IsFloat()
 }
 
 func hasCycle(f *ir.Func) bool {

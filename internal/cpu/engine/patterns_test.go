@@ -44,7 +44,9 @@ func TestPatterns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p := build(t, preamble+string(source), "")
+		first, _, _ := strings.Cut(string(source), "\n")
+		_, options, _ := strings.Cut(first, "// @options ")
+		p := build(t, preamble+string(source), options)
 		for _, kernel := range p.Kernels() {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".cl")+"/"+kernel.Name, func(t *testing.T) {
 				for i, c := range launchShapes {

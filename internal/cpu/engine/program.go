@@ -56,6 +56,7 @@ type Program struct {
 
 	data      []byte
 	base      uint64
+	constants uint64   // where they start in data, after the variables that kernels can change
 	offsets   []int64  // of each variable in data
 	addresses []uint64 // of each variable
 
@@ -88,10 +89,13 @@ func (p *Program) placeVariables() error {
 	variables := p.module.Globals
 	p.offsets, p.addresses = make([]int64, len(variables)), make([]uint64, len(variables))
 	var size int64
-	for i := range variables {
-		if v := &variables[i]; v.Space != ir.Local {
-			p.offsets[i] = roundUp(size, int64(max(v.Align, 16)))
-			size = p.offsets[i] + v.Size
+	for _, space := range [...]ir.Space{ir.Global, ir.Constant} {
+		p.constants = uint64(size)
+		for i := range variables {
+			if v := &variables[i]; v.Space == space {
+				p.offsets[i] = roundUp(size, int64(max(v.Align, 16)))
+				size = p.offsets[i] + v.Size
+			}
 		}
 	}
 	if size == 0 {

@@ -68,7 +68,7 @@ func (v *Variant) runSanitized(l *abi.Launch, w *Worker) error {
 		native = func(regs, pc uintptr) (uint64, error) { return code.CallBrief(stack, regs, pc) }
 	}
 	p := v.kernel.program
-	variables := sanitize.Variables{Addresses: p.addresses, Start: p.base, Size: uint64(len(p.data))}
+	variables := sanitize.Variables{Addresses: p.addresses, Start: p.base + p.constants, Size: uint64(len(p.data)) - p.constants}
 	err := v.sanitizer.Run(&w.stop, native, l, variables, v.rules)
 	if findings, ok := errors.AsType[sanitize.Findings](err); ok {
 		return fmt.Errorf("%w in %s, found by the sanitizer:\n%w", ErrFault, v.kernel.Name, findings)

@@ -15,8 +15,12 @@ import (
 // stays with it through calls, memory and integers, so an access is judged against
 // the very object that it was meant for. Addresses that a kernel finds in memory,
 // as those of pixels, have no tag and may be in any object of their address space.
+//
+// A tag means nothing to another launch or to the host. So a kernel that keeps pointers
+// in global memory has none for global objects, and nor has a variable that an initialiser points to.
 
-const maxTag = 1<<(64-interp.TagShift) - 1
+// maxTag leaves room for the tag of a generic pointer.
+const maxTag = 1<<(ir.SpaceShift-interp.TagShift) - 2
 
 // Untag returns the address that a kernel's pointer stands for.
 func Untag(pointer uint64) uint64 { return pointer & (1<<interp.TagShift - 1) }
@@ -39,6 +43,14 @@ func (m *monitor) argWord(offset int) uint64 { return word(m.launch.Args + uint6
 // addUntagged notes the memory that a kernel can reach without a tag.
 func (m *monitor) addUntagged(variables Variables) {
 	m.untagged = append(m.untagged, &object{name: "a constant", space: ir.Constant, start: variables.Start, size: variables.Size})
+	for i, v := range m.variables {
+		if address := variables.Addresses[i]; v.Space == ir.Global {
+			m.untagged = append(m.untagged, &object{name: v.Name, space: v.Space, start: address, size: uint64(v.Size)})
+		}
+		for _, p := range v.Pointers {
+			m.pointedAt[variables.Addresses[p.Global]] = true
+		}
+	}
 	if m.launch.Print != 0 {
 		capacity := word(m.launch.Print + uint64(unsafe.Offsetof(abi.PrintBuffer{}.Capacity)))
 		m.untagged = append(m.untagged, &object{space: ir.Global, start: m.launch.Print, size: uint64(unsafe.Sizeof(abi.PrintBuffer{})) + capacity})
@@ -88,7 +100,7 @@ func (m *monitor) Tag(described interp.Object) int {
 			if m.launch.Loose&abi.ArgBit(described.Arg) != 0 && m.findShared(o.start, o.space) != nil {
 				return 0
 			}
-			if m.allocationOf(o.start) != nil {
+			if m.allocationOf(o.start) != nil || m.keepsPointers && o.space == ir.Global {
 				m.untagged = append(m.untagged, o)
 				return 0
 			}
@@ -99,6 +111,8 @@ func (m *monitor) Tag(described interp.Object) int {
 		}); i >= 0 {
 			return i + 1
 		}
+	} else if o.space == ir.Global && m.keepsPointers || o.space != ir.Private && m.pointedAt[o.start] {
+		return 0
 	}
 	if o.space == ir.Constant {
 		o.permission, o.restricted = ReadOnly, true
@@ -183,7 +197,7 @@ func (m *monitor) Access(number int, pointer uint64) uint64 {
 func (m *monitor) find(address uint64, site *interp.Site) *object {
 	for _, objects := range [...][]*object{m.untagged, m.objects} {
 		for _, o := range objects {
-			if o.space == site.Space && o.space != ir.Private && address-o.start < o.size {
+			if fits := o.space == site.Space || o.space == ir.Global && site.Space == ir.Constant; fits && o.space != ir.Private && address-o.start < o.size {
 				return o
 			}
 		}

@@ -31,6 +31,8 @@ type clock struct {
 	// has done to every group that performs one later. Locks and counters work so.
 	fenced, subscribed bool          // in this group
 	published          map[int]stamp // by group: its accesses before this
+	// Likewise between the items of a group, in local memory.
+	subscriber, publishedLocally stamp
 }
 
 func (m *monitor) groupSize() uint64 {
@@ -55,13 +57,24 @@ func (c *clock) startGroup() {
 // Fence implements interp.Monitor.
 func (c *clock) Fence() { c.fenced = true }
 
-func (c *clock) synchronise() {
-	if c.subscribed = true; c.fenced {
+// synchronise notes an atomic operation, which publishes only if it writes.
+func (c *clock) synchronise(local, writes bool) {
+	publishes := writes && c.fenced
+	if local {
+		if c.subscriber = c.turn; publishes {
+			c.publishedLocally = c.turn + oneTurn
+		}
+	} else if c.subscribed = true; publishes {
 		c.published[len(c.groups)-1] = c.turn + oneTurn
 	}
 }
 
-func (c *clock) isPublished(s stamp) bool { return c.subscribed && s < c.published[c.groupOf(s)] }
+func (c *clock) isPublished(s stamp, local bool) bool {
+	if local {
+		return c.subscriber == c.turn && s < c.publishedLocally
+	}
+	return c.subscribed && s < c.published[c.groupOf(s)]
+}
 
 func (c *clock) groupOf(s stamp) int {
 	return sort.Search(len(c.groups), func(i int) bool { return c.groups[i] > s }) - 1

@@ -10,6 +10,7 @@ package sanitize
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -50,15 +51,17 @@ type Kernel struct {
 	code      *interp.Monitored
 	signature *abi.Signature
 	files     []string
+	variables []ir.Variable
 	history   *History
+
+	keepsPointers bool
 }
 
 // Load takes over a module of one kernel whose calls have been inlined, which
 // gives each barrier and each built-in's access a line. Nothing else may have optimised it.
 func Load(m *ir.Module, history *History) (*Kernel, error) {
-	for _, f := range m.Funcs {
-		removeDeadArithmetic(f)
-	}
+	// This leaves unused loads, which can be as wrong as any.
+	opt.NameSpaces(m)
 	code, err := interp.LoadMonitored(m, 0)
 	if err != nil {
 		return nil, err
@@ -66,27 +69,27 @@ func Load(m *ir.Module, history *History) (*Kernel, error) {
 	if n := len(code.Sites()); n > maxSites {
 		return nil, fmt.Errorf("it has %d accesses, and the sanitizer's limit is %d", n, maxSites)
 	}
-	return &Kernel{code, &m.Kernels[0].Signature, m.Files, history}, nil
+	return &Kernel{code, &m.Kernels[0].Signature, m.Files, m.Globals, history, slices.ContainsFunc(m.Funcs, keepsPointers)}, nil
 }
 
-// removeDeadArithmetic keeps unused loads, which can be as wrong as any.
-func removeDeadArithmetic(f *ir.Func) {
-	var plain []*ir.Inst
-	for i := range f.Insts {
-		if in := &f.Insts[i]; in.Op == ir.OpLoad && in.Flags&ir.Volatile == 0 {
-			plain, in.Flags = append(plain, in), in.Flags|ir.Volatile
+// keepsPointers reports whether a function moves a pointer to or from global memory.
+func keepsPointers(f *ir.Func) bool {
+	for _, block := range f.Blocks {
+		for _, v := range block.Code {
+			in := f.Inst(v)
+			moves := in.Op == ir.OpLoad && in.Type == ir.TPtr || in.Op == ir.OpStore && f.Type(f.Arg(v, 1)) == ir.TPtr
+			if space := in.Mem().Space; moves && (space == ir.Global || space == ir.Generic) {
+				return true
+			}
 		}
 	}
-	opt.RemoveDead(f)
-	for _, in := range plain {
-		in.Flags &^= ir.Volatile
-	}
+	return false
 }
 
 // Run runs a whole launch as interp.Monitored.Run does.
 // If it fails for what was found, the error is of type Findings.
 func (k *Kernel) Run(stop *atomic.Bool, native interp.Native, l *abi.Launch, variables Variables, rules *Rules) error {
-	m := &monitor{Kernel: k, sites: k.code.Sites(), launch: l, rules: rules, seen: map[findingKey]bool{}}
+	m := &monitor{Kernel: k, sites: k.code.Sites(), launch: l, rules: rules, seen: map[findingKey]bool{}, pointedAt: map[uint64]bool{}}
 	m.addUntagged(variables)
 	m.addShared()
 	err := k.code.Run(m, native, stop, l, variables.Addresses)
@@ -102,7 +105,7 @@ func (k *Kernel) Run(stop *atomic.Bool, native interp.Native, l *abi.Launch, var
 // Variables is where a program's variables are.
 type Variables struct {
 	Addresses   []uint64 // of each
-	Start, Size uint64   // of all
+	Start, Size uint64   // of all the constants
 }
 
 // monitor is the state of a launch. It implements interp.Monitor.
@@ -112,11 +115,12 @@ type monitor struct {
 	launch *abi.Launch
 	rules  *Rules
 
-	objects  []*object // by tag, less one
-	untagged []*object
-	shared   []*object // by address
-	extents  []extent  // by tag, and then one for any higher tag
-	private  uint64    // the address of the running item's memory
+	objects   []*object // by tag, less one
+	untagged  []*object
+	pointedAt map[uint64]bool // the addresses of variables that initialisers name
+	shared    []*object       // by address
+	extents   []extent        // by tag, and then one for any higher tag
+	private   uint64          // the address of the running item's memory
 	clock
 	meeting  meeting
 	rewrites []rewrite

@@ -102,8 +102,9 @@ func (m *monitor) track(number int, o *object, address, size uint64) {
 	ordered, span := m.group, m.interval-m.group
 	if s.local {
 		ordered, span = 0, m.interval
-	} else if action == interp.Atomic {
-		m.synchronise()
+	}
+	if action == interp.Atomic || site.Acquires {
+		m.synchronise(s.local, action == interp.Atomic)
 	}
 	var unset uint64 // the address of a cell that this group has not written
 	anySet := false
@@ -142,7 +143,7 @@ type rewrite struct {
 
 // collide deals with two unordered accesses to a cell.
 func (m *monitor) collide(o *object, address, size uint64, past, now stamp) {
-	if !o.shadow.local && m.isPublished(past) {
+	if m.isPublished(past, o.shadow.local) {
 		return
 	}
 	if m.sites[past.site()].Action != interp.Write || m.sites[now.site()].Action != interp.Write {

@@ -100,13 +100,17 @@ func (s *shortcut) access(site *interp.Site, number int, pointer ir.Value) ir.Va
 	}
 	memory, shift := s.word(e, unsafe.Offsetof(extent{}.shadow)), cellShift(site.Bytes)
 	unshadowed := s.BinaryInt(ir.OpEq, memory, 0)
-	if site.Space == ir.Constant || site.Parts != nil || site.Bytes>>shift > maxShortCells || site.Action == interp.Atomic && site.Space != ir.Local {
+	if site.Space == ir.Constant || site.Parts != nil || site.Bytes>>shift > maxShortCells ||
+		site.Acquires || site.Action == interp.Atomic && site.Space != ir.Local {
 		s.require(unshadowed)
 		return address
 	}
 	done, shadowed := s.NewBlock(), s.NewBlock()
 	s.Branch(unshadowed, done, shadowed)
-	s.At = shadowed
+	if s.At = shadowed; site.Action == interp.Atomic {
+		fenced := s.Offset(s.monitor, int64(unsafe.Offsetof(monitor{}.clock)+unsafe.Offsetof(clock{}.fenced)))
+		s.require(s.BinaryInt(ir.OpEq, s.Load(ir.TI8, fenced, ir.Mem{}), 0))
+	}
 	s.track(site, number, s.Bitcast(ir.TPtr, memory), address)
 	s.Jump(done)
 	s.At = done

@@ -28,7 +28,7 @@ const (
 	Const   // the scalar pattern Bits
 	Address // &X
 	Retype  // the bits of X as another C type, or nothing if that is void
-	Op      // Op of X, Y and Z as far as they exist, with Aux Bits
+	Op      // Op of X, Y and Z as far as they exist, with Aux Bits; a load or store is an atomic one
 	Vector  // List joined
 	Cond    // X ? Y : Z, where X is a bool; && and || too
 	Expect  // the bool X, which is nearly always Bits
@@ -108,7 +108,7 @@ type Class uint8
 // The classes.
 const (
 	Automatic Class = iota // a parameter or a private variable
-	Static                 // a variable in constant or local memory, or a string
+	Static                 // a variable in global, constant or local memory, or a string
 	Func
 	Typedef
 	Enumerator

@@ -48,19 +48,18 @@ func contract(name string) (int64, bool) {
 		{"image_depth", int64(unsafe.Offsetof(image.Depth))},
 		{"image_format", abi.ImageFormat},
 		{"address_mask", abi.SamplerAddressMask},
-		{"atomic_add", int64(ir.AtomicAdd)},
-		{"atomic_and", int64(ir.AtomicAnd)},
-		{"atomic_or", int64(ir.AtomicOr)},
-		{"atomic_xor", int64(ir.AtomicXor)},
-		{"atomic_mins", int64(ir.AtomicMinS)},
-		{"atomic_minu", int64(ir.AtomicMinU)},
-		{"atomic_maxs", int64(ir.AtomicMaxS)},
-		{"atomic_maxu", int64(ir.AtomicMaxU)},
-		{"atomic_xchg", int64(ir.AtomicXchg)},
-		{"atomic_cmpxchg", int64(ir.AtomicCmpXchg)},
+		{"global", int64(ir.Global)},
+		{"local", int64(ir.Local)},
+		{"fence_order", int64(ir.FenceOrder)},
+		{"fence_implied", int64(ir.FenceImplied)},
 	} {
 		if c.name == name {
 			return c.value, true
+		}
+	}
+	for op := range ir.NumAtomicOps {
+		if name == "atomic_"+op.String() {
+			return int64(op), true
 		}
 	}
 	return 0, false

@@ -43,7 +43,7 @@ func mangle(name string, params []Type) string {
 	for _, p := range params {
 		s = append(s, '_')
 		if p.Space != NotPointer {
-			s = append(s, spaceNames[p.Space][2])
+			s = append(s, " pglcn"[p.Space])
 		}
 		if p.Access != NotImage {
 			s = append(s, " rwx"[p.Access])

@@ -277,30 +277,9 @@ func Macro(name string, version int) (body string, ok bool) {
 	return body, body != ""
 }
 
-// atomicMacro names the types and orders of the C11 atomics. Every atomic
-// operation is sequentially consistent, so the types need no mark of their own.
+// atomicMacro names the orders and scopes of the C11 atomics.
 func atomicMacro(name string) (body string, ok bool) {
 	switch name {
-	case "atomic_int", "atomic_flag", "memory_order", "memory_scope":
-		return "int", true
-	case "atomic_uint":
-		return "uint", true
-	case "atomic_long":
-		return "long", true
-	case "atomic_ulong":
-		return "ulong", true
-	case "atomic_float":
-		return "float", true
-	case "atomic_double":
-		return "double", true
-	case "atomic_intptr_t":
-		return "intptr_t", true
-	case "atomic_uintptr_t":
-		return "uintptr_t", true
-	case "atomic_size_t":
-		return "size_t", true
-	case "atomic_ptrdiff_t":
-		return "ptrdiff_t", true
 	case "ATOMIC_FLAG_INIT", "memory_order_relaxed", "memory_scope_work_item":
 		return "0", true
 	case "ATOMIC_VAR_INIT":

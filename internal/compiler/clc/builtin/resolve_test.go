@@ -107,7 +107,7 @@ func caller(number int, f builtin.Form, result builtin.Type) string {
 	if result.Base > builtin.Bool && result.Base <= builtin.Double {
 		use = fmt.Sprintf("*(__global %s *)global_ = ", result)
 	}
-	return fmt.Sprintf("__kernel void k%d(%s) { double16 room; uchar *private_ = (uchar *)&room; event_t event = 0; %s%s(%s); }\n",
+	return fmt.Sprintf("__kernel void k%d(%s) { double16 room; private void *private_ = &room; void *generic_ = get_global_id(0) ? global_ : (void *)&room; event_t event = 0; %s%s(%s); }\n",
 		number, params, use, f.Name, strings.Join(args, ", "))
 }
 

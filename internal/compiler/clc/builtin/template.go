@@ -16,7 +16,7 @@ var wordSets = map[string]string{
 	"numbers":    "integers,reals",
 	"vectors":    "2,3,4,8,16",
 	"any":        ",vectors",
-	"writable":   "__global,__local,__private",
+	"writable":   "__global,__local,__private,__generic",
 	"readable":   "writable,__constant",
 	"shared":     "__global,__local",
 	"images":     "image1d_t,image1d_buffer_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t",

@@ -41,6 +41,7 @@ const (
 	Global
 	Local
 	Constant
+	Generic
 )
 
 // Access is an image's qualifier.
@@ -69,7 +70,7 @@ var (
 		"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
 		"sampler_t", "event_t", "struct",
 	}
-	spaceNames  = [...]string{"", "__private", "__global", "__local", "__constant"}
+	spaceNames  = [...]string{"", "__private", "__global", "__local", "__constant", "__generic"}
 	accessNames = [...]string{"", "__read_only", "__write_only", "__read_write"}
 )
 

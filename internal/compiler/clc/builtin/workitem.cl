@@ -25,8 +25,6 @@ void work_group_barrier(uint flags) { __barrier(); }
 // One thread runs a whole work-group, so local memory needs no fence.
 @ K=,read_,write_
 void $Kmem_fence(uint flags) { if (flags & ~${CLK_LOCAL_MEM_FENCE}) __fence(); }
-@ since=200
-void atomic_work_item_fence(uint flags, int order, int scope) { mem_fence(flags); }
 
 // Each work-item copies its share at once, and waiting is a barrier.
 =each_share for (ulong i = get_local_linear_id(); i < count; i += get_local_size(0u) * get_local_size(1u) * get_local_size(2u))
@@ -43,5 +41,5 @@ event_t async_work_group_strided_copy(__global $T$N *to, const __local $T$N *fro
 }
 // The processor's own prefetcher follows a run of addresses.
 void prefetch(const __global $T$N *p, ulong count) {}
-@
-void wait_group_events(int count, __private event_t *events) { __barrier(); }
+@ A=__private,__generic
+void wait_group_events(int count, $A event_t *events) { __barrier(); }

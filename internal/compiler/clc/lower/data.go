@@ -2,6 +2,7 @@ package lower
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
@@ -10,8 +11,8 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// MaxDataBytes bounds a program's variables in constant memory.
-const MaxDataBytes = 256 << 20
+// maxDataBytes bounds a program's variables in each address space.
+var maxDataBytes = [...]int64{ir.Global: 1 << 30, ir.Constant: 256 << 20, ir.Local: math.MaxInt64}
 
 const (
 	// maxStoredBytes is the size above which a private aggregate is copied from constant data, not written piece by piece.
@@ -37,11 +38,11 @@ func (m *module) addGlobal(sym *ast.Symbol, space ir.Space) (int, bool) {
 	number := len(m.Globals)
 	m.globals[sym] = number
 	m.Globals = append(m.Globals, ir.Variable{Name: m.uniqueName(cmp.Or(sym.Name, "literal")), Space: space, Size: max(sym.Type.Size(), 1), Align: alignOf(sym)})
+	if m.dataBytes[space] += sym.Type.Size(); m.dataBytes[space] > maxDataBytes[space] {
+		m.in(sym.Unit).Fatalf(sym.Pos, "%s data is larger than %d MiB", space, maxDataBytes[space]>>20)
+	}
 	if sym.Init == nil {
 		return number, true
-	}
-	if m.dataBytes += sym.Type.Size(); m.dataBytes > MaxDataBytes {
-		m.in(sym.Unit).Fatalf(sym.Pos, "constant data is larger than %d MiB", MaxDataBytes>>20)
 	}
 	d := data{m: m, bytes: make([]byte, sym.Type.Size())}
 	ok := d.write(0, sym.Type, sym.Init)
@@ -142,7 +143,7 @@ func (f *function) target(v ir.Value) (p ir.Pointer, ok bool) {
 				return p, false
 			}
 			p.Addend += n * max(in.Aux, 1)
-		case ir.OpBitcast:
+		case ir.OpBitcast, ir.OpToGeneric, ir.OpFromGeneric:
 		default:
 			return p, false
 		}

@@ -139,6 +139,9 @@ func (f *function) operation(n *ast.Node) ir.Value {
 	if n.Is(ast.NoCarry) {
 		flags |= ir.NoUnsignedWrap
 	}
+	if n.Op == ir.OpLoad || n.Op == ir.OpStore {
+		flags = ir.Volatile | ir.Indivisible
+	}
 	f.locate(n.Pos)
 	mark := len(f.values)
 	f.values = append(f.values, args[:count]...)

@@ -70,6 +70,9 @@ func (l *linker) definition(sym *ast.Symbol, pos source.Pos) *ast.Symbol {
 	if found != sym && !types.SameShape(found.Type, sym.Type) {
 		l.in(sym.Unit).Fatalf(sym.Pos, "'%s' is declared as '%s' but defined as '%s'", sym.Name, sym.Type, found.Type)
 	}
+	if sym.Class == ast.Static && found.Quals.Space() != sym.Quals.Space() {
+		l.in(sym.Unit).Fatalf(sym.Pos, "'%s' is declared in %s memory but defined in %s memory", sym.Name, sym.Quals.Space(), found.Quals.Space())
+	}
 	return found
 }
 

@@ -23,7 +23,7 @@ type module struct {
 	globals   map[*ast.Symbol]int
 	files     map[string]int
 	names     map[string]int
-	dataBytes int64
+	dataBytes [len(maxDataBytes)]int64
 }
 
 // version is a function to lower. A kernel that takes a struct receives it

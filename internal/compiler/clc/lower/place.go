@@ -114,7 +114,9 @@ func (f *function) place(n *ast.Node) place {
 
 func (f *function) global(number int, t *types.Type, q types.Quals) place {
 	p := memory(t, f.Leaf(ir.OpGlobal, ir.TPtr, int64(number)), q)
-	p.align = int32(f.m.Globals[number].Align)
+	if p.align = int32(f.m.Globals[number].Align); q&^types.Restrict == types.Global|types.Const {
+		p.space = ir.Constant // nothing can change it, so its reads can be folded and moved
+	}
 	return p
 }
 

@@ -60,6 +60,9 @@ func (p *parser) special(name string, pos source.Pos) *ast.Node {
 	if name == "printf" {
 		return p.printf(pos)
 	}
+	if p.Generic && spaceFunctions[name] != 0 {
+		return p.toSpace(name, pos)
+	}
 	if p.library && strings.HasPrefix(name, "__") {
 		return p.primitive(name, pos)
 	}
@@ -116,9 +119,9 @@ func distance(x *ast.Node, to *types.Type) int {
 	switch from := x.Type; {
 	case types.Same(from, to):
 		return exact
-	case from.Kind == types.Pointer && to.Kind == types.Pointer && from.Quals.Space() == to.Quals.Space():
-		if types.Same(from.Elem, to.Elem) && from.Quals&^to.Quals == 0 {
-			return qualified
+	case from.Kind == types.Pointer && to.Kind == types.Pointer && encloses(to, from):
+		if types.Same(from.Elem, to.Elem) && from.Quals&^to.Quals&^types.Spaces == 0 {
+			return pick(from.Quals.Space() == to.Quals.Space(), qualified, promoted)
 		}
 		return pick(samePointee(from, to), converted, mismatched)
 	case to.Kind == types.Pointer && isNull(x), to.Kind == types.Sampler && from.IsScalarInteger(),

@@ -136,8 +136,8 @@ func (p *parser) coerce(x *ast.Node, to *types.Type) *ast.Node {
 	case to.Kind == types.Sampler && from.IsScalarInteger():
 		return p.retype(p.convert(x, uintType), to)
 	case to.Kind == types.Pointer && from.Kind == types.Pointer:
-		if from.Quals.Space() == to.Quals.Space() {
-			return p.retype(x, to)
+		if encloses(to, from) {
+			return p.convertPointer(x, to)
 		}
 	case types.Same(from, to) && to.Kind != types.Void:
 		return x
@@ -146,11 +146,19 @@ func (p *parser) coerce(x *ast.Node, to *types.Type) *ast.Node {
 }
 
 // crossPointer converts between a pointer and an integer, and otherwise returns nil.
+// A private pointer goes by way of a generic one, since the integer may become either.
 func (p *parser) crossPointer(x *ast.Node, to *types.Type) *ast.Node {
+	detours := func(t *types.Type) bool { return p.Generic && t.Quals.Space() == ir.Private && x.Kind != ast.Const }
 	switch from := x.Type; {
 	case from.Kind == types.Pointer && to.IsScalarInteger():
+		if detours(from) {
+			x = p.generic(x)
+		}
 		return p.convert(p.op(ir.OpBitcast, ulongType, x.Pos, x), to)
-	case from.IsScalarInteger() && to.Kind == types.Pointer:
+	case !from.IsScalarInteger() || to.Kind != types.Pointer:
+	case detours(to):
+		return p.convertPointer(p.crossPointer(x, p.inSpace(to, types.Generic)), to)
+	default:
 		return p.op(ir.OpBitcast, to, x.Pos, p.convert(x, longType))
 	}
 	return nil
@@ -163,6 +171,8 @@ func (p *parser) assigned(x *ast.Node, to *types.Type, action string) *ast.Node 
 	y := p.coerce(x, to)
 	pointers := from.Kind == types.Pointer && to.Kind == types.Pointer
 	switch {
+	case y == nil && pointers && encloses(from, to):
+		p.fail(x.Pos, "%s '%s' as a pointer to %s memory needs a cast", action, from, to.Quals.Space())
 	case y == nil && pointers:
 		p.fail(x.Pos, "%s '%s' as '%s' changes the address space of the pointer", action, from, to)
 	case y == nil:
@@ -171,6 +181,8 @@ func (p *parser) assigned(x *ast.Node, to *types.Type, action string) *ast.Node 
 		}
 		p.Warnf(x.Pos, "%s '%s' as '%s' converts between a pointer and an integer", action, from, to)
 	case !pointers || isNull(x):
+	case !storedAlike(from, to):
+		p.fail(x.Pos, "%s '%s' as '%s' changes the address space of a nested pointer", action, from, to)
 	case !samePointee(from, to):
 		p.Warnf(x.Pos, "incompatible pointer types %s '%s' as '%s'", action, from, to)
 	case from.Quals&^to.Quals&(types.Const|types.Volatile) != 0 && to.Quals&types.Constant == 0:
@@ -198,6 +210,8 @@ func (p *parser) cast(x *ast.Node, to *types.Type, pos source.Pos) *ast.Node {
 	}
 	switch {
 	case y != nil:
+	case from.Kind == types.Pointer && to.Kind == types.Pointer && encloses(from, to):
+		y = p.convertPointer(x, to)
 	case from.Kind == types.Pointer && to.Kind == types.Pointer:
 		p.fail(pos, "casting '%s' to '%s' changes the address space of the pointer", from, to)
 	case from.IsVector() && to.IsVector():

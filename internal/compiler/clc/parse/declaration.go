@@ -64,26 +64,29 @@ func (p *parser) typedef(d *declarator) {
 func (p *parser) object(s *specifiers, d *declarator) *ast.Node {
 	pos, initialised := d.name.Pos, p.tok.Kind == cpp.Assign
 	linked := p.body == nil || s.storage == kwExtern
-	if d.t.Kind == types.Sampler && (linked || s.storage == kwStatic) && d.quals&types.Spaces == 0 {
-		d.quals |= types.Constant
+	lasting := linked || s.storage == kwStatic
+	if lasting && d.quals&types.Spaces == 0 {
+		d.quals |= pick(d.t.Kind == types.Sampler, types.Constant, pick(p.Version >= 200, types.Global, 0))
 	}
 	space := d.quals & types.Spaces
 	sym := p.symbol(ast.Static, d)
 	switch {
 	case linked:
 		sym = p.declareLinked(s, d, sym, initialised)
-	case space == types.Constant || space == types.Local:
+	case space&(types.Global|types.Constant|types.Local) != 0:
 		p.declare(d.name.Name, sym)
 	default:
 		p.declare(d.name.Name, p.automatic(sym))
 	}
-	switch {
-	case linked && space != types.Constant:
-		p.fail(pos, "a program scope variable must reside in the constant address space")
-	case space == types.Global:
-		p.fail(pos, "a function's variable cannot be declared in the global address space")
-	case s.storage == kwStatic && sym.Class == ast.Automatic:
-		p.fail(pos, "a static variable must reside in the constant address space")
+	defines := initialised || s.storage != kwExtern
+	switch misplaced := space != types.Constant && (space != types.Global || p.Version < 200); {
+	case misplaced && (linked || lasting && space != types.Local):
+		p.fail(pos, "a %s variable must reside in the %s", pick(linked, "program scope", "static"),
+			pick(p.Version >= 200, "global or constant address space", "constant address space, or be built with -cl-std=CL2.0 or later"))
+	case space == types.Generic || space == types.Global && !lasting:
+		p.fail(pos, "a function's variable cannot be declared in the %s address space", space.Space())
+	case space == types.Global && (d.t.Kind == types.Sampler || d.t.Kind == types.Event):
+		p.fail(pos, "a variable of type '%s' cannot be in the global address space", d.t)
 	case space == types.Local && p.body.Kernel == nil:
 		p.fail(pos, "only a kernel can declare a variable in the local address space")
 	case space == types.Local && initialised:
@@ -92,33 +95,35 @@ func (p *parser) object(s *specifiers, d *declarator) *ast.Node {
 		p.fail(pos, "a variable in the constant address space must be initialized")
 	case d.t.Kind == types.Image:
 		p.fail(pos, "type '%s' can only be used for a function's parameter", d.t)
-	case !sym.Type.IsComplete() && (d.t.Kind != types.Array || !initialised) && (initialised || !linked):
+	case !sym.Type.IsComplete() && (d.t.Kind != types.Array || !initialised) && defines:
 		p.fail(pos, "variable has incomplete type '%s'", d.t)
 	}
-	sym.Defined = sym.Defined || initialised || !linked
-	if !p.accept(cpp.Assign) {
-		return nil
-	}
-	if p.initialise(sym); sym.Class == ast.Automatic {
-		return p.initialisation(sym)
-	}
-	if linked {
+	if linked && defines && !sym.Defined {
 		p.unit.Definitions = append(p.unit.Definitions, sym)
+	}
+	if sym.Defined = sym.Defined || defines; p.accept(cpp.Assign) {
+		p.initialise(sym)
+	}
+	if space == types.Global && sym.Type.Size() > MaxVariableBytes {
+		p.fail(pos, "a variable in the global address space cannot be larger than %d MiB", MaxVariableBytes>>20)
+	}
+	if initialised && sym.Class == ast.Automatic {
+		return p.initialisation(sym)
 	}
 	return nil
 }
 
 // declareLinked merges a variable with its earlier declarations.
-func (p *parser) declareLinked(s *specifiers, d *declarator, sym *ast.Symbol, defining bool) *ast.Symbol {
+func (p *parser) declareLinked(s *specifiers, d *declarator, sym *ast.Symbol, initialised bool) *ast.Symbol {
 	n := &p.names[d.name.Name]
 	old := n.linked
 	switch {
 	case old == nil:
 		sym.Exported, n.linked = s.storage != kwStatic, sym
-	case old.Class != ast.Static || !types.Same(old.Type, sym.Type):
+	case old.Class != ast.Static || !types.Same(old.Type, sym.Type) || old.Quals.Space() != sym.Quals.Space():
 		p.conflict(sym, old, "conflicting types for '%s'")
 		p.abandon()
-	case old.Defined && defining:
+	case old.Init != nil && initialised:
 		p.conflict(sym, old, "redefinition of '%s'")
 		p.abandon()
 	default:

@@ -139,7 +139,7 @@ func (p *parser) derive(d *declarator, step *derivation) {
 	case t.Kind == types.Image || t.Kind == types.Sampler && step.kind != types.Function:
 		p.fail(step.pos, "type '%s' can only be used for a function's parameter", t)
 	case step.kind == types.Pointer:
-		d.t, d.quals = p.pointerTo(t, d.quals), step.quals
+		d.t, d.quals = p.declaredPointer(t, d.quals), step.quals
 	case step.kind == types.Array:
 		if !t.IsComplete() {
 			p.fail(step.pos, "array has incomplete element type '%s'", t)
@@ -196,7 +196,7 @@ func (p *parser) parameter() parameter {
 	}
 	switch t := d.t; {
 	case t.Kind == types.Array:
-		d.t, d.quals = p.pointerTo(t.Elem, d.quals), 0
+		d.t, d.quals = p.declaredPointer(t.Elem, d.quals), 0
 	case t.Kind == types.Function:
 		p.fail(d.name.Pos, "pointers to functions are not allowed in OpenCL C")
 	case t.Kind != types.Image && d.quals&types.Spaces&^types.Private != 0:

@@ -1,14 +1,14 @@
 package parse
 
 import (
-	"slices"
-
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/builtin"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/cpp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
@@ -47,23 +47,27 @@ func (p *parser) ternary() *ast.Node {
 	}
 	p.nest()
 	pos := p.advance().Pos
-	var x, saved *ast.Node
-	if p.tok.Kind != cpp.Colon {
-		x = p.expression()
-	} else if c = p.value(c); c.Kind == ast.Const || p.body == nil || !c.Type.IsComplete() {
-		x = c
+	var n *ast.Node
+	if p.accept(cpp.Colon) {
+		// GNU's "c ?: y"
+		n = p.evaluatedOnce(p.value(c), pos, func(use func() *ast.Node) *ast.Node { return p.conditional(use(), use(), p.ternary(), pos) })
 	} else {
-		// GNU's "c ?: y" evaluates c once.
-		sym := p.automatic(&ast.Symbol{Type: c.Type, Pos: pos, Init: c})
-		saved, c, x = p.initialisation(sym), p.variable(sym, pos), p.variable(sym, pos)
+		x := p.expression()
+		p.expect(cpp.Colon)
+		n = p.conditional(c, x, p.ternary(), pos)
 	}
-	p.expect(cpp.Colon)
-	n := p.conditional(c, x, p.ternary(), pos)
 	p.nesting--
-	if saved != nil {
-		return p.node(ast.Comma, n.Type, pos, saved, n)
-	}
 	return n
+}
+
+// evaluatedOnce makes an expression that uses the value of x several times.
+func (p *parser) evaluatedOnce(x *ast.Node, pos source.Pos, build func(use func() *ast.Node) *ast.Node) *ast.Node {
+	if x.Kind == ast.Const || p.body == nil || !x.Type.IsComplete() {
+		return build(func() *ast.Node { return x })
+	}
+	sym := p.automatic(&ast.Symbol{Type: x.Type, Pos: pos, Init: x})
+	n := build(func() *ast.Node { return p.variable(sym, pos) })
+	return p.node(ast.Comma, n.Type, pos, p.initialisation(sym), n)
 }
 
 // operators reads binary operators of at least the given precedence.
@@ -365,9 +369,23 @@ func (p *parser) named(t cpp.Token) *ast.Node {
 func (p *parser) failUndeclared(t cpp.Token, problem string) {
 	if n := &p.names[t.Name]; !n.reported {
 		n.reported = true
-		p.Errorf(t.Pos, "%s '%s'", problem, p.text(t))
+		p.Errorf(t.Pos, "%s '%s'%s", problem, p.text(t), p.whyUndeclared(p.text(t)))
 	}
 	p.abandon()
+}
+
+// whyUndeclared explains the absence of a name that some OpenCL C has.
+func (p *parser) whyUndeclared(name string) string {
+	switch name {
+	case "pipe", "reserve_id_t", "read_pipe", "write_pipe":
+		return "; pipes are not supported"
+	case "queue_t", "ndrange_t", "clk_event_t", "enqueue_kernel", "enqueue_marker", "get_default_queue":
+		return "; device-side enqueue is not supported"
+	}
+	if p.Version < 200 && (types.NamedSince20(name) != nil || spaceFunctions[name] != 0 || builtin.Has(name, 300)) {
+		return "; it needs -cl-std=CL2.0 or later"
+	}
+	return ""
 }
 
 // quotation reads adjacent string literals.

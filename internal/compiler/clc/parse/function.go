@@ -131,10 +131,10 @@ func (p *parser) describeArgument(param parameter) abi.Arg {
 	switch t.Kind {
 	case types.Pointer:
 		space := t.Quals.Space()
-		if space == ir.Private {
+		if space == ir.Private || space == ir.Generic {
 			p.Errorf(param.Pos, "a kernel's pointer parameter must point to the global, constant or local address space")
 		}
-		arg.Kind = [...]abi.ArgKind{ir.Global: abi.ArgGlobal, ir.Constant: abi.ArgConstant, ir.Local: abi.ArgLocal, ir.Private: 0}[space]
+		arg.Kind = [...]abi.ArgKind{ir.Global: abi.ArgGlobal, ir.Constant: abi.ArgConstant, ir.Local: abi.ArgLocal, ir.Generic: 0}[space]
 		arg.Const, arg.Volatile = t.Quals&(types.Const|types.Constant) != 0, t.Quals&types.Volatile != 0
 		arg.Restrict, arg.Layout = param.Quals&types.Restrict != 0, t.Elem.Layout()
 	case types.Image:

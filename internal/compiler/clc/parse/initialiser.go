@@ -44,7 +44,7 @@ func (p *parser) compoundLiteral(t *types.Type, quals types.Quals, pos source.Po
 	}
 	sym := &ast.Symbol{Class: ast.Static, Defined: true, Pos: pos, Type: t, Quals: quals &^ types.Spaces, Unit: p.unit}
 	if static {
-		sym.Quals |= types.Constant
+		sym.Quals |= pick(quals&types.Global != 0 && p.Version >= 200, types.Global, types.Constant)
 		p.initialise(sym)
 		return p.variable(sym, pos)
 	}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,11 +21,11 @@ var (
 	libraryTables    sync.Map // name to *ast.Symbol
 )
 
-var librarySpaces = [...]types.Quals{builtin.Private: 0, builtin.Global: types.Global, builtin.Local: types.Local, builtin.Constant: types.Constant}
+var librarySpaces = [...]types.Quals{builtin.Private: 0, builtin.Global: types.Global, builtin.Local: types.Local, builtin.Constant: types.Constant, builtin.Generic: types.Generic}
 
 func toLibrary(t *types.Type) (b builtin.Type) {
 	if t.Kind == types.Pointer {
-		b.Space = [...]builtin.Space{ir.Global: builtin.Global, ir.Constant: builtin.Constant, ir.Local: builtin.Local, ir.Private: builtin.Private}[t.Quals.Space()]
+		b.Space = builtin.Private + builtin.Space(slices.Index(librarySpaces[builtin.Private:], t.Quals&types.Spaces))
 		t = t.Elem
 	}
 	switch {
@@ -144,6 +145,18 @@ func (p *parser) primitive(name string, pos source.Pos) *ast.Node {
 		p.expect(then)
 		return n.Bits
 	}
+	atomic := func(op ir.Op, kind ir.AtomicOp, count int) *ast.Node {
+		args := p.operands(name, count, pos)
+		t := args[0].Type.Elem
+		if args[0].Type.Quals.Space() == ir.Private {
+			args[0] = p.generic(args[0]) // which makes the access a plain one in the end
+		}
+		for i := 1; i < len(args); i++ {
+			args[i] = p.convert(args[i], t)
+		}
+		m := ir.Mem{Space: args[0].Type.Quals.Space(), Atomic: kind, Align: t.Align()}
+		return impure(op, pick(op == ir.OpStore, voidType, t), uint64(m.Aux()), args...)
+	}
 	switch name {
 	case "__convert":
 		t := p.typeOperand(cpp.Comma)
@@ -161,14 +174,18 @@ func (p *parser) primitive(name string, pos source.Pos) *ast.Node {
 	case "__barrier", "__fence":
 		p.expect(cpp.RParen)
 		return impure(pick(name == "__fence", ir.OpFence, ir.OpBarrier), voidType, 0)
+	case "__weak_fence":
+		return impure(ir.OpFence, voidType, number(cpp.RParen))
 	case "__atomic":
 		kind := ir.AtomicOp(number(cpp.Comma))
-		args := p.operands(name, pick(kind == ir.AtomicCmpXchg, 3, 2), pos)
-		t := args[0].Type.Elem
-		for i := 1; i < len(args); i++ {
-			args[i] = p.convert(args[i], t)
-		}
-		return impure(ir.OpAtomic, t, uint64(ir.Mem{Space: args[0].Type.Quals.Space(), Atomic: kind, Align: t.Align()}.Aux()), args...)
+		return atomic(ir.OpAtomic, kind, pick(kind == ir.AtomicCmpXchg, 3, 2))
+	case "__atomic_load":
+		return atomic(ir.OpLoad, 0, 1)
+	case "__atomic_store":
+		return atomic(ir.OpStore, 0, 2)
+	case "__points_into":
+		args := p.operands(name, 2, pos)
+		return p.pointsInto(args[0], ir.Space(args[1].Bits))
 	case "__load":
 		t := p.typeOperand(cpp.Comma)
 		return p.retype(p.unaligned(one(), t), t)

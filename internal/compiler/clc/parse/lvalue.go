@@ -15,7 +15,7 @@ func (p *parser) variable(sym *ast.Symbol, pos source.Pos) *ast.Node {
 	if sym.Quals&types.Constant == 0 {
 		n.Flags |= ast.Runtime
 	}
-	if sym.Quals&(types.Volatile|types.Local) != 0 {
+	if sym.Quals&(types.Volatile|types.Local|types.Global) != 0 {
 		n.Cost = ast.Costly
 	}
 	return n
@@ -32,6 +32,9 @@ func (p *parser) part(kind ast.Kind, t *types.Type, pos source.Pos, x, index *as
 func (p *parser) pointee(kind ast.Kind, pos source.Pos, pointer, index *ast.Node) *ast.Node {
 	n := p.node(kind, pointer.Type.Elem, pos, pointer, index)
 	n.Quals, n.Flags, n.Cost = pointer.Type.Quals, n.Flags|ast.Lvalue, ast.Costly
+	if n.Quals&types.Constant == 0 {
+		n.Flags |= ast.Runtime
+	}
 	return n
 }
 
@@ -177,7 +180,24 @@ func (p *parser) addressOf(x *ast.Node, elem *types.Type, pos source.Pos) *ast.N
 	if sym := rootVariable(x); sym != nil {
 		sym.Addressed = true
 	}
-	return p.node(ast.Address, t, pos, x)
+	n := p.node(ast.Address, t, pos, x)
+	if hasStaticAddress(x) {
+		n.Flags &^= ast.Runtime
+	}
+	return n
+}
+
+// hasStaticAddress reports whether the place of an object is known when the program is linked, whatever it holds.
+func hasStaticAddress(x *ast.Node) bool {
+	switch {
+	case x.Kind == ast.Var:
+		return x.Quals&(types.Global|types.Constant) != 0
+	case x.Kind != ast.Member && x.Kind != ast.Element && x.Kind != ast.Deref, x.Y != nil && x.Y.Is(ast.Runtime):
+		return false
+	case x.X.Type.Kind == types.Pointer:
+		return !x.X.Is(ast.Runtime)
+	}
+	return hasStaticAddress(x.X)
 }
 
 // constantAddress evaluates the traditional offsetof.

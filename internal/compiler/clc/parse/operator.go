@@ -201,12 +201,11 @@ func (p *parser) commonPointer(x, y *ast.Node, pos source.Pos) (*ast.Node, *ast.
 		return p.assigned(x, b, "using"), y
 	case a.Kind != b.Kind:
 		p.failOperands(x, y, pos)
-	case a.Quals.Space() != b.Quals.Space():
-		p.fail(pos, "operands '%s' and '%s' point to different address spaces", a, b)
-	case !samePointee(a, b):
+	}
+	if x, y = p.sameSpace(x, y, pos); !samePointee(a, b) {
 		p.Warnf(pos, "operands have distinct pointer types ('%s' and '%s')", a, b)
 	}
-	t := p.pointerTo(pick(b.Elem.Kind == types.Void, b, a).Elem, a.Quals|b.Quals)
+	t := p.pointerTo(pick(b.Elem.Kind == types.Void, b, a).Elem, x.Type.Quals|y.Type.Quals)
 	return p.retype(x, t), p.retype(y, t)
 }
 
@@ -222,10 +221,11 @@ func (p *parser) pointerBinary(operator cpp.Kind, x, y *ast.Node, pos source.Pos
 		return p.offset(x, p.index(y), pos)
 	case left && operator == cpp.Minus && y.Type.IsScalarInteger():
 		return p.offset(x, p.arithmetic(ir.OpSub, p.constant(longType, pos, 0), p.index(y), pos), pos)
-	case !left || !right || operator != cpp.Minus || !types.Same(x.Type.Elem, y.Type.Elem) || x.Type.Quals.Space() != y.Type.Quals.Space():
+	case !left || !right || operator != cpp.Minus || !types.Same(x.Type.Elem, y.Type.Elem):
 		p.failOperands(x, y, pos)
 	}
-	bytes := p.op(ir.OpSub, longType, pos, p.crossPointer(x, longType), p.crossPointer(y, longType))
+	x, y = p.sameSpace(x, y, pos)
+	bytes := p.op(ir.OpSub, longType, pos, p.op(ir.OpBitcast, longType, pos, x), p.op(ir.OpBitcast, longType, pos, y))
 	size := max(p.stride(x.Type, pos), 1)
 	if size&(size-1) == 0 {
 		return p.op(ir.OpShrS, longType, pos, bytes, p.constant(longType, pos, uint64(bits.TrailingZeros64(size))))

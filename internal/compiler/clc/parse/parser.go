@@ -14,16 +14,18 @@ import (
 
 // The limits on a translation unit.
 const (
-	MaxNesting     = 10_000 // of brackets, operators and statements, else-if included
-	MaxHeight      = 60_000 // of a chain of operators
-	MaxTypeDepth   = 256
-	MaxObjectBytes = 1 << 36
-	MaxRepeats     = 1 << 20 // of values, by all the range designators of a unit
+	MaxNesting       = 10_000 // of brackets, operators and statements, else-if included
+	MaxHeight        = 60_000 // of a chain of operators
+	MaxTypeDepth     = 256
+	MaxObjectBytes   = 1 << 36
+	MaxVariableBytes = 128 << 20 // of one variable in the global address space
+	MaxRepeats       = 1 << 20   // of values, by all the range designators of a unit
 )
 
 // Config is the dialect to parse.
 type Config struct {
-	Version      int  // 100 to 300
+	Version      int  // 100 to 310
+	Generic      bool // a pointer with no address space is generic, and not private
 	SingleConsts bool // a floating literal with no suffix is a float
 }
 
@@ -74,7 +76,7 @@ func newParser(in *cpp.Output, config Config, log *source.Log) *parser {
 	p := &parser{Reporter: source.Reporter{Log: log, Files: in.Files}, Config: config, in: in, tok: in.Tokens[0]}
 	p.names = make([]name, len(in.Names))
 	for i, text := range in.Names {
-		p.names[i].predefine(text)
+		p.names[i].predefine(text, config)
 	}
 	return p
 }
@@ -136,6 +138,8 @@ func (p *parser) failExpected(what string) {
 	switch text := p.text(p.tok); {
 	case p.tok.Kind == cpp.EOF:
 		p.Fatalf(p.tok.Pos, "expected %s at the end of the source", what)
+	case p.tok.Kind == cpp.Caret && p.Version >= 200:
+		p.fail(p.tok.Pos, "blocks are not supported, since the device has no device-side enqueue")
 	case p.tok.Kind != cpp.Stray:
 		p.fail(p.tok.Pos, "expected %s before '%s'", what, text)
 	case text[0] == '"' || text[0] == '\'':

@@ -56,17 +56,17 @@ const (
 	kwEnum
 	kwTypeof
 	kwAttribute
-	kwGeneric
 	kwReadOnly
 	kwWriteOnly
 	kwReadWrite
-	kwConst // kwConst to kwPrivate are in the order of types.Quals
+	kwConst // kwConst to kwGeneric are in the order of types.Quals
 	kwVolatile
 	kwRestrict
 	kwGlobal
 	kwConstant
 	kwLocal
 	kwPrivate
+	kwGeneric
 )
 
 func keywordOf(text string) keyword {
@@ -207,11 +207,18 @@ type shadow struct {
 	depth int32
 }
 
-func (n *name) predefine(text string) {
-	if n.keyword = keywordOf(text); n.keyword != notKeyword {
+func (n *name) predefine(text string, dialect Config) {
+	if n.keyword = keywordOf(text); text == "generic" && dialect.Generic {
+		n.keyword = kwGeneric
+	}
+	if n.keyword != notKeyword {
 		return
 	}
-	if t := types.Named(text); t != nil {
+	t := types.Named(text)
+	if t == nil && dialect.Version >= 200 {
+		t = types.NamedSince20(text)
+	}
+	if t != nil {
 		n.sym = &ast.Symbol{Name: text, Class: ast.Typedef, Type: t}
 	}
 }

@@ -48,8 +48,6 @@ func (p *parser) specifiers(s *specifiers) {
 			p.qualify(&s.quals, 1<<(k-kwConst), t.Pos)
 		case k >= kwReadOnly:
 			access = abi.ReadOnly + abi.Access(k-kwReadOnly)
-		case k == kwGeneric:
-			p.fail(t.Pos, "the generic address space is not supported")
 		case k >= kwStruct && typed, k >= kwVoid && s.base != nil:
 			p.fail(t.Pos, "cannot combine '%s' with the type before it", p.text(t))
 		case k == kwTypeof:
@@ -100,7 +98,9 @@ func (p *parser) storageWord(s *specifiers, k keyword, t cpp.Token) {
 }
 
 func (p *parser) qualify(quals *types.Quals, more types.Quals, pos source.Pos) {
-	*quals |= more
+	if *quals |= more; more&types.Generic != 0 && !p.Generic && !p.library {
+		p.fail(pos, "the generic address space needs -cl-std=CL2.0 or later")
+	}
 	if spaces := *quals & types.Spaces; spaces&(spaces-1) != 0 {
 		p.fail(pos, "multiple address spaces specified for a type")
 	}

@@ -14,7 +14,7 @@ var (
 	imageNames = [...]string{abi.Image1D: "image1d_t", abi.Image1DBuffer: "image1d_buffer_t",
 		abi.Image1DArray: "image1d_array_t", abi.Image2D: "image2d_t", abi.Image2DArray: "image2d_array_t",
 		abi.Image3D: "image3d_t"}
-	qualNames = [...]string{"const", "volatile", "restrict", "__global", "__constant", "__local", "__private"}
+	qualNames = [...]string{"const", "volatile", "restrict", "__global", "__constant", "__local", "__private", "__generic"}
 )
 
 // Named returns the type that the language itself gives this name, or nil.
@@ -42,6 +42,22 @@ func Named(name string) *Type {
 	lanes, _ := strconv.Atoi(name[len(base):])
 	if kind := Kind(k); kind > Bool && kind <= Double && ValidLanes(lanes) && name[len(base)] != '0' {
 		return Vector(kind, lanes)
+	}
+	return nil
+}
+
+// atomicNames gives the types of C11's atomics. The functions do the work, so the types need no mark of their own.
+var atomicNames = map[string]Kind{
+	"atomic_int": Int, "atomic_uint": UInt, "atomic_long": Long, "atomic_ulong": ULong,
+	"atomic_half": Half, "atomic_float": Float, "atomic_double": Double,
+	"atomic_intptr_t": Long, "atomic_uintptr_t": ULong, "atomic_ptrdiff_t": Long, "atomic_size_t": ULong,
+	"atomic_flag": Int, "memory_order": Int, "memory_scope": Int,
+}
+
+// NamedSince20 is Named for the names that OpenCL C 2.0 added.
+func NamedSince20(name string) *Type {
+	if k, ok := atomicNames[name]; ok {
+		return Of(k)
 	}
 	return nil
 }

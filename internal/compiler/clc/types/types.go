@@ -77,7 +77,8 @@ const (
 	Constant
 	Local
 	Private
-	Spaces = Global | Constant | Local | Private
+	Generic
+	Spaces = Global | Constant | Local | Private | Generic
 )
 
 // Space is the address space.
@@ -89,6 +90,8 @@ func (q Quals) Space() ir.Space {
 		return ir.Constant
 	case Local:
 		return ir.Local
+	case Generic:
+		return ir.Generic
 	}
 	return ir.Private
 }
