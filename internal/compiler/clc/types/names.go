@@ -27,6 +27,8 @@ func Named(name string) *Type {
 		return Of(ULong)
 	case "ptrdiff_t", "intptr_t":
 		return Of(Long)
+	case "cl_mem_fence_flags":
+		return Of(UInt)
 	}
 	base := strings.TrimRight(name, "0123456789")
 	k := slices.Index(kindNames[:], base)
