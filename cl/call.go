@@ -151,7 +151,7 @@ func (c *call) recycle() {
 		h.release()
 	}
 	c.order.Wait, c.held, c.mems = emptied(c.order.Wait), emptied(c.held), emptied(c.mems)
-	c.subject, c.err, c.queue, c.into, c.order.Cancel = "", nil, nil, nil, nil
+	c.subject, c.err, c.queue, c.into, c.order.Cancel, c.order.Awaited = "", nil, nil, nil, nil, false
 	calls.Put(c)
 }
 

@@ -73,4 +73,8 @@ func (k *Kernel) Limits() (KernelLimits, error) {
 }
 
 // Close closes the kernel. Its pending launches still run.
-func (k *Kernel) Close() error { return k.kernel.close() }
+func (k *Kernel) Close() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.kernel.close()
+}

@@ -85,7 +85,7 @@ func (q *Queue) Task(k *Kernel, args ...any) (Event, error) {
 // the kernel, or waits for it if an installed driver already has it.
 func (q *Queue) Run(ctx context.Context, k *Kernel, r Range, args ...any) error {
 	c := q.WithContext(ctx).begin("Run")
-	c.order.Event = true
+	c.order.Event, c.order.Awaited = true, q.into == nil
 	done, err := c.launch(k, &r, args)
 	if err != nil {
 		return err
@@ -107,7 +107,6 @@ func (c *call) launch(k *Kernel, r *Range, args []any) (Event, error) {
 		return c.refuse()
 	}
 	c.subject = k.Name()
-	kernel, _ := c.hold(k.kernel).(driver.Kernel)
 	var items driver.Range
 	if r != nil {
 		c.workItems(&items, r)
@@ -117,6 +116,10 @@ func (c *call) launch(k *Kernel, r *Range, args []any) (Event, error) {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.kernel.isClosed() { // and otherwise it stays open, since Close takes the lock
+		return c.end(nil, kernelClass.closed())
+	}
+	kernel := k.kernel.object.(driver.Kernel)
 	if err := k.setArguments(c, kernel, args); err != nil {
 		return c.end(nil, err)
 	}

@@ -74,16 +74,24 @@ func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
 		return q.postpone(c, nil, o)
 	}
 	var e *event
-	if o.Event || o.Block || c.host != nil || c.plan != nil {
+	drains := o.Awaited && c.properties == 0
+	if o.Event && !drains || o.Block || c.borrows() || c.plan != nil {
 		e = q.newEvent(c, o)
 	}
-	err = q.issue(c, o.Wait, e)
+	crowded, err := q.issue(c, o.Wait, e)
 	q.admissions.Leave(nil, nil)
+	if crowded {
+		q.reap()
+	}
+	q.yield()
+	if err == nil && e == nil && drains {
+		return &awaited{event{queue: q, kind: c.kind}}, nil
+	}
 	return deliver(e, o, err)
 }
 
 func (q *queue) newEvent(c *command, o *driver.Order) *event {
-	return &event{queue: q, kind: c.kind, timed: o.Event && c.properties&profiling != 0}
+	return &event{queue: q, kind: c.kind, timed: o.Event && c.properties&profiling != 0, inOrder: c.properties&outOfOrder == 0}
 }
 
 func deliver(e *event, o *driver.Order, err error) (driver.Event, error) {
@@ -108,7 +116,7 @@ func (q *queue) host(c *command, o *driver.Order, run func(context.Context) erro
 	return q.postpone(c, func(a *admission) error {
 		// A marker stands in for the command in the driver's order.
 		place := &event{queue: q}
-		err := q.issue(&command{kind: driver.COMMAND_MARKER, properties: a.properties}, a.wait, place)
+		_, err := q.issue(&command{kind: driver.COMMAND_MARKER, properties: a.properties}, a.wait, place)
 		if err == nil {
 			if err = place.awaitLanding(a.ctx); err == nil && place.driversFailure() != nil {
 				err = inheritance(place.driversFailure())
@@ -155,7 +163,7 @@ func (a *admission) Run() error {
 	if a.hosted {
 		return a.run(a)
 	}
-	return a.event.queue.issue(&a.command, a.wait, a.event)
+	return refusal(a.event.queue.issue(&a.command, a.wait, a.event))
 }
 
 func (a *admission) Stop() {

@@ -17,11 +17,11 @@ type api [len(entryNames)]uintptr
 //
 //go:uintptrescapes
 func (a *api) call(e entry, args ...uintptr) error {
-	return e.failure(int32(callC(a[e], args)))
+	return e.failure(callForCode(a[e], args))
 }
 
 // direct is call without its allocation, for pointers to what is on the heap and alive anyway.
-func (a *api) direct(e entry, args ...uintptr) error { return e.failure(int32(callC(a[e], args))) }
+func (a *api) direct(e entry, args ...uintptr) error { return e.failure(callForCode(a[e], args)) }
 
 // create is for entries that return an object, and store a code through a last argument, which it adds.
 //
@@ -38,12 +38,17 @@ func callAppending(function uintptr, args []uintptr, more ...uintptr) uintptr {
 }
 
 // do is for calls on one object whose failure leaves nothing to do, such as a release.
-func (a *api) do(e entry, object uintptr) { callC(a[e], []uintptr{object}) }
+func (a *api) do(e entry, object uintptr) { callForCode(a[e], []uintptr{object}) }
 
 func (e entry) failure(code int32) error {
 	if code == 0 {
 		return nil
 	}
+	return e.refusal(code)
+}
+
+// refusal is apart so that failure is inlined.
+func (e entry) refusal(code int32) error {
 	return driver.Errorf(driver.Code(code), "the driver's %s gave %v", entryNames[e], driver.Code(code))
 }
 
@@ -114,6 +119,9 @@ func redeem(ticket uintptr, status int32) uintptr {
 type counted struct{ extra atomic.Int32 }
 
 func (c *counted) Retain() { c.extra.Add(1) }
+
+// alone reports whether there is only one reference.
+func (c *counted) alone() bool { return c.extra.Load() == 0 }
 
 // tryRetain adds a reference unless the last has gone.
 func (c *counted) tryRetain() bool {

@@ -64,6 +64,11 @@ const (
 	clEnqueueMigrateMemObjects       entry = 104
 	clEnqueueMarkerWithWaitList      entry = 105
 	clEnqueueBarrierWithWaitList     entry = 106
+
+	// These came after OpenCL 1.2, and are 0 in a driver that lacks them.
+	clSVMAlloc          entry = 126
+	clSVMFree           entry = 127
+	clSetKernelExecInfo entry = 135
 )
 
 // entryNames has a name for each entry that is used.
@@ -128,4 +133,20 @@ var entryNames = [...]string{
 	clEnqueueMigrateMemObjects:       "clEnqueueMigrateMemObjects",
 	clEnqueueMarkerWithWaitList:      "clEnqueueMarkerWithWaitList",
 	clEnqueueBarrierWithWaitList:     "clEnqueueBarrierWithWaitList",
+	clSVMAlloc:                       "clSVMAlloc",
+	clSVMFree:                        "clSVMFree",
+	clSetKernelExecInfo:              "clSetKernelExecInfo",
+}
+
+// A version of OpenCL is written as in __OPENCL_VERSION__.
+type version int
+
+const oldest version = 120
+
+// since returns the first version whose dispatch table has the entry, or else the oldest that is supported.
+func (e entry) since() version {
+	if e >= clSVMAlloc {
+		return 200
+	}
+	return oldest
 }

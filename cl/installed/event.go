@@ -18,6 +18,7 @@ type event struct {
 	admission *admission // nil if it was admitted within its enqueue
 	kind      uint32
 	timed     bool
+	inOrder   bool
 
 	id      uintptr // the driver's event, while it has users
 	users   counted
@@ -30,6 +31,7 @@ type event struct {
 // extras is what few events need.
 type extras struct {
 	pinner  runtime.Pinner
+	reached []*mem
 	first   uintptr // the driver's event for the first step of a timed replay
 	times   [4]uint64
 	landing *sched.Task
@@ -101,10 +103,17 @@ func (e *event) poll() int32 {
 
 // land records the end of a flown command. The first call counts.
 func (e *event) land(status int32) {
+	if e.settle(status) {
+		e.queue.context.do(clReleaseEvent, e.id)
+	}
+}
+
+// settle is land, but reports whether the driver's event is left to release.
+func (e *event) settle(status int32) (spent bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.landed.Load() {
-		return
+		return false
 	}
 	if e.timed && status == driver.COMPLETE {
 		e.readProfile()
@@ -114,18 +123,32 @@ func (e *event) land(status int32) {
 		e.queue.unreported.CompareAndSwap(nil, e)
 	}
 	e.landed.Store(true)
-	e.unuse()
 	e.letGo()
 	if x := e.extras; x != nil && x.landing != nil {
 		tickets.Delete(x.ticket)
 		x.landing.Set(e.driversFailure())
+	}
+	return e.users.drop()
+}
+
+// lend keeps what a command borrows until letGo.
+func (e *event) lend(c *command) {
+	x := e.extra()
+	if c.host != nil {
+		x.pinner.Pin(c.host)
+	}
+	for _, m := range c.mems {
+		m.Retain()
+		x.reached = append(x.reached, m)
 	}
 }
 
 // letGo drops what a command holds only while it is in flight.
 func (e *event) letGo() {
 	if x := e.extras; x != nil {
-		if x.pinner.Unpin(); x.first != 0 {
+		x.pinner.Unpin()
+		releaseAll(x.reached)
+		if x.reached = nil; x.first != 0 {
 			e.queue.context.do(clReleaseEvent, x.first)
 		}
 	}

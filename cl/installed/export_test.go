@@ -75,6 +75,9 @@ func referenceChange(name string) (kind string, change, eventAt int) {
 	if at, ok := events[name]; ok {
 		return "Event", 1, at
 	}
+	if change := map[string]int{"clSVMAlloc": 1, "clSVMFree": -1}[name]; change != 0 {
+		return "SVM", change, 0
+	}
 	kinds := map[string]string{"Buffer": "MemObject", "SubBuffer": "MemObject", "Image": "MemObject", "ProgramWithSource": "Program", "UserEvent": "Event"}
 	for verb, change := range map[string]int{"clCreate": 1, "clRetain": 1, "clRelease": -1} {
 		if kind, ok := strings.CutPrefix(name, verb); ok {

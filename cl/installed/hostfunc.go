@@ -48,10 +48,7 @@ type window struct {
 func windowsOn(mems []*mem) (windows []*window, contents [][]byte) {
 	of := make([]*window, len(mems))
 	for i, m := range mems {
-		whole := m
-		if m.parent != nil {
-			whole = m.parent
-		}
+		whole := m.whole()
 		at := slices.IndexFunc(windows, func(w *window) bool { return w.buffer == whole })
 		if at < 0 {
 			at, windows = len(windows), append(windows, &window{buffer: whole, start: m.origin})

@@ -129,6 +129,23 @@ func TestArgumentsAreCheckedInSourceThatOnlyTheDriverTakes(t *testing.T) {
 	holds(t, b, dev.Queue(), 3, 3, 3, 3)
 }
 
+func TestALongRunOfEventsLandsWithoutAWait(t *testing.T) {
+	dev := open(t)
+	k := cl.Must(dev.BuildKernel("kernel void count(global int *p) { ++*p; }"))
+	for _, flags := range []cl.QueueFlags{0, cl.OutOfOrder | cl.Profiling} {
+		q, b := cl.Must(dev.NewQueue(flags)), cl.Must(cl.NewBuffer[int32](dev, 1))
+		events := []cl.Event{cl.Must(q.Marker())}
+		for i := range 1000 {
+			events = append(events, cl.Must(q.After(events[i]).Task(k, b)))
+		}
+		check(q.After(events[1000]).Run(background, k, cl.Global(1), b))
+		if i := slices.IndexFunc(events, func(e cl.Event) bool { return e.Status() != cl.Complete }); i >= 0 {
+			t.Errorf("event %d is %v after Run", i, events[i].Status())
+		}
+		holds(t, b, dev.Queue(), 1001)
+	}
+}
+
 func TestRawHandles(t *testing.T) {
 	dev := open(t)
 	c, q := cl.Must(installed.ContextOf(dev)), cl.Must(dev.NewQueue(cl.OutOfOrder))
@@ -190,7 +207,7 @@ func TestRetainAndReleaseBalance(t *testing.T) {
 		runtime.GC()
 		mu.Lock()
 		counts := slices.Collect(maps.Values(balance))
-		if len(counts) != 7 || slices.Min(counts) < 0 {
+		if len(counts) != 8 || slices.Min(counts) < 0 {
 			t.Fatalf("the references are %v", balance)
 		}
 		unbalanced = slices.Max(counts) > 0
@@ -205,7 +222,8 @@ func useEverything(dev *cl.Device) {
 	b := cl.Must(cl.Wrap(dev, make([]int32, 4096)))
 	sub, q := cl.Must(b.Sub(0, 8)), cl.Must(dev.NewQueue())
 	m := cl.Must(cl.NewImage[float32](dev, cl.Format{Order: cl.RGBA, Type: cl.Float32}, cl.Image2D(2, 2)))
-	launch := func(q *cl.Queue) error { _, err := q.Task(k, sub, m, cl.Sampler{}); return err }
+	shared := cl.Must(cl.NewBuffer[int32](dev, 1, cl.Shared))
+	launch := func(q *cl.Queue) error { _, err := q.Task(k, sub, m, cl.Sampler{}, cl.Reach(shared)); return err }
 	recording := cl.Must(q.Record(func(q *cl.Queue) error { return errors.Join(launch(q), launch(q)) }))
 	for _, flags := range []cl.QueueFlags{cl.Profiling, cl.OutOfOrder} {
 		gate := cl.Must(dev.NewUserEvent())
@@ -216,5 +234,6 @@ func useEverything(dev *cl.Device) {
 		last = cl.Must(b.CopyRect(dev.Queue().After(last), b, cl.Rect{Size: cl.Size(1), To: cl.Place{X: 1}}))
 		check(errors.Join(recording.Replace(1, launch), last.OnStatus(cl.Complete, func(cl.Status, error) {}), gate.Complete(), last.Wait(background)))
 	}
+	cl.Must(q.Task(k, sub, m, cl.Sampler{}))
 	check(launch(q.After(cl.Must(dev.NewUserEvent()))))
 }

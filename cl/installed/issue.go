@@ -25,7 +25,7 @@ type command struct {
 	dims   int
 	args   []argument
 
-	mems      []*mem
+	mems      []*mem // for a launch, those that it reaches
 	migration uint64
 	plan      *plan
 	foreign   func(lane uintptr) error
@@ -57,8 +57,15 @@ func (c *command) capture() (used []driver.Object) {
 	return used
 }
 
+// borrows reports whether the command uses memory that the driver will not keep alive: a slice, or buffers that a kernel reaches.
+func (c *command) borrows() bool { return c.host != nil || c.kernel != nil && len(c.mems) > 0 }
+
 // issue gives the driver a command whose dependencies it has, and puts e in flight unless that is nil.
-func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
+// It reports whether it is time to reap.
+func (q *queue) issue(c *command, wait []driver.Event, e *event) (crowded bool, err error) {
+	if len(wait) == 0 {
+		return q.issueAfter(nil, c, e)
+	}
 	var few [8]*event
 	flying := few[:0]
 	defer func() {
@@ -74,15 +81,19 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 				_ = d.queue.flush() // d fails if this does
 			}
 		case d.driversFailure() != nil:
-			return inheritance(d.driversFailure())
+			return false, inheritance(d.driversFailure())
 		}
 	}
+	return q.issueAfter(flying, c, e)
+}
 
+// issueAfter takes the dependencies that are in flight, and in use.
+func (q *queue) issueAfter(flying []*event, c *command, e *event) (crowded bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if lane := q.lanes[c.properties]; lane != q.lane {
 		if err := q.changeLane(lane); err != nil {
-			return err
+			return false, err
 		}
 	}
 	q.waits = q.waits[:0]
@@ -93,29 +104,33 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) error {
 	}
 	var result uintptr
 	if e != nil {
-		result = uintptr(unsafe.Pointer(&q.result))
+		result = address(&q.result)
 	}
-	if c.host != nil {
-		e.extra().pinner.Pin(c.host)
+	if c.borrows() {
+		e.lend(c)
 	}
-	var err error
-	if c.plan != nil {
+	switch {
+	case c.kernel != nil:
+		err = q.sendLaunch(c, result)
+	case c.plan != nil:
 		err = q.sendPlan(c, e, result)
-	} else {
+		q.issuing = command{}
+	default:
 		q.issuing = *c
 		err = q.sendWhole(result)
+		q.issuing = command{}
 	}
-	q.issuing = command{}
 	switch {
 	case err == nil && e != nil:
 		e.id, q.flying = q.result, append(q.flying, e)
+		crowded = len(q.flying)%reapEvery == 0
 	case e != nil:
 		e.letGo()
 	}
 	q.unflushed = true
-	q.recent.Add(1)
+	q.recent++
 	q.tendSoon()
-	return err
+	return crowded, err
 }
 
 // address is only for what is on the heap, which does not move.
@@ -124,7 +139,7 @@ func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
 // send makes the driver's call for q.issuing, which stores an event at result unless that is 0.
 func (q *queue) send(result uintptr) error {
 	if q.issuing.kernel != nil {
-		return q.sendLaunch(result)
+		return q.sendLaunch(&q.issuing, result)
 	}
 	c, a, lane := &q.issuing, q.context.api, q.lane
 	n, waits := q.waitList()
@@ -174,22 +189,27 @@ func (q *queue) send(result uintptr) error {
 	return q.sendSignal(result)
 }
 
-func (q *queue) sendLaunch(result uintptr) error {
-	c, k := &q.issuing, q.issuing.kernel
+func (q *queue) sendLaunch(c *command, result uintptr) error {
+	k, s := c.kernel, &q.sizes
 	var offset, local uintptr
-	if c.from.Origin != [3]uint64{} {
-		offset = address(&c.from.Origin)
+	for d := range c.dims {
+		s.offset[d], s.global[d], s.local[d] = c.from.Origin[d], c.region[d], c.to.Origin[d]
+		if s.offset[d] != 0 {
+			offset = address(&s.offset)
+		}
 	}
-	if c.to.Origin[0] != 0 {
-		local = address(&c.to.Origin)
+	if s.local[0] != 0 {
+		local = address(&s.local)
 	}
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err := k.apply(c.args); err != nil {
+	if !k.alone() { // else no other command holds it, and package cl makes one call on it at a time
+		k.mu.Lock()
+		defer k.mu.Unlock()
+	}
+	if err := k.apply(c); err != nil {
 		return err
 	}
 	n, waits := q.waitList()
-	return q.context.direct(clEnqueueNDRangeKernel, q.lane, k.id, uintptr(c.dims), offset, address(&c.region), local, n, waits, result)
+	return q.context.direct(clEnqueueNDRangeKernel, q.lane, k.id, uintptr(c.dims), offset, address(&s.global), local, n, waits, result)
 }
 
 func (q *queue) sendMigration(result uintptr) error {

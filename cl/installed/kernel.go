@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -22,9 +23,12 @@ type kernel struct {
 	signature  *abi.Signature
 	fixedLocal uint64
 	args       []argument
+	changes    uint64 // how many there have been to args
+	reachable  []*mem
 
 	mu      sync.Mutex // held from setting the driver's arguments until it has captured them
-	applied []argument
+	applied []uint64   // the change that the driver has for each argument
+	reaches bool       // the driver has been given buffers to reach
 }
 
 // An argument is so many bytes of value, or else of local memory. Its size is 0 until it is set.
@@ -32,6 +36,7 @@ type argument struct {
 	size   uint64
 	value  []byte
 	object driver.Object // whose handle the value is
+	change uint64        // of the kernel's, that set it
 }
 
 func (k *kernel) Signature() *abi.Signature { return k.signature }
@@ -45,12 +50,16 @@ func (k *kernel) Release() {
 
 func (k *kernel) Clone() (driver.Kernel, error) {
 	clone, err := k.program.NewKernel(k.signature.Name)
-	if err == nil {
-		for i := range k.args {
-			clone.(*kernel).args[i].set(&k.args[i])
-		}
+	if err != nil {
+		return nil, err
 	}
-	return clone, err
+	copied := clone.(*kernel)
+	for i, a := range k.args {
+		a.value = slices.Clone(a.value)
+		copied.args[i] = a
+	}
+	copied.changes, copied.reachable = k.changes, k.reachable
+	return copied, nil
 }
 
 func (k *kernel) limit(name uintptr) (uint64, error) {
@@ -69,30 +78,28 @@ func (k *kernel) Limits(driver.Device) (l driver.KernelLimits, err error) {
 	return l, errors.Join(errs[:]...)
 }
 
-func (a *argument) set(to *argument) {
-	a.size, a.value, a.object = to.size, append(a.value[:0], to.value...), to.object
-}
-
 // store trusts package cl to have checked the argument's index and kind against the signature.
-func (k *kernel) store(index int, value []byte, object driver.Object) {
-	a := &k.args[index]
-	a.size, a.value, a.object = uint64(len(value)), append(a.value[:0], value...), object
+func (k *kernel) store(index int, size uint64, value []byte, object driver.Object) {
+	// A new object may have an old one's handle.
+	if a := &k.args[index]; a.size != size || a.object != object || !bytes.Equal(a.value, value) {
+		k.changes++
+		a.size, a.value, a.object, a.change = size, append(a.value[:0], value...), object, k.changes
+	}
 }
 
 func (k *kernel) storeHandle(index int, id uintptr, object driver.Object) {
-	k.store(index, unsafe.Slice((*byte)(unsafe.Pointer(&id)), unsafe.Sizeof(id)), object)
+	const size = unsafe.Sizeof(id)
+	k.store(index, uint64(size), unsafe.Slice((*byte)(unsafe.Pointer(&id)), size), object)
 }
 
 func (k *kernel) SetValue(index int, value []byte) error {
-	k.store(index, value, nil)
+	k.store(index, uint64(len(value)), value, nil)
 	return nil
 }
 
+// SetLocal asks for a byte at least, as drivers before OpenCL 3.1 need.
 func (k *kernel) SetLocal(index int, size uint64) error {
-	if size == 0 {
-		return driver.Errorf(driver.INVALID_ARG_SIZE, "it needs at least one byte of local memory")
-	}
-	k.args[index].size = size
+	k.store(index, max(size, 1), nil, nil)
 	return nil
 }
 
@@ -113,6 +120,9 @@ func (k *kernel) SetMem(index int, object driver.Mem) error {
 		return nil
 	}
 	m, _ := object.(*mem)
+	if last, _ := k.args[index].object.(*mem); m == last && m != nil {
+		return nil
+	}
 	switch a := &k.signature.Args[index]; {
 	case m == nil || m.context != k.program.context:
 		return errOtherContext
@@ -126,18 +136,21 @@ func (k *kernel) SetMem(index int, object driver.Mem) error {
 	return nil
 }
 
-// apply tells the driver the arguments that have changed. A new object may have an old one's handle.
-func (k *kernel) apply(args []argument) error {
-	for i := range args {
-		a, applied := &args[i], &k.applied[i]
-		if a.size == applied.size && a.object == applied.object && bytes.Equal(a.value, applied.value) {
+// apply tells the driver what has changed since the kernel's last launch.
+func (k *kernel) apply(c *command) error {
+	for i := range c.args {
+		a := &c.args[i]
+		if a.change == k.applied[i] {
 			continue
 		}
-		applied.set(a)
-		if err := k.program.context.direct(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(applied.value))); err != nil {
-			applied.size = 0
+		if err := k.program.context.direct(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(a.value))); err != nil {
+			k.applied[i] = 0
 			return fmt.Errorf("argument %d (%s %s): %w", i, k.signature.Args[i].TypeName, k.signature.Args[i].Name, err)
 		}
+		k.applied[i] = a.change
+	}
+	if k.reaches || len(c.mems) > 0 {
+		return k.reach(c.mems)
 	}
 	return nil
 }
@@ -165,47 +178,51 @@ func (q *queue) launch(kind uint32, object driver.Kernel, r *driver.Range, o *dr
 	if local > info.LocalMemory {
 		return nil, driver.Errorf(driver.OUT_OF_RESOURCES, "kernel %s needs more local memory than the limit of %d bytes", k.signature.Name, info.LocalMemory)
 	}
-	items, err := k.fit(r, info)
-	if err != nil {
-		return nil, err
-	}
 	c := command{kind: kind}
-	if items > 0 {
-		c.kernel, c.args, c.dims = k, k.args, r.Dims
-		c.from.Origin, c.region, c.to.Origin = r.Offset, r.Global, r.Local
+	if err := k.fit(&c, r, info); err != nil {
+		return nil, err
 	}
 	return q.enqueue(&c, o)
 }
 
-// fit judges a range by the device's limits, gives it the kernel's required size or else a Local of zeros if it has none, and counts its work-items.
-func (k *kernel) fit(r *driver.Range, info *driver.DeviceInfo) (items uint64, err error) {
+// fit judges a range by the device's limits, and makes c its launch unless it has no work-items.
+// The local size is the kernel's required one if none is given, or else zeros.
+func (k *kernel) fit(c *command, r *driver.Range, info *driver.DeviceInfo) error {
 	if r.Dims < 1 || r.Dims > len(r.Global) {
-		return 0, driver.Errorf(driver.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", r.Dims)
+		return driver.Errorf(driver.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", r.Dims)
 	}
 	items, group := uint64(1), uint64(1)
-	for d, required := range k.signature.Required {
-		if d >= r.Dims {
-			r.Global[d], r.Local[d] = 1, 1
+	for d := range r.Global {
+		global, local, required := r.Global[d], r.Local[d], uint64(k.signature.Required[d])
+		switch {
+		case d >= r.Dims && required <= 1:
+			continue
+		case d >= r.Dims:
+			global, local = 1, 1
 		}
 		var high uint64
-		if high, items = bits.Mul64(items, r.Global[d]); high != 0 || items > math.MaxInt64 {
-			return 0, driver.Errorf(driver.INVALID_GLOBAL_WORK_SIZE, "the global size %v has more than 2^63 work-items", r.Global)
+		if high, items = bits.Mul64(items, global); high != 0 || items > math.MaxInt64 {
+			return driver.Errorf(driver.INVALID_GLOBAL_WORK_SIZE, "the global size %v has more than 2^63 work-items", slices.Clone(r.Global[:r.Dims]))
 		}
+		c.from.Origin[d], c.region[d] = r.Offset[d], global
 		switch {
 		case required == 0 && !r.HasLocal:
-			r.Local[d] = 0
 			continue
 		case !r.HasLocal:
-			r.Local[d] = uint64(required)
-		case required != 0 && r.Local[d] != uint64(required):
-			return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires the local size %v", k.signature.Name, k.signature.Required)
+			local = required
+		case required != 0 && local != required:
+			return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires the local size %v", k.signature.Name, k.signature.Required)
 		}
-		if group *= r.Local[d]; r.Local[d] == 0 || r.Local[d] > info.MaxItemSizes[d] || group > info.MaxGroupSize {
-			return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size must make from 1 to %d work-items, within %v", info.MaxGroupSize, info.MaxItemSizes)
+		if group *= local; local == 0 || local > info.MaxItemSizes[d] || group > info.MaxGroupSize {
+			return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size must make from 1 to %d work-items, within %v", info.MaxGroupSize, info.MaxItemSizes)
 		}
-		if r.Global[d]%r.Local[d] != 0 {
-			return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %d does not divide the global size %d", r.Local[d], r.Global[d])
+		if global%local != 0 && !k.program.context.device.uneven {
+			return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %d does not divide the global size %d", local, global)
 		}
+		c.to.Origin[d] = local
 	}
-	return items, nil
+	if items > 0 {
+		c.kernel, c.args, c.mems, c.dims = k, k.args, k.reachable, r.Dims
+	}
+	return nil
 }

@@ -22,6 +22,7 @@ type mem struct {
 	parent      *mem           // of a sub-buffer, or the buffer of an image
 	origin      uint64         // in the parent
 	host        unsafe.Pointer // the slice that it wraps, which the driver may or may not know of
+	shared      uintptr        // the shared virtual memory beneath a whole buffer
 
 	mu          sync.Mutex
 	watched     bool // the driver will say when it is destroyed
@@ -54,12 +55,13 @@ func filled(m *mem, err error) (driver.Mem, error) {
 	return nil, err
 }
 
-// NewBuffer lets a driver use host memory in place only if it shares that memory
-// and the address is aligned. Otherwise the buffer is a copy, as it would be anyway or must be to be safe.
-func (c *clContext) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem, error) {
-	info := &c.device.info
-	if size > info.MaxAllocation {
-		return nil, driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", info.MaxAllocation, size)
+// whole returns a sub-buffer's parent, and any other buffer itself.
+func (m *mem) whole() *mem { return cmp.Or(m.parent, m) }
+
+// judgeBuffer returns a buffer that has its twin, but nothing of the driver's yet.
+func (c *clContext) judgeBuffer(flags, size uint64, host driver.Host) (*mem, error) {
+	if limit := c.device.info.MaxAllocation; size > limit {
+		return nil, driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", limit, size)
 	}
 	if flags&hostFlags != 0 && host.Size < size {
 		return nil, driver.Errorf(driver.INVALID_HOST_PTR, "%d bytes are more than the host memory has (%d)", size, host.Size)
@@ -69,13 +71,30 @@ func (c *clContext) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem,
 		wrapped = host
 	}
 	judged, err := c.rules.NewBuffer(flags&^driver.MEM_COPY_HOST_PTR, size, wrapped)
+	return &mem{twin: judged, flags: flags, size: size, host: wrapped.Pointer}, err
+}
+
+// initialise gives a new buffer the host's bytes, or else zeros.
+func (m *mem) initialise(host driver.Host) error {
+	if host.Pointer != nil {
+		return m.context.move(clEnqueueWriteBuffer, m, 0, unsafe.Slice((*byte)(host.Pointer), m.size), nil)
+	}
+	zeros := make([]byte, min(m.size&-m.size, 16))
+	return m.context.errand(clEnqueueFillBuffer, m.id, uintptr(unsafe.Pointer(&zeros[0])), uintptr(len(zeros)), 0, uintptr(m.size))
+}
+
+// NewBuffer lets a driver use host memory in place only if it shares that memory
+// and the address is aligned. Otherwise the buffer is a copy, as it would be anyway or must be to be safe.
+func (c *clContext) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem, error) {
+	info := &c.device.info
+	m, err := c.judgeBuffer(flags, size, host)
 	if err != nil {
 		return nil, err
 	}
 	const small = 64 << 10 // zeros are quicker to copy than to fill
 	given, initial := flags&^hostFlags, host.Pointer
 	switch {
-	case wrapped.Pointer != nil && info.SharesHostMemory && uint64(uintptr(initial))%info.BaseAlignment == 0:
+	case m.host != nil && info.SharesHostMemory && uint64(uintptr(initial))%info.BaseAlignment == 0:
 		given |= driver.MEM_USE_HOST_PTR
 	case initial == nil && size <= small:
 		given, initial = given|driver.MEM_COPY_HOST_PTR, unsafe.Pointer(&make([]byte, size)[0])
@@ -84,7 +103,7 @@ func (c *clContext) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem,
 	default:
 		initial = nil
 	}
-	m, err := c.newMem(&mem{twin: judged, flags: flags, size: size, host: wrapped.Pointer}, func() (uintptr, error) {
+	m, err = c.newMem(m, func() (uintptr, error) {
 		return c.create(clCreateBuffer, c.id, uintptr(given), uintptr(size), uintptr(initial))
 	})
 	switch {
@@ -93,12 +112,8 @@ func (c *clContext) NewBuffer(flags, size uint64, host driver.Host) (driver.Mem,
 		pinner := new(runtime.Pinner)
 		pinner.Pin(initial)
 		m.OnDestroy(pinner.Unpin)
-	case initial != nil:
-	case host.Pointer != nil:
-		err = c.move(clEnqueueWriteBuffer, m, 0, unsafe.Slice((*byte)(host.Pointer), size), nil)
-	default:
-		zeros := make([]byte, min(size&-size, 16))
-		err = c.errand(clEnqueueFillBuffer, m.id, uintptr(unsafe.Pointer(&zeros[0])), uintptr(len(zeros)), 0, uintptr(size))
+	case initial == nil:
+		err = m.initialise(host)
 	}
 	return filled(m, err)
 }

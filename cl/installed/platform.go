@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -27,6 +28,8 @@ type device struct {
 	info            driver.DeviceInfo
 	queueProperties uint64
 	staged          bool // large transfers go through pinned memory
+	shares          bool // it has shared virtual memory
+	uneven          bool // a local size need not divide the global one, in a program that allows it
 }
 
 func newPlatform(id uintptr, find func(platform uintptr, e entry) uintptr) *platform {
@@ -41,14 +44,15 @@ func newPlatform(id uintptr, find func(platform uintptr, e entry) uintptr) *plat
 		Extensions: strings.Fields(text(driver.PLATFORM_EXTENSIONS)),
 	}
 	// An older driver's dispatch table is shorter, so this comes first.
-	if p.broken = checkVersion(p.info.Version); p.broken != nil || p.info.Name == "Trefoil" {
+	var v version
+	if v, p.broken = parseVersion(p.info.Version); p.broken != nil || p.info.Name == "Trefoil" {
 		return p
 	}
 	for e, name := range entryNames {
-		if name == "" {
+		if name == "" || entry(e).since() > v {
 			continue
 		}
-		if p.api[e] = find(id, entry(e)); p.api[e] == 0 {
+		if p.api[e] = find(id, entry(e)); p.api[e] == 0 && entry(e).since() == oldest {
 			p.broken = fmt.Errorf("the driver lacks %s", name)
 			return p
 		}
@@ -57,12 +61,12 @@ func newPlatform(id uintptr, find func(platform uintptr, e entry) uintptr) *plat
 	return p
 }
 
-func checkVersion(text string) error {
-	var major, minor int
-	if _, err := fmt.Sscanf(text, "OpenCL %d.%d", &major, &minor); err != nil || major == 1 && minor < 2 {
-		return fmt.Errorf("the version is %q, but OpenCL 1.2 or later is needed", text)
+func parseVersion(text string) (version, error) {
+	var major, minor version
+	if _, err := fmt.Sscanf(text, "OpenCL %d.%d", &major, &minor); err != nil || 100*major+10*minor < oldest {
+		return 0, fmt.Errorf("the version is %q, but OpenCL 1.2 or later is needed", text)
 	}
-	return nil
+	return 100*major + 10*minor, nil
 }
 
 func (p *platform) findDevices() (err error) {
@@ -73,7 +77,7 @@ func (p *platform) findDevices() (err error) {
 	}
 	for _, id := range ids[:min(int(*count), len(ids))] {
 		d := p.newDevice(id)
-		unusable := checkVersion(d.info.Version)
+		unusable := refusal(parseVersion(d.info.Version))
 		if orZero(get[uint32](&p.api, clGetDeviceInfo, id, driver.DEVICE_AVAILABLE)) == 0 {
 			unusable = errors.New("it is not available")
 		}
@@ -103,6 +107,8 @@ func (p *platform) newDevice(id uintptr) *device {
 	}}
 	copy(d.info.MaxItemSizes[:], orZero(getAll[uint64](&p.api, clGetDeviceInfo, id, driver.DEVICE_MAX_WORK_ITEM_SIZES)))
 	d.staged = !d.info.SharesHostMemory
+	d.shares = large(driver.DEVICE_SVM_CAPABILITIES) != 0 && !slices.Contains([]uintptr{p.api[clSVMAlloc], p.api[clSVMFree], p.api[clSetKernelExecInfo]}, 0)
+	d.uneven = orZero(parseVersion(d.info.Version))/100 == 2 || small(driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != 0
 	return d
 }
 

@@ -184,7 +184,7 @@ func (p *program) NewKernel(name string) (driver.Kernel, error) {
 	}
 	p.Retain()
 	n := len(p.Kernels[i].Args)
-	k := &kernel{program: p, id: id, signature: p.Kernels[i], args: make([]argument, n), applied: make([]argument, n)}
+	k := &kernel{program: p, id: id, signature: p.Kernels[i], args: make([]argument, n), applied: make([]uint64, n)}
 	k.fixedLocal = orZero(k.limit(driver.KERNEL_LOCAL_MEM_SIZE))
 	return k, nil
 }

@@ -2,7 +2,6 @@ package installed
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,12 +14,6 @@ import (
 const (
 	outOfOrder = driver.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
 	profiling  = driver.QUEUE_PROFILING_ENABLE
-
-	// tendInterval is how long a command may go unflushed, or an ended one unnoticed.
-	tendInterval = 2 * time.Millisecond
-	// A second thread in the driver doubles the cost of an enqueue. So during a burst
-	// of so many commands in an interval, tending is put off, up to a limit.
-	burst, burstInterval, mostPutOff = 64, 8 * time.Millisecond, 64
 )
 
 // queue implements driver.Queue.
@@ -36,10 +29,10 @@ type queue struct {
 	admissions sched.Queue
 	landings   sched.Queue // a task for each command in flight that has a channel or callbacks
 	unreported atomic.Pointer[event]
-	recent     atomic.Int32  // commands issued since the tender last looked
-	putOff     atomic.Int32  // how many times in a row it has then done nothing
+	overdue    atomic.Bool   // the tender has run since the last yield
 	latest     atomic.Uint64 // the end of the last timed command to land
 	reaping    sync.Mutex    // held from taking events out of flying until they have landed
+	spent      [64]uintptr   // the driver's events to release, under reaping
 
 	mu sync.Mutex
 	// A driver's queue cannot change its properties, so there is a lane for each set that has been used.
@@ -50,8 +43,11 @@ type queue struct {
 	reaped    int // how many events have left flying
 	tender    *time.Timer
 	tending   bool
+	recent    int // commands issued since the tender last looked
+	putOff    int // how many times in a row it has then done nothing
 	// The driver reads and writes these during an enqueue.
 	issuing command
+	sizes   struct{ offset, global, local [3]uint64 }
 	waits   []uintptr
 	result  uintptr
 }
@@ -142,112 +138,6 @@ func (q *queue) flush() error {
 	return q.context.direct(clFlush, q.lane)
 }
 
-// tendSoon is called with q.mu held.
-func (q *queue) tendSoon() {
-	if !q.tending {
-		q.tending = true
-		q.tender.Reset(tendInterval)
-	}
-}
-
-// tend makes commands progress, and lets go of the ended ones, when nobody waits.
-func (q *queue) tend() {
-	if q.recent.Swap(0) >= burst && q.putOff.Add(1) <= mostPutOff {
-		q.tender.Reset(burstInterval)
-		return
-	}
-	q.putOff.Store(0)
-	_ = q.flush() // the commands fail, or Finish does
-	q.reaping.Lock()
-	defer q.reaping.Unlock()
-	flying := q.inFlight()
-	ended := 0
-	for ended < len(flying) && flying[ended].poll() <= driver.COMPLETE {
-		ended++
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.forget(ended)
-	if q.tending = false; q.unflushed || len(q.flying) > 0 {
-		q.tendSoon()
-	}
-}
-
-// inFlight returns a slice that stays as it is while the caller holds q.reaping.
-func (q *queue) inFlight() []*event {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return q.flying
-}
-
-// forget drops the oldest events. The caller holds both locks.
-func (q *queue) forget(n int) {
-	q.reaped += n
-	if n == len(q.flying) && cap(q.flying) <= 1<<12 {
-		q.flying = slices.Delete(q.flying, 0, n)
-		return
-	}
-	clear(q.flying[:n])
-	if q.flying = q.flying[n:]; len(q.flying) == 0 {
-		q.flying = nil
-	}
-}
-
-// drain waits for the commands in flight.
-func (q *queue) drain() error {
-	q.mu.Lock()
-	lane, through := q.lane, q.reaped+len(q.flying)
-	q.unflushed = false
-	q.mu.Unlock()
-	err := q.context.direct(clFinish, lane)
-
-	q.reaping.Lock()
-	defer q.reaping.Unlock()
-	ended := q.inFlight()[:max(through-q.reaped, 0)]
-	// In order, a failure reaches the last command, which then speaks for all.
-	passed := err == nil && len(ended) > 0 && q.Properties()&outOfOrder == 0 && ended[len(ended)-1].poll() == driver.COMPLETE
-	for _, e := range ended {
-		if passed || e.poll() > driver.COMPLETE {
-			e.land(int32(driver.CodeOf(err)))
-		}
-	}
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	q.forget(len(ended))
-	return err
-}
-
-// drainWithin is drain, unless ctx ends first.
-func (q *queue) drainWithin(ctx context.Context) error {
-	if !q.tryRetain() {
-		return receive(ctx, q.gone)
-	}
-	if ctx.Done() == nil {
-		defer q.Release()
-		return q.drain()
-	}
-	drained := make(chan struct{})
-	var failure error
-	go func() {
-		defer q.Release()
-		failure = q.drain()
-		close(drained)
-	}()
-	if err := receive(ctx, drained); err != nil {
-		return err
-	}
-	return failure
-}
-
-func receive(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
 func (q *queue) Finish(ctx context.Context) error {
 	failure, err := q.admissions.Finish(ctx)
 	if err != nil {
@@ -259,7 +149,7 @@ func (q *queue) Finish(ctx context.Context) error {
 	var cause error
 	if failure != nil {
 		cause = failure.Err
-	} else if failed := q.unreported.Swap(nil); failed != nil {
+	} else if failed := q.takeUnreported(); failed != nil {
 		cause = failed.Err()
 	}
 	if cause != nil {

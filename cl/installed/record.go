@@ -142,8 +142,8 @@ func (q *queue) sendPlan(replay *command, e *event, result uintptr) error {
 		if s.kind == driver.COMMAND_MARKER || s.kind == driver.COMMAND_BARRIER {
 			continue
 		}
-		if s.host != nil {
-			e.extra().pinner.Pin(s.host)
+		if s.borrows() {
+			e.lend(&s.command)
 		}
 		startsClock := e.timed && e.extra().first == 0
 		if err := c.send(&s.command, startsClock, q.sendWhole); err != nil {

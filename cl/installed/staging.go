@@ -26,7 +26,9 @@ type staging struct {
 	slots          chan []byte // nil if the driver would pin nothing
 }
 
-func (c *clContext) stages(size uint64) bool { return c.device.staged && size >= uint64(leastStaged) }
+func (c *clContext) stages(size uint64) bool {
+	return c.device.staged && size >= uint64(leastStaged)
+}
 
 func (s *staging) allocate(c *clContext) {
 	workers := min(max(runtime.GOMAXPROCS(0), 2), mostWorkers)

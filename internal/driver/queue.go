@@ -91,6 +91,9 @@ type Order struct {
 	Event bool
 	// Block makes the call wait for the command, and report its failure.
 	Block bool
+	// Awaited promises that the caller will only wait for the event, at once, and to its end.
+	// A driver for which events are dear may then wait for the whole queue instead.
+	Awaited bool
 }
 
 // HostFunc is a function run as a command. It sees each of its buffers' bytes
