@@ -50,6 +50,17 @@ func TestTraceFindsRace(t *testing.T) {
 	}
 }
 
+func TestTraceFindsRaceOnWhatAKernelReaches(t *testing.T) {
+	dev, _, analyse := openTraced(t)
+	k := cl.Must(dev.BuildKernel(`typedef struct { global int *to; } ref; kernel void fetch(global int *y, global ref *r) { *y = *r->to; }`))
+	x, y := cl.Must(cl.NewBuffer[int32](dev, 1, cl.Shared)), cl.Must(cl.NewBuffer[int32](dev, 1))
+	cl.Must(dev.Queue().Task(k, y, cl.Must(cl.Upload(dev, []cl.Pointer[int32]{cl.Must(x.Pointer(0))})), cl.Reach(x)))
+	cl.Must(x.Fill(cl.Must(dev.NewQueue()), 0))
+	if f := analyse().Findings; len(f) != 1 || !strings.Contains(f[0].Title, "fetch and Fill") {
+		t.Errorf("findings %v", f)
+	}
+}
+
 func TestTraceFindsHang(t *testing.T) {
 	dev, _, analyse := openTraced(t)
 	gate := cl.Must(dev.NewUserEvent())

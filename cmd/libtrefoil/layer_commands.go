@@ -105,11 +105,11 @@ func ofType(command uint32) describer {
 var describers = map[string]describer{
 	"ReadBuffer": of(func(e *trace.Enqueue, a *clEnqueueReadBuffer) {
 		e.Touch(memoryAt(a.buffer), trace.Read, trace.Span(a.offset, a.size))
-		e.TouchHost(trace.Write, uint64(uintptr(a.ptr)), a.size)
+		e.TouchAt(locate(a.ptr), trace.Write, a.size)
 	}),
 	"WriteBuffer": of(func(e *trace.Enqueue, a *clEnqueueWriteBuffer) {
 		e.Touch(memoryAt(a.buffer), trace.Write, trace.Span(a.offset, a.size))
-		e.TouchHost(trace.Read, uint64(uintptr(a.ptr)), a.size)
+		e.TouchAt(locate(a.ptr), trace.Read, a.size)
 	}),
 	"CopyBuffer": of(func(e *trace.Enqueue, a *clEnqueueCopyBuffer) {
 		e.Touch(memoryAt(a.srcBuffer), trace.Read, trace.Span(a.srcOffset, a.size))
@@ -154,11 +154,17 @@ var describers = map[string]describer{
 		e.Map(memoryAt(a.image), a.pointer, a.mapFlags, pixels(a.origin, a.region))
 	}),
 	"UnmapMemObject": of(func(e *trace.Enqueue, a *clEnqueueUnmapMemObject) { e.Unmap(memoryAt(a.memobj), uintptr(a.mappedPtr)) }),
-	"SVMMemcpy": func(e *trace.Enqueue, c *traced) {
-		const to, from, size = 3, 4, 5
-		e.TouchHost(trace.Read, uint64(c.word(from)), uint64(c.word(size)))
-		e.TouchHost(trace.Write, uint64(c.word(to)), uint64(c.word(size)))
-	},
+	"SVMMemcpy": of(func(e *trace.Enqueue, a *clEnqueueSVMMemcpy) {
+		e.TouchAt(locate(a.srcPtr), trace.Read, a.size)
+		e.TouchAt(locate(a.dstPtr), trace.Write, a.size)
+	}),
+	"SVMMemFill": of(func(e *trace.Enqueue, a *clEnqueueSVMMemFill) { e.TouchAt(locate(a.svmPtr), trace.Write, a.size) }),
+	"SVMMap": of(func(e *trace.Enqueue, a *clEnqueueSVMMap) {
+		p := locate(a.svmPtr)
+		e.Map(p.Shared(), uintptr(a.svmPtr), a.flags, trace.Span(p.Offset, a.size))
+	}),
+	"SVMUnmap": of(func(e *trace.Enqueue, a *clEnqueueSVMUnmap) { e.Unmap(locate(a.svmPtr).Shared(), uintptr(a.svmPtr)) }),
+	"SVMFree":  of(describeFreeing),
 	"NDRangeKernel": of(func(e *trace.Enqueue, a *clEnqueueNDRangeKernel) {
 		e.Launch(recorder.Find(uintptr(a.kernel), trace.Kernel), array(a.globalWorkSize, a.workDim), array(a.localWorkSize, a.workDim))
 	}),

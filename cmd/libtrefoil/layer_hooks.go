@@ -34,6 +34,8 @@ func hookFor(f *function) hook {
 	}
 	starts := func(prefix string) bool { return strings.HasPrefix(f.name, prefix) }
 	switch {
+	case f.name == "clEnqueueSVMFree":
+		return freeingHook(commandHook(f))
 	case starts("clEnqueue"):
 		return commandHook(f)
 	case starts("clRetain") && subject != nil:
@@ -56,8 +58,16 @@ func hookFor(f *function) hook {
 		return hook{after: onSuccess(func(_ *function, c *traced) {
 			recorder.Cloned(c.word(0), recorder.Find(c.word(1), trace.Kernel), c.site())
 		})}
-	case "clSetKernelArg", "clSetKernelArgSVMPointer":
+	case "clSetKernelArg":
 		return hook{after: onSuccess(argumentSet), quiet: true}
+	case "clSetKernelArgSVMPointer":
+		return hook{after: onSuccess(pointerSet), quiet: true}
+	case "clSetKernelExecInfo":
+		return hook{after: onSuccess(reachableSet), quiet: true}
+	case "clSVMAlloc":
+		return hook{after: sharedAllocated}
+	case "clSVMFree":
+		return hook{before: sharedFreed}
 	case "clSetCommandQueueProperty":
 		return hook{before: keepProfiling, after: propertySet}
 	case "clFinish", "clWaitForEvents":
@@ -94,7 +104,7 @@ func counting(kinds []trace.Kind, change int) hook {
 		if change < 0 && kinds[0] != trace.Event {
 			recorder.Reap() // our events may be keeping the object alive
 		}
-		recorder.Count(c.word(1), kinds, c.site(), change)
+		recorder.Count(c.word(1), kinds, trace.Reference{Site: c.site(), Change: change})
 	}}
 }
 
@@ -144,6 +154,9 @@ func created(f *function, c *traced) {
 		o.Kind, o.Offset, o.Size, parent = trace.Buffer, region[0], region[1], recorder.Find(c.word(1), trace.Buffer)
 	case strings.HasPrefix(what, "Buffer"):
 		o.Kind, o.Size = trace.Buffer, uint64(c.word(f.named("size")))
+		if p := recorder.Locate(c.word(f.named("host_ptr"))); o.Flags&driver.MEM_USE_HOST_PTR != 0 && p.Shared() != nil {
+			parent, o.Offset = p.Memory, p.Offset
+		}
 	case strings.HasPrefix(what, "Image"):
 		o.Kind, o.Size = trace.Image, uint64((*argument[*driver.ImageFormat](c, f.named("image_format"))).PixelSize())
 	case what == "Pipe":
@@ -183,19 +196,17 @@ func built(f *function, c *traced) {
 	recorder.Built(program, c.record(f), goString(*argument[*byte](c, f.named("options"))))
 }
 
-func argumentSet(f *function, c *traced) {
+func argumentSet(_ *function, c *traced) {
 	a := frameOf[clSetKernelArg](c)
 	var arg trace.Arg
-	if f.name == "clSetKernelArg" {
-		value := array((*byte)(a.argValue), a.argSize)
-		var address uintptr
-		if len(value) == int(unsafe.Sizeof(address)) {
-			address = *(*uintptr)(a.argValue)
-			arg.Memory = recorder.Find(address, memoryKinds...)
-		}
-		if recorder.Capturing() {
-			arg.Native, arg.Value, arg.Local = address, append(arg.Value, value...), a.argSize
-		}
+	var address uintptr
+	value := array((*byte)(a.argValue), a.argSize)
+	if len(value) == int(unsafe.Sizeof(address)) {
+		address = *(*uintptr)(a.argValue)
+		arg.Memory = recorder.Find(address, memoryKinds...)
+	}
+	if recorder.Capturing() {
+		arg.Native, arg.Value, arg.Local = address, append(arg.Value, value...), a.argSize
 	}
 	recorder.Find(uintptr(a.kernel), trace.Kernel).SetArg(int(a.argIndex), arg)
 }

@@ -75,7 +75,9 @@ func (r *Recorder) Capture(kernel *Handle, offset, global, local []uint64) *Capt
 	case slices.ContainsFunc(offset, func(n uint64) bool { return n != 0 }):
 		c.Finish(errors.New("it has a global offset"))
 	case slices.ContainsFunc(c.Args, func(a Arg) bool { return a.Memory != nil && a.Memory.Kind != Buffer }):
-		c.Finish(errors.New("it takes an image or a pipe"))
+		c.Finish(errors.New("it takes an image, a pipe or shared virtual memory"))
+	case len(kernel.reachable) > 0:
+		c.Finish(errors.New("it follows pointers into shared virtual memory"))
 	default:
 		return c
 	}
@@ -158,7 +160,7 @@ func (c *Capture) saveArg(dir string, param *abi.Arg, arg *Arg) (string, error) 
 	case param.Kind == abi.ArgValue:
 		line = fmt.Sprintf("value %s %d", name, len(arg.Value)/size)
 	case arg.Memory == nil:
-		return "", errors.New("it is a sampler, a null pointer or shared virtual memory")
+		return "", errors.New("it is a sampler or a null pointer")
 	case param.Const || param.Kind == abi.ArgConstant:
 		line = "in" + strings.TrimPrefix(line, "inout")
 	}

@@ -22,12 +22,13 @@ type Handle struct {
 }
 
 type details struct {
-	mu       sync.Mutex
-	parent   *Handle
-	text     string
-	options  string // of a program's last build
-	args     []Arg
-	mappings []mapping
+	mu        sync.Mutex
+	parent    *Handle
+	text      string
+	options   string // of a program's last build
+	args      []Arg
+	reachable []*Handle
+	mappings  []mapping
 	backlog
 	// Given is a queue's list of properties, as the program gave it.
 	Given []uint64
@@ -36,6 +37,7 @@ type details struct {
 // Arg is a kernel's argument.
 type Arg struct {
 	Memory *Handle
+	Area   Area // zero for all of it
 	// Native is the face's own name for the memory. Like the rest, it is kept only for a capture.
 	Native any
 	Value  []byte
@@ -86,6 +88,7 @@ const remembered = 1024
 type handles struct {
 	live     map[uintptr]*Handle
 	recent   [256]atomic.Pointer[Handle] // some of those, to be found without the lock
+	shared   allocations
 	released [remembered]*Handle
 	next     int
 	blind    bool
@@ -108,7 +111,7 @@ func (r *Recorder) Cloned(address uintptr, kernel *Handle, site int) *Handle {
 	clone := r.Created(address, kernel.parent, Object{Kind: Kernel, Site: site, Text: kernel.text})
 	kernel.mu.Lock()
 	defer kernel.mu.Unlock()
-	clone.args = slices.Clone(kernel.args)
+	clone.args, clone.reachable = slices.Clone(kernel.args), kernel.reachable
 	return clone
 }
 
@@ -135,7 +138,9 @@ func (r *Recorder) adoptWith(address uintptr, o Object, d *details) *Handle {
 		if old := r.handles.live[address]; old != nil {
 			r.forget(old)
 		}
-		r.handles.live[address] = h
+		if r.handles.live[address] = h; h.Kind == Shared {
+			r.handles.shared.add(h)
+		}
 	}
 	putSpare(r, &r.spare.object, o)
 	return h
@@ -143,7 +148,9 @@ func (r *Recorder) adoptWith(address uintptr, o Object, d *details) *Handle {
 
 func (r *Recorder) forget(h *Handle) {
 	delete(r.handles.live, h.address)
-	h.forgotten = true
+	if h.forgotten = true; h.Kind == Shared {
+		r.handles.shared.remove(h)
+	}
 	r.handles.slot(h.address).CompareAndSwap(h, nil)
 	putSpare(r, &r.spare.forget, Forget{h.ID})
 }
@@ -170,7 +177,7 @@ func (t *handles) slot(address uintptr) *atomic.Pointer[Handle] {
 }
 
 // Count records a retain or a release, which must not have reached the driver yet.
-func (r *Recorder) Count(address uintptr, kinds []Kind, site, change int) {
+func (r *Recorder) Count(address uintptr, kinds []Kind, change Reference) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := &r.handles
@@ -178,8 +185,9 @@ func (r *Recorder) Count(address uintptr, kinds []Kind, site, change int) {
 	if h == nil || !slices.Contains(kinds, h.Kind) {
 		return
 	}
-	putSpare(r, &r.spare.reference, Reference{h.ID, site, change})
-	switch h.references += change; {
+	change.ID = h.ID
+	putSpare(r, &r.spare.reference, change)
+	switch h.references += change.Change; {
 	case h.references < 0:
 		h.lost.Store(true)
 	case h.references == 0 && t.blind:

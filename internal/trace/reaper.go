@@ -12,6 +12,8 @@ import (
 // The recorder learns commands' times by polling, which unlike a wait or a
 // callback changes nothing in how they run. It polls after each wait, in a
 // long run without one, and on a timer, so that a hang or a kill loses little.
+// While commands keep coming the timer leaves it to the next: a second thread
+// in the driver would make every enqueue fight for the driver's locks.
 
 const (
 	reapEvery = 1024 // commands
@@ -48,7 +50,8 @@ type reaper struct {
 	queues  []*Handle // under the recorder's lock
 	polling []*Handle
 	ended   []Done
-	since   int
+	since   int  // commands, since it last polled
+	fed     bool // there has been one since the last tick
 	ticking bool
 	stopped atomic.Bool
 }
@@ -63,12 +66,16 @@ func (r *Recorder) await(queue *Handle, p pending) bool {
 		r.ticking = true
 		time.AfterFunc(reapTick, r.tick)
 	}
-	r.since++
-	return r.since%reapEvery == 0
+	r.since, r.fed = r.since+1, true
+	return r.since >= reapEvery
 }
 
 func (r *Recorder) tick() {
-	if r.reaping.TryLock() {
+	r.mu.Lock()
+	fed := r.fed
+	r.since, r.fed = reapEvery, false
+	r.mu.Unlock()
+	if !fed && r.reaping.TryLock() {
 		if !r.stopped.Load() {
 			r.reap(true)
 		}

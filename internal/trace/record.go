@@ -114,6 +114,7 @@ const (
 	Event
 	UserEvent
 	Pipe
+	Shared // an allocation of shared virtual memory
 )
 
 // Object is a new object, of which the program holds one reference.
@@ -121,7 +122,7 @@ type Object struct {
 	ID   ID
 	Kind Kind
 	Site int
-	// Parent is a sub-buffer's buffer, or a kernel's program.
+	// Parent is the buffer or shared memory that a buffer lies in, or a kernel's program.
 	Parent       ID
 	Flags        uint64 // a queue's properties as the program gave them, or the flags of memory
 	Offset, Size uint64 // of a buffer; an image's Size is that of a pixel
@@ -145,12 +146,14 @@ func (r *Object) fields(c *codec) byte {
 type Reference struct {
 	ID           ID
 	Site, Change int
+	Enqueued     bool // it is a command that frees shared memory
 }
 
 func (r *Reference) fields(c *codec) byte {
 	number(c, &r.ID)
 	number(c, &r.Site)
 	number(c, &r.Change)
+	c.flag(&r.Enqueued)
 	return 6
 }
 

@@ -48,7 +48,7 @@ func Start(path string, managed bool) (*Recorder, error) {
 		return nil, err
 	}
 	r := &Recorder{path: file.Name(), last: HostMemory, names: map[string]int{}, capture: capture}
-	r.handles.live = map[uintptr]*Handle{}
+	r.handles.live, r.handles.shared.blocks = map[uintptr]*Handle{}, map[block][]*Handle{}
 	if r.out, err = newWriter(file); err != nil {
 		file.Close()
 		return nil, err
@@ -158,13 +158,6 @@ func (e *Enqueue) TouchAcross(image, buffer *Handle, imageMode Mode, pixels Area
 	}
 }
 
-var host = &Handle{ID: HostMemory}
-
-// TouchHost adds an access to the process's own memory.
-func (e *Enqueue) TouchHost(mode Mode, address, size uint64) {
-	e.Touch(host, mode, Span(address, size))
-}
-
 // Launch adds a kernel's arguments and sizes.
 func (e *Enqueue) Launch(kernel *Handle, global, local []uint64) {
 	e.Global, e.Local = append(e.Global, global...), append(e.Local, local...)
@@ -175,9 +168,12 @@ func (e *Enqueue) Launch(kernel *Handle, global, local []uint64) {
 	kernel.mu.Lock()
 	defer kernel.mu.Unlock()
 	for i := range kernel.args {
-		if m := kernel.args[i].Memory; m != nil {
-			e.Accesses = append(e.Accesses, Access{Memory: m.ID, Mode: Argument + Mode(i)})
+		if arg := &kernel.args[i]; arg.Memory != nil {
+			e.Accesses = append(e.Accesses, Access{arg.Memory.ID, Argument + Mode(i), arg.Area})
 		}
+	}
+	for _, m := range kernel.reachable {
+		e.Accesses = append(e.Accesses, Access{Memory: m.ID, Mode: Read})
 	}
 }
 

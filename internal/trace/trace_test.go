@@ -21,7 +21,7 @@ var version1 = []Record{
 	&Site{"main", "a.c", 3, "/bin/program", 0x1234, 99},
 	&Call{1, 2, 3, 400, 500, -30},
 	&Object{2, Buffer, 1, 3, 4, 64, 128, "text"},
-	&Reference{2, 1, -1},
+	&Reference{2, 1, -1, false},
 	&Forget{2},
 	&Build{Call{Name: 1}, 4, "-DN=1"},
 	&Command{Call{Site: 1}, 5, 6, 0x11f0, []ID{0, 3}, []Access{{2, Write, Area{1, 2, 3, 4, 5, 6}}, {Memory: 3, Mode: Argument + 1}}, 30, 7, []uint64{64, 2}, []uint64{8, 1}},
@@ -84,7 +84,7 @@ func TestVersion1(t *testing.T) {
 }
 
 func TestRecordsCrossWindows(t *testing.T) {
-	records := slices.Concat(slices.Repeat(version1, 500), []Record{&Note{Text: strings.Repeat("x", 3<<20)}}, version1)
+	records := slices.Concat(slices.Repeat(version1, 500), []Record{&Note{Text: strings.Repeat("x", 3<<20)}, &Reference{Enqueued: true}}, version1)
 	if got := must(collect(written(t, records))); !reflect.DeepEqual(got, records) {
 		t.Errorf("read %d records of %d, or other ones", len(got), len(records))
 	}
@@ -133,7 +133,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	for event := range uintptr(20_000) {
 		held++
 		r.Enqueued(queue, &Enqueue{Handle: 2 + event, Ticket: countedTicket{&held}})
-		r.Count(2+event, []Kind{Event}, 0, -1)
+		r.Count(2+event, []Kind{Event}, Reference{Change: -1})
 	}
 	if held > reapEvery || len(r.handles.live) > remembered+1 {
 		t.Errorf("it holds %d events and %d handles", held, len(r.handles.live))

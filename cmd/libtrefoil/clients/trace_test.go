@@ -60,9 +60,11 @@ func match(t testing.TB, text string, patterns ...string) {
 	}
 }
 
-// matchFinding checks that a summary has one finding, which names the lines that traced.c marks for it.
-func matchFinding(t *testing.T, summary, kind string) {
+// matchFinding checks that a summary has one finding, which names the lines that traced.c marks for a case.
+// The case's name begins with the kind of finding.
+func matchFinding(t *testing.T, summary, name string) {
 	t.Helper()
+	kind, _, _ := strings.Cut(name, "_")
 	if found := regexp.MustCompile(`(?m)^(leak|release|race|hang):`).FindAllString(summary, -1); len(found) != 1 || found[0] != kind+":" {
 		t.Errorf("found %q, want one %s, in\n%s", found, kind, summary)
 	}
@@ -71,8 +73,8 @@ func matchFinding(t *testing.T, summary, kind string) {
 		t.Fatal(err)
 	}
 	for i, line := range strings.Split(string(source), "\n") {
-		if strings.HasSuffix(line, "/* "+kind+" */") {
-			match(t, summary, fmt.Sprintf(`^    .* at .*traced\.c:%d \(%s\)$`, i+1, kind))
+		if strings.HasSuffix(line, "/* "+name+" */") {
+			match(t, summary, fmt.Sprintf(`^    .* at .*traced\.c:%d \(%s\)$`, i+1, name))
 		}
 	}
 }
@@ -88,8 +90,9 @@ func TestTraceFindings(t *testing.T) {
 			flags := []string{"trace", "--strict", fmt.Sprint("--preload=", name == "preload"), program}
 			match(t, r.run(t, 0, append(flags, "correct")...), `^no findings$`, `^k +2 .* 1024$`,
 				`^clEnqueueReadBuffer +4 .* 12\.3 kB`, `^clSetKernelArg: CL_INVALID_ARG_INDEX +1 `, `^clBuildProgram at .*check\.h`)
-			for _, kind := range []string{"leak", "release", "race"} {
-				matchFinding(t, r.run(t, 1, append(flags, kind)...), kind)
+			match(t, r.run(t, 0, append(flags, "shared")...), `^no findings$`, `^k +2 `, `^clEnqueueSVMMemFill +2 .* 8\.19 kB`, `^clEnqueueSVMFree +1 `)
+			for _, planted := range []string{"leak", "release", "race", "leak_shared", "race_shared", "race_freed"} {
+				matchFinding(t, r.run(t, 1, append(flags, planted)...), planted)
 			}
 			traced, err := r.command(t, append(flags, "queries")...).Output()
 			if plain := output(t, r.program(t, program, "queries")); err != nil || string(traced) != plain {

@@ -49,6 +49,8 @@ func (o *object) String() string {
 		return "kernel " + o.Text
 	case o.Kind == trace.Buffer:
 		return fmt.Sprintf("a buffer of %d bytes", o.Size)
+	case o.Kind == trace.Shared:
+		return fmt.Sprintf("shared memory of %d bytes", o.Size)
 	case o.Kind == trace.Image || o.Kind == trace.Event:
 		return "an " + kindNames[o.Kind]
 	}
@@ -65,6 +67,9 @@ func (r *reading) count(record *trace.Reference) {
 			return o.String() + " was released more often than it was retained", append(o.history(), Step{"released once too often", site})
 		})
 		return
+	}
+	if o.Kind == trace.Shared && !record.Enqueued {
+		r.findUnfinishedUse(o, site)
 	}
 	at := slices.IndexFunc(o.changes, func(c change) bool { return c.site == site && c.by == record.Change })
 	if at < 0 {

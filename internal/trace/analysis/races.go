@@ -15,12 +15,15 @@ const (
 
 type access struct {
 	by     *node
-	memory *object // never a sub-buffer
+	memory *object // never one within another
 	area   trace.Area
 	writes bool
 	// follower is the latest node found to come after this one, where the next search can stop.
 	follower trace.ID
 }
+
+// linear reports whether the memory is Size bytes.
+func (o *object) linear() bool { return o.Kind == trace.Buffer || o.Kind == trace.Shared }
 
 func (r *reading) accessesOf(n *node, kernel *object) (found []*access) {
 	for _, a := range n.command.Accesses {
@@ -37,12 +40,12 @@ func (r *reading) accessesOf(n *node, kernel *object) (found []*access) {
 		if use == 0 {
 			continue
 		}
-		if a.Width == 0 && m.Kind == trace.Buffer {
+		if a.Width == 0 && m.linear() {
 			a.Area = trace.Span(0, m.Size)
 		} else if a.Width == 0 {
 			a.Area = trace.Everything
 		}
-		if m.parent != nil {
+		for m.parent != nil {
 			a.Offset, m = a.Offset+m.Offset, m.parent
 		}
 		found = append(found, &access{by: n, memory: m, area: a.Area, writes: use&writes != 0})
@@ -108,12 +111,26 @@ func (r *reading) reportRace(first, second *access) {
 	})
 }
 
+// findUnfinishedUse looks at shared memory that the host has freed, which waits for nothing.
+func (r *reading) findUnfinishedUse(m *object, freed *Site) {
+	if at := slices.IndexFunc(m.accesses, func(a *access) bool { return !a.by.known }); at >= 0 {
+		a := m.accesses[at]
+		r.find(findingKey{"race", a.by.site, freed}, func() (string, []Step) {
+			return fmt.Sprintf("%v was freed with no wait for %s", m, a.by.name), []Step{a.step(), {"it was freed", freed}, {"the memory was made", m.site}}
+		})
+	}
+}
+
 func (a *access) step() Step {
 	verb, what := "reads", "it"
 	if a.writes {
 		verb = "writes"
 	}
-	if a.memory.Kind == trace.Buffer && a.area.Count() < a.memory.Size {
+	switch {
+	case !a.memory.linear() || a.area.Count() >= a.memory.Size:
+	case a.area.Count() == 1:
+		what = fmt.Sprintf("from byte %d", a.area.Offset)
+	default:
 		what = fmt.Sprintf("within bytes %d to %d", a.area.Offset, a.area.End()-1)
 	}
 	return Step{fmt.Sprintf("%s on %s %s %s", a.by.name, a.by.queue.name, verb, what), a.by.site}

@@ -22,5 +22,13 @@ func (k *kernel) SetReachable(buffers []driver.Mem) error {
 	if !ok {
 		return driver.ErrCannotShare
 	}
-	return reacher.SetReachable(UnwrapAll(buffers))
+	if err := reacher.SetReachable(UnwrapAll(buffers)); err != nil {
+		return err
+	}
+	var reachable []*trace.Handle
+	for _, buffer := range buffers {
+		reachable = append(reachable, handleOf(buffer))
+	}
+	k.handle.SetReachable(reachable)
+	return nil
 }

@@ -113,6 +113,64 @@ static void race(void) {
     end();
 }
 
+static cl_int *new_shared(void) { return clSVMAlloc(context, CL_MEM_READ_WRITE, 2 * BYTES, 0); }
+
+#define FILL(q, at, ...) OK(clEnqueueSVMMemFill(q, at, &(cl_int){3}, sizeof(cl_int), BYTES, __VA_ARGS__))
+
+/* Two queues work on the halves of one allocation. */
+static void shared(void) {
+    begin();
+    cl_int *in = new_shared(), *out = new_shared();
+    cl_event done;
+    for (int half = 0; half < 2; half++) {
+        cl_command_queue q = half ? other : queue;
+        FILL(q, in + half * N, 0, NULL, NULL);
+        OK(clSetKernelArgSVMPointer(kernel, 0, out + half * N));
+        OK(clSetKernelArgSVMPointer(kernel, 1, in + half * N));
+        LAUNCH(q, 0, NULL, half ? &done : NULL);
+    }
+    OK(clFlush(other));
+    OK(clEnqueueSVMMemcpy(queue, CL_FALSE, host, out, 2 * BYTES, 1, &done, NULL));
+    OK(clEnqueueSVMFree(queue, 1, (void *[]){in}, NULL, NULL, 0, NULL, NULL));
+    OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, out + N, BYTES, 0, NULL, NULL));
+    EQUAL(out[N] + host[0][0], 14);
+    OK(clEnqueueSVMUnmap(queue, out + N, 0, NULL, NULL));
+    OK(clFinish(queue));
+    OK(clReleaseEvent(done));
+    clSVMFree(context, out);
+    end();
+}
+
+static void leak_shared(void) {
+    begin();
+    TRUE(clSVMAlloc(context, CL_MEM_READ_WRITE, 48, 0)); /* leak_shared */
+    end();
+}
+
+static void race_shared(void) {
+    begin();
+    cl_int *memory = new_shared();
+    cl_mem view = NEW(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 2 * BYTES, memory);
+    OK(clSetKernelArgSVMPointer(kernel, 0, memory + 8));
+    LAUNCH(queue, 0, NULL, NULL);              /* race_shared */
+    READ(other, view, host[0], 0, NULL, NULL); /* race_shared */
+    OK(clFinish(queue));
+    OK(clFinish(other));
+    OK(clReleaseMemObject(view));
+    clSVMFree(context, memory);
+    end();
+}
+
+static void race_freed(void) {
+    begin();
+    cl_int *memory = new_shared();
+    FILL(queue, memory, 0, NULL, NULL); /* race_freed */
+    OK(clFlush(queue));
+    usleep(100000);             /* so that it does no harm in this run */
+    clSVMFree(context, memory); /* race_freed */
+    end();
+}
+
 static void hang(void) {
     begin();
     cl_event done, gate = NEW(clCreateUserEvent, context); /* hang */
@@ -164,4 +222,4 @@ static void many(void) {
 }
 
 MAIN(CASE(correct), CASE(queries), CASE(leak), CASE(release), CASE(race), CASE(hang), CASE(crash), CASE(forks),
-     CASE(many))
+     CASE(many), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed))
