@@ -134,11 +134,12 @@ func TestArgumentsAreCheckedByType(t *testing.T) {
 		typedef struct { float x, y; } Point;
 		typedef struct { Point corners[2]; } Box;
 		typedef union { int i; float f; } Either;`
-	tests := []struct {
+	type test struct {
 		parameter string
 		arg       any
 		refusal   string // empty if it is accepted
-	}{
+	}
+	tests := []test{
 		{"float a", float32(1), ""},
 		{"float a", int32(1), "int32 does not match the kernel's float"},
 		{"float a", 1, "int does not match"},
@@ -175,10 +176,6 @@ func TestArgumentsAreCheckedByType(t *testing.T) {
 		{"global float *a", zeros[complex64](r), ""},
 		{"global char *a", zeros[byte](r), ""},
 		{"global half *a", zeros[uint16](r), ""},
-		{"global half4 *a", zeros[cl.Half](r), ""},
-		{"half2 a", [2]cl.Half{}, ""},
-		{"half a", 65520.0, "cannot hold"},
-		{"half a", float32(1), "float32 does not match"},
 		{"global void *a", zeros[particle](r), ""},
 		{"global float3 *a", zeros[[3]float32](r), "takes 12 bytes"},
 		{"global float *a", zeros[float64](r), "float64 does not match"},
@@ -193,6 +190,15 @@ func TestArgumentsAreCheckedByType(t *testing.T) {
 		{"sampler_t a", 0, "takes a cl.Sampler"},
 	}
 	source := types
+	if r.hasHalves() {
+		source += "\n" + enableHalves
+		tests = append(tests, []test{
+			{"global half4 *a", zeros[cl.Half](r), ""},
+			{"half2 a", [2]cl.Half{}, ""},
+			{"half a", 65520.0, "cannot hold"},
+			{"half a", float32(1), "float32 does not match"},
+		}...)
+	}
 	for i, test := range tests {
 		source += fmt.Sprintf("kernel void k%d(%s) {}\n", i, test.parameter)
 	}
