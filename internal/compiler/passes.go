@@ -21,6 +21,7 @@ type Job struct {
 	Known  opt.Facts
 	Last   ir.Stage // the form to stop at; only the legal one comes with code
 	Polls  bool     // loops watch for cancellation, where nothing can interrupt them
+	Yields bool     // items that wait for each other take turns
 	// After, if set, sees the result of each pass, and may stop the job by returning false.
 	After func(pass string, stage ir.Stage, m *ir.Module) bool
 
@@ -109,7 +110,9 @@ func (p *Program) Generate(j Job) (result Generated, err error) {
 			err = fmt.Errorf("pass %s failed: %v\n%s", current, fault, debug.Stack())
 		}
 	}()
-	j.module = opt.Extract(p.Module(), j.Kernel)
+	if j.module = opt.Extract(p.Module(), j.Kernel); j.Yields {
+		opt.AddYields(j.module)
+	}
 	for _, pass := range pipeline() {
 		if current = pass.name; pass.stage > j.Last {
 			break

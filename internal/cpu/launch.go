@@ -49,7 +49,7 @@ type function struct {
 func (f *function) Limits() driver.KernelLimits {
 	k := f.kernel
 	return driver.KernelLimits{
-		MaxGroupSize: engine.MaxGroupSize, GroupSizeMultiple: uint64(k.Lanes),
+		MaxGroupSize: engine.MaxGroupSize, GroupSizeMultiple: uint64(k.Lanes), SubGroupSize: uint64(k.SubGroupSize),
 		LocalMemory: uint64(k.LocalBytes), PrivateMemory: uint64(k.PrivateBytes),
 	}
 }

@@ -169,6 +169,7 @@ type Kernel interface {
 type KernelLimits struct {
 	MaxGroupSize, GroupSizeMultiple uint64
 	LocalMemory, PrivateMemory      uint64
+	SubGroupSize                    uint64 // 0 if the device has no sub-groups
 }
 
 // Event is the state of a command, or a user event. A built-in event that is

@@ -12,7 +12,11 @@ import (
 // the program's data start on multiples of it.
 const Alignment = 128
 
+// SubGroupSize is the same on every target, so that results are. Launch.SubGroup has the exception.
+const SubGroupSize = 16
+
 // Launch describes one launch of a kernel. An unused dimension has offset 0 and sizes of 1.
+// The last group along a dimension is smaller than Local if that does not divide Global.
 type Launch struct {
 	Dims                          uint64
 	Offset, Global, Local, Groups [3]uint64
@@ -20,6 +24,9 @@ type Launch struct {
 	LocalBytes                    uint64 // the total of the local arguments
 	Print                         uint64 // the address of a PrintBuffer, if the kernel prints
 	Data                          uint64 // the address of the program's variables
+
+	// SubGroup is the size of the kernel's sub-groups: SubGroupSize, or 1 if its items wait for each other.
+	SubGroup uint64
 
 	// Shared is the address of SharedCount disjoint Buffers, in order: the shared virtual memory that
 	// a checked kernel may reach. Loose has the ArgBit of each argument that does not start its object.
@@ -45,6 +52,7 @@ const (
 	LaunchLocalBytes  = int64(unsafe.Offsetof(Launch{}.LocalBytes))
 	LaunchPrint       = int64(unsafe.Offsetof(Launch{}.Print))
 	LaunchData        = int64(unsafe.Offsetof(Launch{}.Data))
+	LaunchSubGroup    = int64(unsafe.Offsetof(Launch{}.SubGroup))
 	LaunchShared      = int64(unsafe.Offsetof(Launch{}.Shared))
 	LaunchSharedCount = int64(unsafe.Offsetof(Launch{}.SharedCount))
 	LaunchBlock       = int64(unsafe.Offsetof(Launch{}.Block))

@@ -26,8 +26,9 @@ type routine struct {
 
 // origin is where an instruction came from. Its function's caller is found through the register link.
 type origin struct {
-	pos  ir.Pos
-	link reg
+	pos   ir.Pos
+	link  reg
+	place place // in a function that converges
 }
 
 // param is one lane of a parameter of the entry point.
@@ -82,6 +83,10 @@ type funcDecoder struct {
 	blocks  []int // one more than where each block starts, or 0 until it is decoded
 	jumps   []blockJump
 	uses    []use // by value, once needed
+
+	converges bool // it has or calls a collective of a sub-group
+	loops     *ir.LoopTree
+	pausing   []bool // by loop: it does too
 }
 
 type blockJump struct {
@@ -145,6 +150,7 @@ func (d *decoder) reach(fn int) *funcDecoder {
 			if f.Op(v) == ir.OpCall {
 				d.reach(int(f.Inst(v).Aux))
 			}
+			fd.converges = fd.converges || fd.convergesAt(v)
 		}
 	}
 	fd.open = false
@@ -294,11 +300,17 @@ func (d *funcDecoder) joined(values []ir.Value) []reg {
 
 func (d *funcDecoder) body() {
 	d.start, d.blocks = len(d.code), make([]int, len(d.f.Blocks))
-	order := append(slices.Clone(ir.Dominators(d.f).Order), ir.NoBlock)
+	dom := ir.Dominators(d.f)
+	if d.converges {
+		d.findPauses(dom)
+	}
+	order := append(slices.Clone(dom.Order), ir.NoBlock)
 	for i, b := range order[:len(order)-1] {
 		d.blocks[b] = len(d.code) + 1
 		for _, v := range d.f.Blocks[b].Code[len(d.f.Phis(b)):] {
-			d.origin = origin{d.f.Inst(v).Pos, d.link}
+			if d.origin = (origin{pos: d.f.Inst(v).Pos, link: d.link}); d.converges {
+				d.origin.place = placeIn(d.loops, b, len(d.code))
+			}
 			if d.f.Op(v).Is(ir.Terminates) {
 				d.terminator(v, b, order[i+1])
 			} else {
@@ -351,7 +363,9 @@ func (d *funcDecoder) edge(from, to, next ir.BlockID) {
 	for _, phi := range phis {
 		incoming = append(incoming, d.regs(d.f.Arg(phi, pred))...)
 	}
-	d.move(d.joined(phis), incoming)
+	if d.move(d.joined(phis), incoming); d.converges {
+		d.endTrip(from, to)
+	}
 	if to != next {
 		d.jumps = append(d.jumps, blockJump{d.emit(inst{code: jump}), to})
 	}

@@ -13,7 +13,7 @@ type reg uint32
 
 // The registers with a fixed meaning. The first are numbered as ir.WorkItem is.
 const (
-	idRegs         = 12
+	idRegs         = reg(ir.SubGroupID) + 1
 	zeroReg    reg = idRegs
 	privateReg     = zeroReg + 1    // the start of private memory, followed by its size
 	localReg       = privateReg + 2 // likewise
@@ -31,7 +31,8 @@ type inst struct {
 	to, from ir.Kind
 	d        reg
 	a, b, c  reg
-	spare    uint8 // the bits of a register above those of from
+	spare    uint8     // the bits of a register above those of from
+	action   ir.Action // of a barrier or a pause
 	imm      uint64
 }
 
@@ -81,6 +82,7 @@ const (
 	call      // to imm, leaving the place to come back to in d
 	leave     // to the place in a
 	barrier   // at the site imm
+	pause     // for the rest of the sub-group; see collective.go
 	finish
 	fence
 	confine // fault unless imm bytes from a lie within the memory that b and the next register describe
@@ -101,7 +103,7 @@ const (
 	firstAccess = load8
 )
 
-// resume runs an item until it finishes or reaches a barrier.
+// resume runs an item until it finishes, reaches a barrier or pauses.
 func (w *worker) resume(it *item) error {
 	w.current = it
 	for {
@@ -118,7 +120,7 @@ func (w *worker) resume(it *item) error {
 		case finish:
 			it.done = true
 			return nil
-		case barrier:
+		case barrier, pause:
 			it.pc++
 			return nil
 		case jump, call:

@@ -71,10 +71,8 @@ func (d *funcDecoder) instruction(v ir.Value) []reg {
 		return d.call(v)
 	case in.Op == ir.OpFence:
 		d.emit(inst{code: fence})
-	case in.Op == ir.OpBarrier && d.role != asFunction:
-		d.emit(inst{code: barrier, imm: d.site(Site{Action: Barrier})})
-	case in.Op == ir.OpBarrier:
-		d.fail("%s needs a launch", d.f.Name)
+	case in.Op == ir.OpBarrier || in.Op == ir.OpCollective:
+		return d.collective(v)
 	default:
 		return d.access(v)
 	}

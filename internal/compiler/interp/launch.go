@@ -18,14 +18,14 @@ const maxWorkerBytes = 8 << 30
 // worker is the state of one goroutine's run.
 type worker struct {
 	*routine
-	stop          *atomic.Bool
-	monitor       Monitor  // or nil
-	native        Native   // or nil
-	template      []uint64 // the registers of a new item
-	local         arena
-	idle, waiting []*item
-	held          int64 // the bytes of all items
-	current       *item
+	stop     *atomic.Bool
+	monitor  Monitor  // or nil
+	native   Native   // or nil
+	template []uint64 // the registers of a new item
+	local    arena
+	held     int64 // the bytes of all items
+	current  *item
+	schedule
 }
 
 // item is a work-item in progress. No instruction changes a register that holds
@@ -35,6 +35,7 @@ type item struct {
 	private arena
 	pc      int // of the next instruction, or of the one that is accessing memory
 	done    bool
+	path    []place // where it has paused
 }
 
 func (w *worker) newItem() (*item, error) {
@@ -88,6 +89,7 @@ func (w *worker) fault(it *item, address uint64) error {
 
 func (w *worker) runLaunch(s *abi.Signature, l *abi.Launch, globals []uint64) error {
 	w.bind(s, l, globals)
+	w.subGroup = max(l.SubGroup, 1)
 	for chunk := max(l.Chunk, 1); ; {
 		first := l.Next.Add(chunk) - chunk
 		if first >= l.Total {
@@ -141,81 +143,4 @@ func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 		regs[monitorReg] = uint64(uintptr(w.monitor.Start()))
 	}
 	w.template = regs
-}
-
-// runGroup takes each item to its first barrier, and then all that wait to
-// their next, until none is left. An item that has returned holds up nobody.
-func (w *worker) runGroup(l *abi.Launch, group [3]uint64) error {
-	var ids [idRegs]uint64
-	var size, first [3]uint64
-	for d := range 3 {
-		ids[int(ir.GroupID)+d] = group[d]
-		size[d] = min(l.Local[d], l.Global[d]-group[d]*l.Local[d])
-		first[d] = l.Offset[d] + group[d]*l.Local[d]
-	}
-	for z := range size[2] {
-		for y := range size[1] {
-			ids[ir.LocalID+1], ids[ir.GlobalID+1] = y, first[1]+y
-			ids[ir.LocalID+2], ids[ir.GlobalID+2] = z, first[2]+z
-			for x := range size[0] {
-				ids[ir.LocalID], ids[ir.GlobalID] = x, first[0]+x
-				if err := w.start(&ids); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	for w.meet(); len(w.waiting) > 0; w.meet() {
-		round := w.waiting
-		w.waiting = w.waiting[:0]
-		for _, it := range round {
-			if err := w.advance(it); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (w *worker) meet() {
-	if w.monitor != nil {
-		w.monitor.Meet()
-	}
-}
-
-func (w *worker) start(ids *[idRegs]uint64) error {
-	if len(w.idle) == 0 {
-		it, err := w.newItem()
-		if err != nil {
-			return err
-		}
-		w.idle = append(w.idle, it)
-	}
-	it := w.idle[len(w.idle)-1]
-	w.idle = w.idle[:len(w.idle)-1]
-	*(*[idRegs]uint64)(it.regs) = *ids
-	it.pc, it.done = 0, false
-	return w.advance(it)
-}
-
-func (w *worker) advance(it *item) error {
-	if w.stop.Load() {
-		return ErrStopped
-	}
-	if w.monitor != nil {
-		w.monitor.Enter((*[3]uint64)(it.regs[ir.LocalID:]), it.private.start)
-	}
-	if err := w.resume(it); err != nil {
-		return err
-	}
-	site := Returned
-	if it.done {
-		w.idle = append(w.idle, it)
-	} else {
-		w.waiting, site = append(w.waiting, it), int(w.code[it.pc-1].imm)
-	}
-	if w.monitor != nil {
-		w.monitor.Leave(site)
-	}
-	return nil
 }

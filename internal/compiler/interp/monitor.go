@@ -9,18 +9,21 @@ import (
 )
 
 // A Monitor follows a launch that one goroutine runs. Work-groups run in order,
-// and within one each item runs to its next barrier before another has a turn.
+// and within one each sub-group runs to its next barrier before another has a turn, unless it yields.
 type Monitor interface {
 	// Tag introduces an object, and returns what the kernel's pointers to it hold above TagShift.
 	Tag(o Object) int
 	// Start follows the last Tag. It returns memory of the monitor's own for a Shortcut to use.
 	Start() unsafe.Pointer
 	// Enter starts a turn of the item with this local id, whose private memory is at an address.
-	Enter(id *[3]uint64, private uint64)
+	// The first of a sub-group to have a turn is its lowest.
+	Enter(id *[3]uint64, subGroup, private uint64)
 	// Access comes before an access. It returns the address to use, or zero to end the run with a Fault.
 	Access(site int, pointer uint64) uint64
 	// Fence is a fence on global memory.
 	Fence()
+	// Sync follows when the running sub-group has met at a barrier of its own, but for so many of its items.
+	Sync(site, absent int)
 	// Leave ends a turn at the site of a barrier, or with Returned.
 	Leave(site int)
 	// Meet follows when all the items of a group have had a turn.
@@ -62,6 +65,8 @@ type Site struct {
 	Pos    ir.Pos
 	Action Action
 	Space  ir.Space
+	// SubGroup marks a barrier of a sub-group.
+	SubGroup bool
 	// Copies marks a read whose bytes are only stored elsewhere, and so may include padding.
 	Copies bool
 	// Acquires marks a VolatileRead that is an atomic operation. An atomic store is Atomic.

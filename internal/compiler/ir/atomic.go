@@ -35,6 +35,11 @@ func (op AtomicOp) Arithmetic() Op {
 // IsFloat reports whether the operation reads its integers as floats.
 func (op AtomicOp) IsFloat() bool { return op >= AtomicFAdd }
 
+// Polls reports whether an instruction may see a change that another work-item makes to memory as it runs.
+func (in *Inst) Polls() bool {
+	return in.Op == OpAtomic || in.Op == OpLoad && in.Flags&Volatile != 0 && in.Mem().Space != Private
+}
+
 // Fence is the Aux of OpFence. No pass moves an access across a fence of any strength.
 type Fence int64
 

@@ -155,8 +155,9 @@ const (
 	OpGather      // (base, index, mask)
 	OpScatter     // (base, index, value, mask)
 
-	OpCall    // Module.Funcs[Aux] with the operands as its parameters
-	OpBarrier // item: a work-group barrier
+	OpCall       // Module.Funcs[Aux] with the operands as its parameters
+	OpBarrier    // item: a work-group barrier, which may also combine a value of each item; Aux is a Collective
+	OpCollective // item: something that the active items of a sub-group do together; Aux is a Collective
 
 	// Each block ends in exactly one of these.
 
@@ -309,7 +310,8 @@ var opTable = [NumOps]struct {
 	OpGather:      {"gather", 3, Reads},
 	OpScatter:     {"scatter", 4, Writes},
 	OpCall:        {"call", Variadic, Reads | Writes},
-	OpBarrier:     {"barrier", 0, Reads | Writes},
+	OpBarrier:     {"barrier", Variadic, Reads | Writes},
+	OpCollective:  {"collective", Variadic, Reads | Writes},
 	OpJump:        {"jump", 0, Terminates},
 	OpBranch:      {"branch", 1, Terminates},
 	OpReturn:      {"return", Variadic, Terminates},
@@ -339,14 +341,18 @@ const (
 // WorkItem is the Aux of OpWorkItem: one of these plus a dimension, 0 to 2.
 type WorkItem int64
 
-// The ids of a work-item. Sizes and offsets are in the launch; see OpEnv.
+// The ids of a work-item, and the size of its own group. Other sizes are in the launch; see OpEnv.
 const (
 	GlobalID WorkItem = iota * 4
 	LocalID
 	GroupID
+	LocalSize
+	SubGroupLane // its "dimension" 1 is SubGroupID
+
+	SubGroupID = SubGroupLane + 1
 )
 
-// Base is GlobalID, LocalID or GroupID.
+// Base is the id without its dimension.
 func (w WorkItem) Base() WorkItem { return w &^ 3 }
 
 // Dim is the dimension.

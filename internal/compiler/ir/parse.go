@@ -280,6 +280,8 @@ func (b *bodyParser) instruction(l *line, v Value) {
 	l.end()
 	if hasMem(in.Op) {
 		d.aux = d.mem.Aux()
+	} else if in.Op == OpBarrier || in.Op == OpCollective {
+		d.aux = d.how.Aux()
 	}
 	out := f.Inst(v)
 	out.Aux, out.Pos = d.aux, d.pos

@@ -263,7 +263,7 @@ func (p *printer) instruction(block *Block, v Value) {
 		p.printf(" %s", strings.Join(items, ", "))
 	}
 	d := instFields{in.Flags&NoSignedWrap != 0, in.Flags&NoUnsignedWrap != 0, in.Flags&Volatile != 0, in.Flags&Streaming != 0, in.Flags&Indivisible != 0,
-		in.Mem(), in.Aux, in.Pos}
+		in.Mem(), in.Collective(), in.Aux, in.Pos}
 	if d.mem.Align == 1 {
 		d.mem.Align = 0
 	}

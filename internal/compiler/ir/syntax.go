@@ -19,7 +19,7 @@ type choice struct {
 
 var (
 	argKindNames  = []string{"value", "global", "constant", "local", "image", "sampler"}
-	workItemNames = []string{"globalid", "localid", "groupid"}
+	workItemNames = []string{"globalid", "localid", "groupid", "localsize", "subgroup"}
 	inliningNames = []string{"auto", "always", "never"}
 	accessNames   = []string{"none", "read", "write", "readwrite"}
 	imageNames    = []string{"none", "1d", "1dbuffer", "1darray", "2d", "2darray", "3d"}
@@ -65,6 +65,7 @@ func fieldAttributes(f *abi.Field) []attribute {
 type instFields struct {
 	nsw, nuw, volatile, streaming, indivisible bool
 	mem                                        Mem
+	how                                        Collective
 	aux                                        int64
 	pos                                        Pos
 }
@@ -81,6 +82,8 @@ func (d *instFields) attributes(op Op) []attribute {
 			attribute{"space", choice{(*uint8)(&d.mem.Space), spaceNames}},
 			attribute{"from", choice{(*uint8)(&d.mem.From), spaceNames}},
 			attribute{size, &d.mem.Size}, attribute{"align", &d.mem.Align})
+	case op == OpBarrier || op == OpCollective:
+		list = append(list, d.how.attributes()...)
 	case op == OpIndex:
 		list = append(list, attribute{"scale", &d.aux})
 	case op != OpCall && op != OpShuffle:

@@ -221,7 +221,7 @@ func (c *verifier) operand(v Value) string {
 	case OpGlobal:
 		ok = in.Type == TPtr && uint64(in.Aux) < uint64(len(c.m.Globals))
 	case OpWorkItem:
-		ok = in.Type == TI64 && in.Aux >= 0 && WorkItem(in.Aux).Base() <= GroupID && WorkItem(in.Aux).Dim() < 3
+		ok = in.Type == TI64 && in.Aux >= 0 && WorkItem(in.Aux) <= SubGroupID && WorkItem(in.Aux).Dim() < 3
 	case OpEnv:
 		ok = (in.Type == TI64 || in.Type == TPtr) && in.Aux >= 0 && in.Aux < abi.LaunchNext && in.Aux%8 == 0
 	default:
@@ -260,7 +260,7 @@ func (c *verifier) allowsInst(in *Inst, args []Value) bool {
 		return c.stage == Item
 	}
 	switch in.Op {
-	case OpCopy, OpZero, OpBarrier:
+	case OpCopy, OpZero, OpBarrier, OpCollective:
 		return c.stage == Item
 	case OpPermute, OpAny, OpAll, OpMaskBits, OpLoadMasked, OpStoreMasked, OpGather, OpScatter:
 		return c.stage != Item

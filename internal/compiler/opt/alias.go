@@ -152,7 +152,7 @@ func clobbers(in *ir.Inst) ir.Spaces {
 		return ir.WritableSpaces
 	case in.Op == ir.OpAtomic:
 		return ir.SharedSpaces | 1<<in.Mem().Space
-	case in.Op == ir.OpFence || in.Op == ir.OpBarrier:
+	case in.Op == ir.OpFence || in.Op == ir.OpBarrier || in.Op == ir.OpCollective:
 		return ir.SharedSpaces
 	case in.Flags&ir.Volatile != 0:
 		return 1 << in.Mem().Space & ir.WritableSpaces

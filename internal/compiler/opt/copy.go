@@ -75,11 +75,7 @@ func (c *copier) value(s *source, v ir.Value) ir.Value {
 	case ir.OpWorkItem:
 		s.values[v] = c.unit.workItem(&c.Builder, ir.WorkItem(in.Aux))
 	case ir.OpEnv:
-		if bits, ok := c.unit.facts.Env[in.Aux]; ok && in.Type == ir.TI64 {
-			s.values[v] = c.Const(in.Type, bits)
-			break
-		}
-		fallthrough
+		s.values[v] = c.unit.env(&c.Builder, in.Type, in.Aux)
 	default:
 		s.values[v] = c.Leaf(in.Op, in.Type, in.Aux)
 	}

@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // Facts is what a launch knows about the kernel in Funcs[0]. The zero value knows nothing.
 type Facts struct {
@@ -15,6 +18,8 @@ type Facts struct {
 	Unaliased []bool
 	// Singles says that each work-group is one item, and has its id.
 	Singles bool
+	// Ragged marks the dimensions along which the last work-group is smaller than the others.
+	Ragged [3]bool
 }
 
 // Word is the four bytes at an offset from a pointer parameter.
@@ -25,6 +30,9 @@ type Word struct {
 
 // workItem returns an id, in terms of the global one if the facts allow.
 func (u *unit) workItem(b *ir.Builder, id ir.WorkItem) ir.Value {
+	if id.Base() == ir.LocalSize && !u.facts.Ragged[id.Dim()] {
+		return u.env(b, ir.TI64, abi.LaunchLocal+8*int64(id.Dim()))
+	}
 	if u.facts.Singles {
 		if id.Base() == ir.LocalID {
 			return b.Int(ir.TI64, 0)
@@ -32,6 +40,13 @@ func (u *unit) workItem(b *ir.Builder, id ir.WorkItem) ir.Value {
 		id = ir.GlobalID + ir.WorkItem(id.Dim())
 	}
 	return b.Leaf(ir.OpWorkItem, ir.TI64, int64(id))
+}
+
+func (u *unit) env(b *ir.Builder, t ir.Type, offset int64) ir.Value {
+	if bits, ok := u.facts.Env[offset]; ok && t == ir.TI64 {
+		return b.Const(t, bits)
+	}
+	return b.Leaf(ir.OpEnv, t, offset)
 }
 
 // knownLoad returns the constant that a load gives, or None.

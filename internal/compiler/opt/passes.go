@@ -30,6 +30,7 @@ var ItemPasses = []Pass{
 	{"hoist", item(thenTidy(hoist))},
 	{"rows", item(thenTidy(unrollRows))},
 	{"dots", item(thenTidy(formDots, keepWords))},
+	{"turns", item(thenTidy(takeTurns))},
 	{"scalarise", item(scalarise)},
 	{"compact", item(compact)},
 }

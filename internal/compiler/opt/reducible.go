@@ -31,7 +31,12 @@ type reducer struct {
 func makeReducible(f *ir.Func, dom *ir.DomTree) {
 	r := reducer{f: f, region: make([]int32, len(f.Blocks))}
 	r.reduce(dom.Order)
-	dom = ir.Dominators(f)
+	restoreDominance(f)
+}
+
+// restoreDominance adds the phis that new edges have made necessary.
+func restoreDominance(f *ir.Func) {
+	dom := ir.Dominators(f)
 	reconnect(f, findUses(f, func(_ ir.Value, def, at ir.BlockID) bool { return !dom.Dominates(def, at) }), nil)
 }
 

@@ -17,7 +17,7 @@ func guessVarianceAlong(u *unit, dom *ir.DomTree, dims int) variance {
 	for v := range u.Insts {
 		in := &u.Insts[v]
 		id := ir.WorkItem(in.Aux)
-		g[v] = in.Op == ir.OpWorkItem && id.Base() != ir.GroupID && id.Dim() < dims || in.Op == ir.OpParam && u.kernel == nil
+		g[v] = in.Op == ir.OpWorkItem && id.Base() != ir.GroupID && id.Base() != ir.LocalSize && id.Dim() < dims || in.Op == ir.OpParam && u.kernel == nil
 	}
 	// The second sweep sees what the first found on back edges.
 	for sweep, sweeps := 0, 1; sweep < sweeps; sweep++ {

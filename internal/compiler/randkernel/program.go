@@ -59,11 +59,15 @@ func (g *generator) chooseLaunch() {
 		if g.has(Dimensions) && g.oneIn(3) {
 			offset = pick(g, 1, 5, 64, 250, 100000)
 		}
-		g.out.Global, g.out.Offset = append(g.out.Global, local*groups), append(g.out.Offset, offset)
+		global := local * groups
+		if g.has(Collectives) && !g.has(Barriers) {
+			global -= g.IntN(local)
+		}
+		g.out.Global, g.out.Offset = append(g.out.Global, global), append(g.out.Offset, offset)
 		if grouped {
 			g.out.Local = append(g.out.Local, local)
 		}
-		g.items, g.groupSize = g.items*local*groups, g.groupSize*local
+		g.items, g.groupSize = g.items*global, g.groupSize*local
 	}
 	g.idType = pick(g, "int", "int", "uint", "size_t")
 	for g.inputLength = 512; g.inputLength < 4*g.items+64; {
@@ -101,6 +105,9 @@ func (g *generator) declareProgramScope() {
 	}
 	if g.has(Barriers) {
 		g.line("%svoid meet(void) { barrier(CLK_LOCAL_MEM_FENCE); }", g.linkage())
+	}
+	if g.has(Collectives) {
+		g.defineCollectives()
 	}
 	if g.has(Idioms) {
 		g.defineIdioms()
@@ -249,7 +256,7 @@ func (s scope) declareIDs() {
 		gid, lid = gid+coordinate, lid+fmt.Sprintf("get_local_id(%d)", d)
 		if s.out.Local != nil {
 			s.counters = append(s.counters, counter{text: fmt.Sprintf("get_local_id(%d)", d), limit: s.out.Local[d]},
-				counter{fmt.Sprintf("get_group_id(%d)", d), s.out.Global[d] / s.out.Local[d], true})
+				counter{fmt.Sprintf("get_group_id(%d)", d), (s.out.Global[d]-1)/s.out.Local[d] + 1, true})
 		}
 	}
 	s.line("%s gid = %s;", s.idType, gid)

@@ -53,6 +53,9 @@ const (
 	// Leavers lets an item return while others go on to a barrier. OpenCL
 	// leaves that undefined; Trefoil counts the item as having arrived.
 	Leavers
+	// Collectives brings sub-groups, the collectives of work-groups, and groups that do not divide the
+	// range. It implies Groups, rules out Gotos, and needs OpenCL C 2.0, so it is not among All.
+	Collectives
 
 	All = Leavers<<1 - 1
 	// PlainC kernels are C, given the keywords, the unsigned type names and the global id and size functions.
@@ -116,6 +119,9 @@ func Generate(seed uint64, config Config) Case {
 	}
 	// Leaving some features out makes those that remain meet more often.
 	g.features &^= Features(g.Uint32() & g.Uint32())
+	if config.Features&Collectives != 0 {
+		g.features = g.features&^Gotos | Collectives | Groups
+	}
 	g.chooseTypes()
 	g.chooseLaunch()
 	g.declareInputs()

@@ -67,6 +67,7 @@ func (e *entry) claimBlocks() {
 			}
 			e.locateBlock(d)
 		}
+		e.trimBlock()
 		e.emitRegions()
 		for d := range e.Dims {
 			next := e.Binary(ir.OpAdd, e.block[d], carry)
@@ -122,7 +123,7 @@ func (e *entry) emitRegions() {
 		if len(r.next) > 1 {
 			keep(&e.Builder, e.cells, e.Int(ir.TI32, int64(last)), ir.Local)
 		}
-		e.emitGangs(r, params)
+		e.withTotals(r, func() { e.emitGangs(r, params) })
 		for _, next := range r.next[:len(r.next)-1] {
 			other := e.nextBlock()
 			e.Branch(e.BinaryInt(ir.OpEq, fetch(&e.Builder, ir.TI32, e.cells, ir.Local), int64(next)), target(next), other)
@@ -151,7 +152,7 @@ func (e *entry) emitGangs(r *region, params []ir.Value) {
 	var local [3]ir.Value
 	// fits tests whether n items from the current one are within the block.
 	fits := func(d, n int) ir.Value {
-		if n == 1 || e.Local[d] != 0 && e.Local[d]%n == 0 || d >= e.Dims {
+		if n == 1 || e.Local[d] != 0 && e.Local[d]%n == 0 && !e.Ragged[d] || d >= e.Dims {
 			return e.Int(ir.TBool, 1)
 		}
 		return e.Binary(ir.OpLeU, e.BinaryInt(ir.OpAdd, local[d], int64(n)), e.extent[d])

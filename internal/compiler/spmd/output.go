@@ -13,6 +13,7 @@ type output struct {
 
 	launch, scratch ir.Value
 	preloaded       map[preload]ir.Value
+	totals          map[int64]total
 }
 
 type preload struct {

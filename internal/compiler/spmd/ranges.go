@@ -63,6 +63,8 @@ func (a *analysis) roughBounds(v ir.Value, depth int) (interval, bool) {
 func (a *analysis) idBounds(id ir.WorkItem) (interval, bool) {
 	size := int64(max(a.facts.Local[id.Dim()], 1))
 	switch id.Base() {
+	case ir.SubGroupLane:
+		return interval{0, int64(a.facts.SubGroup) - 1}, true
 	case ir.LocalID:
 		return interval{0, size + maxLanes}, true
 	case ir.GroupID:

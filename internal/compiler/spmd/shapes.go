@@ -111,6 +111,10 @@ func (a *analysis) leafShape(in *ir.Inst) shape {
 	case ir.OpWorkItem:
 		switch id := ir.WorkItem(in.Aux); {
 		case id.Base() == ir.GroupID:
+		case id == ir.SubGroupLane && a.wholeGroup:
+			return a.own()
+		case id == ir.SubGroupLane:
+			return shape{form: stepped, stride: 1}
 		case a.wholeGroup && a.facts.Local[id.Dim()] > 1:
 			return a.own()
 		case id.Dim() == a.laneDim:
@@ -147,6 +151,8 @@ func (a *analysis) infer(v ir.Value, at int32) shape {
 			return shape{form: varied, rows: s.rows}
 		}
 		return a.shapes[args[0]]
+	case in.Op == ir.OpCollective:
+		return a.collectiveShape(v)
 	case !in.Op.Is(ir.Pure):
 		return a.own()
 	}

@@ -34,6 +34,10 @@ type Facts struct {
 	// Local is the work-group size. It is zero if the kernel cannot observe
 	// work-groups, and blocks of any size are run in their place.
 	Local [3]int
+	// Ragged marks the dimensions along which the last group is smaller than Local.
+	Ragged [3]bool
+	// SubGroup is the size of sub-groups, or 0 if the kernel has neither collectives nor their ids.
+	SubGroup int
 	// Long marks, where Local is zero, the dimensions worth running in lanes.
 	// With none, items run one at a time.
 	Long         [3]bool
@@ -56,6 +60,7 @@ type Layout struct {
 	// and RowDim the dimensions along which its lanes and rows lie.
 	Gang            [3]int
 	LaneDim, RowDim int
+	Linear          bool // lanes run along a group's linear id, which then stands for the first local id
 	Checks          []Check
 	Notes           []Note
 }
@@ -73,6 +78,7 @@ type kernel struct {
 
 	laneDim, rowDim int // -1 for none
 	barriers        bool
+	group           group
 
 	// Scratch memory holds a Violation, private memory, and then local variables and cells.
 	scratchBytes  int64
@@ -102,11 +108,14 @@ func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 	if given.runsAlone() {
 		k.baseLanes = 1
 	}
+	k.arrangeGroups()
 	k.prepare()
-	k.chooseDimensions()
+	if k.SubGroup == 0 {
+		k.chooseDimensions()
+	}
 	cells := int64(0)
 	regions := k.splitRegions(&cells)
-	result := Layout{Gang: [3]int{1, 1, 1}}
+	result := Layout{Gang: [3]int{1, 1, 1}, Linear: k.group.linear}
 	result.LaneDim, result.RowDim, _ = k.axes()
 	for _, r := range regions {
 		k.plan(r)
@@ -136,7 +145,7 @@ func KeepsVectors(m *ir.Module, facts *Facts) bool {
 }
 
 func (f *Facts) runsAlone() bool {
-	return f.Local == [3]int{1, 1, 1} || f.Local[0] == 0 && f.Long == [3]bool{}
+	return f.Local == [3]int{1, 1, 1} && f.SubGroup <= 1 || f.Local[0] == 0 && f.Long == [3]bool{}
 }
 
 func (k *kernel) prepare() {

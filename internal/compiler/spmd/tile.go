@@ -94,6 +94,9 @@ func (k *kernel) plan(r *region) {
 		// Rows have no masks of their own.
 		r.fast = analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: -1, assume: true})
 	}
+	if k.SubGroup != 0 && needsSubGroupGangs(r.f) {
+		r.fast.widest = k.baseLanes
+	}
 	fills := func(d, n int) bool { return k.extentOf(d)%n == 0 || k.extentOf(d) >= 6*n }
 	m, best := newModel(r.fast), math.Inf(1)
 	for rows := 1; rows == 1 || rows <= maxRows && r.fast.rowDim >= 0 && fills(k.rowDim, rows); rows *= 2 {

@@ -10,6 +10,12 @@ import (
 // never releases it. A kernel with a loop that waits for another work-item therefore runs its
 // items one at a time. Loops that merely retry an update, or take work from a counter, always end.
 
+// Waits reports whether an optimised kernel has a loop that may wait for another work-item.
+func Waits(m *ir.Module) bool {
+	k := kernel{module: m, graphs: map[*ir.Func]*graph{}}
+	return slices.ContainsFunc(m.Funcs, k.spins)
+}
+
 // spins reports whether a function has a loop that may wait for another work-item.
 func (k *kernel) spins(f *ir.Func) bool {
 	callsPoll := slices.ContainsFunc(k.module.Funcs[1:], hasPolls)
@@ -20,11 +26,9 @@ func (k *kernel) spins(f *ir.Func) bool {
 	return slices.ContainsFunc(g.loops.Loops, func(l *ir.Loop) bool { return (&waiter{g, l, callsPoll}).waits() })
 }
 
-func isPoll(in ir.Inst) bool {
-	return in.Op == ir.OpAtomic || in.Op == ir.OpLoad && in.Flags&ir.Volatile != 0
+func hasPolls(f *ir.Func) bool {
+	return slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Polls() })
 }
-
-func hasPolls(f *ir.Func) bool { return slices.ContainsFunc(f.Insts, isPoll) }
 
 // waiter judges one loop.
 type waiter struct {
@@ -53,7 +57,10 @@ func (w *waiter) waits() bool {
 	return w.reaches(append(tests, exits...), isComputed, func(v ir.Value) bool { return w.triesLock(v) || w.watches(v) })
 }
 
-func isComputed(op ir.Op) bool { return op.Is(ir.Pure) || op == ir.OpPhi }
+func isComputed(op ir.Op) bool {
+	return op.Is(ir.Pure) || op == ir.OpPhi || op == ir.OpCollective
+}
+
 func isPassedOn(op ir.Op) bool { return op == ir.OpBitcast || op == ir.OpPhi || op == ir.OpSelect }
 
 // reaches searches the loop's code from some values back through the operations that pass.
@@ -122,7 +129,7 @@ func (w *waiter) watches(v ir.Value) bool {
 	switch in := *w.Inst(v); {
 	case in.Op == ir.OpCall:
 		return w.callsPoll
-	case !isPoll(in), w.is(v, ir.AtomicAdd) && w.takesNumber(v):
+	case !in.Polls(), w.is(v, ir.AtomicAdd) && w.takesNumber(v):
 		return false
 	}
 	return !w.reaches(w.Args(v)[:1], func(ir.Op) bool { return true }, w.isCarried)

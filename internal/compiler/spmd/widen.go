@@ -73,6 +73,9 @@ func (w *widener) value(v ir.Value, row int) ir.Value {
 		return w.constant(in.Type, w.launch, in.Aux)
 	case ir.OpWorkItem:
 		id := ir.WorkItem(in.Aux)
+		if id == ir.SubGroupLane {
+			return w.Int(ir.TI64, 0)
+		}
 		return w.BinaryInt(ir.OpAdd, w.ids[id.Base()/ir.LocalID][id.Dim()], int64(row))
 	case ir.OpGlobal:
 		return w.variableAddress(int(in.Aux))
@@ -148,6 +151,8 @@ func (w *widener) emit(v ir.Value) {
 		}
 	case ir.OpFence:
 		w.Raw(ir.OpFence, ir.TVoid, in.Aux, in.Flags)
+	case ir.OpCollective:
+		w.emitCollective(v)
 	case ir.OpCall:
 		w.emitCall(v)
 	default:

@@ -25,12 +25,9 @@ func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 	if k.program.options.Target == target.Interp && !k.program.options.Sanitize {
 		return v, nil
 	}
-	if size := opt.InlinedSize(k.program.module, k.index); size > maxInlined {
-		return nil, fmt.Errorf("%w: kernel %s has %d operations once the functions that hold barriers are expanded; the limit is %d",
-			ErrResources, k.Name, size, maxInlined)
-	}
-	var err error
+	err := k.checkInlinedSize()
 	switch {
+	case err != nil:
 	case k.program.options.Sanitize:
 		err = v.loadSanitizer()
 	case k.program.options.Emulate:
@@ -43,6 +40,22 @@ func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
 			ErrResources, k.Name, v.layout.Scratch, int64(maxScratch))
 	}
 	return v, err
+}
+
+func (k *Kernel) checkInlinedSize() error {
+	if size := opt.InlinedSize(k.program.module, k.index); size > maxInlined {
+		return fmt.Errorf("%w: kernel %s has %d operations once the functions that hold barriers are expanded; the limit is %d",
+			ErrResources, k.Name, size, maxInlined)
+	}
+	return nil
+}
+
+func (k *Kernel) loadInterpreter() *interp.Program {
+	m := opt.Extract(k.program.module, k.index)
+	if k.yields() {
+		opt.AddYields(m)
+	}
+	return interp.Load(m)
 }
 
 func (v *Variant) emulate() error {

@@ -13,10 +13,11 @@ import (
 // key holds the facts of a launch that every variant is compiled for. They are
 // few, and mostly the same for all launches of a kernel.
 type key struct {
-	loose uint64    // if accesses are checked
-	local [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
-	long  [3]bool
-	dims  uint8
+	loose  uint64    // if accesses are checked
+	local  [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
+	long   [3]bool
+	ragged [3]bool
+	dims   uint8
 
 	singles, smallIDs, smallBuffers, noOffset, unaliased, streams, shared bool
 }
@@ -42,7 +43,10 @@ func (k *Kernel) hasSingles(l *abi.Launch) bool {
 func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: l.Loose == 0, noOffset: l.Offset == [3]uint64{}}
 	key.singles = k.hasSingles(l)
-	grouped, longest := k.grouped && !key.singles, 0
+	for d := 0; d < len(l.Global) && k.SeesGroups(); d++ {
+		key.ragged[d] = l.Groups[d]*l.Local[d] > l.Global[d]
+	}
+	grouped, longest := k.grouped && !key.singles || key.ragged != [3]bool{}, 0
 	for d, n := range l.Global {
 		key.smallIDs = key.smallIDs && n <= spmd.SmallLimit && l.Offset[d] <= spmd.SmallLimit-n
 		if grouped {
@@ -135,6 +139,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 	j := compiler.Job{
 		Kernel: k.index,
 		Polls:  !jit.Interruptible,
+		Yields: k.yields(),
 		Facts: spmd.Facts{
 			Target: p.options.Target, Long: key.long, Dims: int(key.dims),
 			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
@@ -143,10 +148,13 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
 	}
 	env := j.Known.Env
-	j.Known.Singles = key.singles
+	j.Known.Singles, j.Known.Ragged, j.Facts.Ragged = key.singles, key.ragged, key.ragged
+	if env[abi.LaunchSubGroup] = uint64(k.SubGroupSize); k.subGroups.inLanes {
+		j.Facts.SubGroup = k.SubGroupSize
+	}
 	for d := range 3 {
 		at := 8 * int64(d)
-		if j.Facts.Local[d] = int(key.local[d]); k.grouped {
+		if j.Facts.Local[d] = int(key.local[d]); k.grouped || key.local[d] != 0 {
 			env[abi.LaunchLocal+at] = max(uint64(key.local[d]), 1)
 		}
 		if key.noOffset {

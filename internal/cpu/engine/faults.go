@@ -59,6 +59,9 @@ func (v *Variant) outOfBounds(l *abi.Launch, found *spmd.Violation) error {
 	id := found.Item
 	id[v.layout.LaneDim] += found.Lane + uint64(lane)
 	id[v.layout.RowDim] += found.Row + uint64(c.Row)
+	if v.layout.Linear {
+		id = fromLinear(l, id)
+	}
 	item := strings.ReplaceAll(strings.Trim(fmt.Sprint(id[:l.Dims]), "[]"), " ", ", ")
 	verb := "reads"
 	if c.Writes {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
 )
@@ -17,6 +18,7 @@ type Kernel struct {
 	PrivateBytes int64 // for each work-item
 	Prints       bool  // so that a launch needs Launch.Print
 	Lanes        int   // the preferred multiple of the work-group size
+	SubGroupSize int
 
 	program *Program
 	index   int
@@ -28,6 +30,9 @@ type Kernel struct {
 	size       int   // the instructions of its functions
 	steps      int64 // a bound on the instructions of one item, or unbounded
 	buffers    []int // the offsets of its buffers in the argument block
+
+	subGroups   subGroupUse
+	interpreter func() *interp.Program
 
 	variants  atomic.Pointer[[]*Variant] // the newest first
 	compiling sync.Mutex
@@ -46,6 +51,8 @@ func (p *Program) newKernel(index int) *Kernel {
 	}
 	k.grouped = k.cooperates
 	k.steps = k.survey(p.module.Kernels[index].Func, map[int]int64{}, map[int64]bool{})
+	k.chooseSubGroups()
+	k.interpreter = sync.OnceValue(k.loadInterpreter)
 	if p.options.Sanitize {
 		k.steps = unbounded // reporting may block
 	}
@@ -65,9 +72,11 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 		steps += s.Size / 8
 	}
 	for i := range f.Insts {
+		k.subGroups.note(&f.Insts[i])
 		switch in := &f.Insts[i]; in.Op {
 		case ir.OpWorkItem:
-			k.grouped = k.grouped || ir.WorkItem(in.Aux).Base() != ir.GlobalID
+			base := ir.WorkItem(in.Aux).Base()
+			k.grouped, k.readsSizes = k.grouped || base != ir.GlobalID && base != ir.LocalSize, k.readsSizes || base == ir.LocalSize
 		case ir.OpBarrier:
 			k.grouped, k.cooperates = true, true
 		case ir.OpAtomic:

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
-	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
@@ -60,7 +59,6 @@ type Program struct {
 	offsets   []int64  // of each variable in data
 	addresses []uint64 // of each variable
 
-	interpreter     func() *interp.Program
 	sanitizerTarget target.Target
 }
 
@@ -78,7 +76,6 @@ func Load(source *compiler.Program, o Options) (*Program, error) {
 	if err := p.placeVariables(); err != nil {
 		return nil, err
 	}
-	p.interpreter = sync.OnceValue(func() *interp.Program { return interp.Load(p.module) })
 	for i := range p.module.Kernels {
 		p.kernels = append(p.kernels, sync.OnceValue(func() *Kernel { return p.newKernel(i) }))
 	}

@@ -59,14 +59,14 @@ type warming struct {
 // address of args), LocalBytes and Print, and Local either to a valid size or to
 // zeros. Up to workers threads may then call Variant.Run. Preparing again resets the launch.
 func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, error) {
-	l.Data = k.program.base
+	l.Data, l.SubGroup = k.program.base, uint64(k.SubGroupSize)
 	if k.grouped || k.readsSizes || k.program.options.Target == target.Interp {
 		if l.Local[0] == 0 {
 			k.chooseLocal(l, workers)
 		}
 		for d, n := range l.Local {
 			if l.Groups[d] = l.Global[d]; n > 1 {
-				l.Groups[d] /= n
+				l.Groups[d] = (l.Groups[d]-1)/n + 1
 			}
 		}
 	}

@@ -44,7 +44,7 @@ func (v *Variant) Run(l *abi.Launch, w *Worker) error {
 	case v.sanitizer != nil:
 		err = v.runSanitized(l, w)
 	case p.options.Target == target.Interp:
-		err = p.interpreter().RunKernelUntil(&w.stop, v.kernel.index, l, p.addresses)
+		err = v.kernel.interpreter().RunKernelUntil(&w.stop, 0, l, p.addresses)
 	default:
 		err = v.execute(l, w)
 	}

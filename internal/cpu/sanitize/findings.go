@@ -123,6 +123,12 @@ func (m *monitor) diverges(waiting, other arrival) {
 	}
 }
 
+func (m *monitor) splitsSubGroup(site, absent int) {
+	if pos := m.sites[site].Pos; m.isNew(divergentBarrier, pos, pos) {
+		m.add(divergentBarrier, pos, "the sub-group of %s waits here without %d of its work-items", m.item(m.subGroupStart), absent)
+	}
+}
+
 func (m *monitor) overruns(site *interp.Site, o *object, offset int64) {
 	element, size := unit(site, o), int64(o.size)
 	index := max(offset, size) / element

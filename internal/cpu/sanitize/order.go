@@ -10,6 +10,9 @@ import (
 // for each item of its group, and the intervals of all groups follow each other.
 // So two comparisons tell whether a past access was in another group or in this
 // interval, the only ways for it to be unordered, and division finds its item.
+//
+// A barrier of a sub-group starts a new round of turns within the interval. Sub-groups
+// run one after another, so what it orders before the present is again one stretch of time.
 
 // A stamp is an access: its turn, and below that the number of its site. Zero is none.
 type stamp uint64
@@ -27,6 +30,10 @@ type clock struct {
 	turn, interval, group stamp   // the present, and the starts of its interval and group
 	groups                []stamp // the start of each so far
 
+	round                 stamp  // the start of the present one
+	subGroup              uint64 // one more than the number of the one that is running
+	subGroupStart, synced stamp  // its first turn in this interval, and the time from that to its latest barrier
+
 	// A group that fences and then performs an atomic operation publishes what it
 	// has done to every group that performs one later. Locks and counters work so.
 	fenced, subscribed bool          // in this group
@@ -40,13 +47,28 @@ func (m *monitor) groupSize() uint64 {
 }
 
 // Enter implements interp.Monitor.
-func (m *monitor) Enter(id *[3]uint64, private uint64) {
+func (m *monitor) Enter(id *[3]uint64, subGroup, private uint64) {
 	size := &m.launch.Local
-	m.turn, m.private = m.interval+stamp((id[2]*size[1]+id[1])*size[0]+id[0])*oneTurn, private
+	m.turn, m.private = m.round+stamp((id[2]*size[1]+id[1])*size[0]+id[0])*oneTurn, private
+	if m.subGroup != subGroup+1 {
+		m.subGroup, m.subGroupStart, m.synced = subGroup+1, m.turn, 0
+	}
 }
 
+// Sync implements interp.Monitor.
+func (m *monitor) Sync(site, absent int) {
+	if absent > 0 {
+		m.splitsSubGroup(site, absent)
+	}
+	m.round += stamp(m.groupSize()) * oneTurn
+	m.synced = m.round - m.subGroupStart
+}
+
+// isSynced reports whether a barrier of the running sub-group has followed one of its accesses.
+func (c *clock) isSynced(s stamp) bool { return s-c.subGroupStart < c.synced }
+
 func (c *clock) startClock() {
-	c.interval, c.published = oneTurn, map[int]stamp{}
+	c.interval, c.round, c.published = oneTurn, oneTurn, map[int]stamp{}
 	c.startGroup()
 }
 
@@ -110,7 +132,8 @@ func (m *monitor) Meet() {
 	if m.meeting.other.turn != 0 {
 		m.diverges(m.meeting.first, m.meeting.other)
 	}
-	if m.interval += stamp(m.groupSize()) * oneTurn; !m.meeting.waits {
+	m.round += stamp(m.groupSize()) * oneTurn
+	if m.interval, m.subGroup = m.round, 0; !m.meeting.waits {
 		m.startGroup()
 	}
 	m.meeting = meeting{}

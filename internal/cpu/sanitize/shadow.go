@@ -112,7 +112,7 @@ func (m *monitor) track(number int, o *object, address, size uint64) {
 		p := s.prepare(at, action, cellShift(at|end))
 		cell := at % pageSize >> (p.shift & 63)
 		for _, rival := range rivals[action] {
-			if past := p.stamps[rival][cell]; past != 0 && past-ordered >= span && past-m.turn >= oneTurn {
+			if past := p.stamps[rival][cell]; past != 0 && past-ordered >= span && past-m.turn >= oneTurn && !m.isSynced(past) {
 				m.collide(o, s.start+at, 1<<p.shift, past, now)
 			}
 		}
@@ -123,7 +123,7 @@ func (m *monitor) track(number int, o *object, address, size uint64) {
 				unset = s.start + at
 			}
 		}
-		if own := &p.stamps[action][cell]; *own == 0 || *own-ordered < span {
+		if own := &p.stamps[action][cell]; *own == 0 || *own-ordered < span || m.isSynced(*own) {
 			*own = now
 		}
 		at += 1 << (p.shift & 63)

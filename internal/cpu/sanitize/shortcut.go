@@ -1,6 +1,7 @@
 package sanitize
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
@@ -58,6 +59,7 @@ type shortcut struct {
 	*ir.Builder
 	monitor ir.Value
 	slow    ir.BlockID
+	syncs   bool // the kernel has barriers of sub-groups
 }
 
 var aligned = ir.Mem{Space: ir.Global, Align: 8}
@@ -78,8 +80,9 @@ func (s *shortcut) require(test ir.Value) {
 
 // Translate is interp.Monitored.Translate, with shortcuts.
 func (k *Kernel) Translate() *ir.Module {
+	syncs := slices.ContainsFunc(k.code.Sites(), func(s interp.Site) bool { return s.SubGroup })
 	return k.code.Translate(func(b *ir.Builder, monitor ir.Value, number int, pointer ir.Value, slow ir.BlockID) ir.Value {
-		return (&shortcut{b, monitor, slow}).access(&k.code.Sites()[number], number, pointer)
+		return (&shortcut{b, monitor, slow, syncs}).access(&k.code.Sites()[number], number, pointer)
 	})
 }
 
@@ -136,6 +139,10 @@ func (s *shortcut) track(site *interp.Site, number int, memory, address ir.Value
 	turn, interval, group := time(unsafe.Offsetof(clock{}.turn)), time(unsafe.Offsetof(clock{}.interval)), time(unsafe.Offsetof(clock{}.group))
 	isHarmless := func(past ir.Value) ir.Value { // none, or ordered before the present
 		before := s.Binary(ir.OpLtU, past, interval)
+		if s.syncs {
+			since := s.Binary(ir.OpSub, past, time(unsafe.Offsetof(clock{}.subGroupStart)))
+			before = s.Binary(ir.OpOr, before, s.Binary(ir.OpLtU, since, time(unsafe.Offsetof(clock{}.synced))))
+		}
 		if site.Space == ir.Local {
 			return before
 		}

@@ -40,6 +40,7 @@ func contract(name string) (int64, bool) {
 		{"launch_global", abi.LaunchGlobal},
 		{"launch_local", abi.LaunchLocal},
 		{"launch_groups", abi.LaunchGroups},
+		{"launch_sub_group", abi.LaunchSubGroup},
 		{"image_address", int64(unsafe.Offsetof(image.Address))},
 		{"image_row_pitch", int64(unsafe.Offsetof(image.RowPitch))},
 		{"image_slice_pitch", int64(unsafe.Offsetof(image.SlicePitch))},

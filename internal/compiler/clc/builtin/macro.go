@@ -288,7 +288,7 @@ func atomicMacro(name string) (body string, ok bool) {
 		return "2", true
 	case "memory_order_release", "memory_scope_all_svm_devices", "memory_scope_all_devices":
 		return "3", true
-	case "memory_order_acq_rel":
+	case "memory_order_acq_rel", "memory_scope_sub_group":
 		return "4", true
 	case "memory_order_seq_cst":
 		return "5", true

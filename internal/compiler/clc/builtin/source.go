@@ -8,6 +8,8 @@ var (
 	atomicText string
 	//go:embed coefficients.cl
 	coefficientsText string
+	//go:embed collective.cl
+	collectiveText string
 	//go:embed convert.cl
 	convertText string
 	//go:embed exp.cl
@@ -37,6 +39,6 @@ var (
 )
 
 var sources = [...]*string{
-	&atomicText, &coefficientsText, &convertText, &expText, &floatText, &geometricText, &imageText, &integerText,
+	&atomicText, &coefficientsText, &collectiveText, &convertText, &expText, &floatText, &geometricText, &imageText, &integerText,
 	&logText, &nativeText, &pixelText, &relationalText, &specialText, &trigText, &workitemText,
 }

@@ -20,6 +20,7 @@ var wordSets = map[string]string{
 	"readable":   "writable,__constant",
 	"shared":     "__global,__local",
 	"images":     "image1d_t,image1d_buffer_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t",
+	"combinings": "reduce,scan_inclusive,scan_exclusive",
 	"directions": "_rtz,_rtp,_rtn",
 	"roundings":  ",_rte,directions",
 }

@@ -6,13 +6,13 @@ ulong get_global_id(uint d) { return d == 0 ? __global_id(0) : d == 1 ? __global
 ulong get_local_id(uint d) { return d == 0 ? __local_id(0) : d == 1 ? __local_id(1) : d == 2 ? __local_id(2) : 0; }
 ulong get_group_id(uint d) { return d == 0 ? __group_id(0) : d == 1 ? __group_id(1) : d == 2 ? __group_id(2) : 0; }
 ulong get_global_size(uint d) { return d == 0 ? __env(${launch_global}) : d == 1 ? __env(${launch_global} + 8) : d == 2 ? __env(${launch_global} + 16) : 1; }
-ulong get_local_size(uint d) { return d == 0 ? __env(${launch_local}) : d == 1 ? __env(${launch_local} + 8) : d == 2 ? __env(${launch_local} + 16) : 1; }
+ulong get_local_size(uint d) { return d == 0 ? __local_size(0) : d == 1 ? __local_size(1) : d == 2 ? __local_size(2) : 1; }
 ulong get_num_groups(uint d) { return d == 0 ? __env(${launch_groups}) : d == 1 ? __env(${launch_groups} + 8) : d == 2 ? __env(${launch_groups} + 16) : 1; }
 ulong get_global_offset(uint d) { return d == 0 ? __env(${launch_offset}) : d == 1 ? __env(${launch_offset} + 8) : d == 2 ? __env(${launch_offset} + 16) : 0; }
 void barrier(uint flags) { __barrier(); }
 
 @ since=200
-ulong get_enqueued_local_size(uint d) { return get_local_size(d); }
+ulong get_enqueued_local_size(uint d) { return d == 0 ? __env(${launch_local}) : d == 1 ? __env(${launch_local} + 8) : d == 2 ? __env(${launch_local} + 16) : 1; }
 ulong get_local_linear_id(void) { return (__local_id(2) * get_local_size(1u) + __local_id(1)) * get_local_size(0u) + __local_id(0); }
 ulong get_global_linear_id(void) {
 	ulong row = (__global_id(2) - get_global_offset(2u)) * get_global_size(1u) + (__global_id(1) - get_global_offset(1u));

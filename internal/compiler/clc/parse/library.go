@@ -169,6 +169,10 @@ func (p *parser) primitive(name string, pos source.Pos) *ast.Node {
 		return impure(ir.OpWorkItem, ulongType, uint64(ir.LocalID)+number(cpp.RParen))
 	case "__group_id":
 		return impure(ir.OpWorkItem, ulongType, uint64(ir.GroupID)+number(cpp.RParen))
+	case "__local_size":
+		return impure(ir.OpWorkItem, ulongType, uint64(ir.LocalSize)+number(cpp.RParen))
+	case "__sub_group_id":
+		return impure(ir.OpWorkItem, ulongType, uint64(ir.SubGroupLane)+number(cpp.RParen))
 	case "__env":
 		return impure(ir.OpEnv, ulongType, number(cpp.RParen))
 	case "__barrier", "__fence":
@@ -197,7 +201,7 @@ func (p *parser) primitive(name string, pos source.Pos) *ast.Node {
 	case "__sampler":
 		return p.retype(one(), uintType)
 	}
-	return nil
+	return p.collective(name, pos)
 }
 
 func (p *parser) typeOperand(then cpp.Kind) *types.Type {

@@ -1,0 +1,57 @@
+package core
+
+import (
+	"encoding/binary"
+
+	"github.com/trefoil-cl/trefoil/internal/driver"
+)
+
+const sizeBytes = 8
+
+// SubGroupInfo answers clGetKernelSubGroupInfo. The room for the answer, in bytes,
+// says how many dimensions a local size is wanted in; it is 0 if only the answer's size is asked for.
+func (k *Kernel) SubGroupInfo(device driver.Device, param uint32, input []byte, room uint64) (any, error) {
+	limits, err := k.Limits(device)
+	if err != nil {
+		return nil, err
+	}
+	size := limits.SubGroupSize
+	countIn := func(items uint64) uint64 { return items/size + min(items%size, 1) }
+	switch param {
+	case driver.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, driver.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
+		if len(input) == 0 || len(input) > 3*sizeBytes || len(input)%sizeBytes != 0 {
+			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a local size of 1 to 3 dimensions, not %d bytes", len(input))
+		}
+		if param == driver.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE {
+			return size, nil
+		}
+		items := uint64(1)
+		for ; len(input) > 0; input = input[sizeBytes:] {
+			items = mulAdd(items, binary.LittleEndian.Uint64(input), 0)
+		}
+		return countIn(items), nil
+	case driver.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
+		if len(input) != sizeBytes {
+			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a number of sub-groups, not %d bytes", len(input))
+		}
+		dims := uint64(3)
+		if room > 0 {
+			dims = min(max(room/sizeBytes, 1), dims)
+		}
+		return k.localSizeOf(mulAdd(binary.LittleEndian.Uint64(input), size, 0), limits.MaxGroupSize, dims), nil
+	case driver.KERNEL_MAX_NUM_SUB_GROUPS:
+		return countIn(limits.MaxGroupSize), nil
+	case driver.KERNEL_COMPILE_NUM_SUB_GROUPS:
+		return uint64(0), nil
+	}
+	return unknownQuery("a kernel's sub-groups", param)
+}
+
+// localSizeOf returns a work-group of so many items in one row, or zeros if the kernel cannot have that.
+func (k *Kernel) localSizeOf(items, most, dims uint64) []uint64 {
+	local := [3]uint64{items, 1, 1}
+	if required := k.required(); items == 0 || items > most || required[0] != 0 && required != local {
+		clear(local[:])
+	}
+	return local[:dims]
+}

@@ -1,0 +1,145 @@
+// Collectives among control flow, calls and barriers. The kernels named waits_ have sub-groups of one item.
+
+#define REAL(i) ((float)in[i] * 0x1p-31f - 1)
+
+KERNEL(order_of_rounding) {
+    float x = REAL(I);
+    vstore8(as_uint8((float8)(sub_group_reduce_add(x), sub_group_scan_inclusive_add(x), sub_group_scan_exclusive_add(x),
+                              sub_group_clustered_reduce_mul(x, 8), work_group_reduce_add(x), work_group_scan_inclusive_add(x),
+                              work_group_scan_exclusive_add(x), sub_group_clustered_reduce_min(x * 0, 4))), I, out);
+}
+
+KERNEL(items_leave_a_loop_at_different_times) {
+    uint x = in[I], seen = 0;
+    for (uint i = 0; i < x % 7; i++) {
+        if (x >> (8 + i) & 1)
+            continue;
+        seen = seen * 31 + sub_group_ballot(1).x;
+        for (uint j = 0; j < (x >> 20) % 3; j++)
+            seen += sub_group_non_uniform_reduce_add(i + j);
+    }
+    out[I] = seen + sub_group_reduce_max(seen);
+}
+
+KERNEL(loops_begin_together) {
+    volatile uint x = in[I], seen = 0;
+    do {
+        do {
+            seen = seen * 31 + sub_group_ballot(1).x;
+            x >>= 1;
+        } while (x & 1);
+    } while (x > 0xfffffff);
+    out[I] = seen;
+}
+
+KERNEL(rows_of_different_lengths) {
+    uint total = 0;
+    for (uint i = 0; i < in[I] % 16; i++)
+        total += sub_group_non_uniform_reduce_xor(in[16 * I + i]);
+    out[I] = total;
+}
+
+KERNEL(equal_values_elect_one_item) {
+    uint key = in[I] % 5;
+    for (;;) {
+        if (key == sub_group_broadcast_first(key)) {
+            out[I] = sub_group_elect() + 2 * sub_group_ballot_bit_count(sub_group_ballot(1));
+            break;
+        }
+    }
+}
+
+static __attribute__((noinline)) uint odd_sum(uint x) {
+    if (x % 2 == 0)
+        return get_sub_group_id() + get_local_size(0);
+    return sub_group_non_uniform_scan_inclusive_add(x) + LANE;
+}
+
+KERNEL(calls) {
+    uint x = in[I];
+    out[I] = (x & 4 ? odd_sum(x) : odd_sum(x >> 1)) + sub_group_broadcast(odd_sum(x >> 2), 0);
+}
+
+KERNEL(exchange_through_memory) {
+    local uint shared[128];
+    uint first = get_sub_group_id() * get_max_sub_group_size(), x = in[I];
+    for (int i = 0; i < 3; i++) {
+        shared[first + LANE] = x;
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+        x += shared[first + get_sub_group_size() - 1 - LANE] * shared[first];
+        sub_group_barrier(CLK_LOCAL_MEM_FENCE, memory_scope_work_group);
+    }
+    out[I] = x;
+}
+
+KERNEL(two_levels) {
+    local uint sums[8];
+    uint within = sub_group_scan_inclusive_add(in[I]), before = 0;
+    if (LANE == get_sub_group_size() - 1)
+        sums[get_sub_group_id()] = within;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint i = 0; i < get_sub_group_id(); i++)
+        before += sums[i];
+    out[I] = before + within + (before + within != work_group_scan_inclusive_add(in[I]));
+}
+
+KERNEL(groups_meet_in_loops) {
+    uint x = in[I], carry = 0;
+    while (work_group_any(x > 1000)) {
+        uint running = carry + work_group_scan_exclusive_add(x % 9);
+        if (n & 1 || carry & 1)
+            carry = work_group_broadcast(running, 0) + work_group_reduce_max(running);
+        x >>= 8;
+        out[I] += running;
+    }
+}
+
+KERNEL(some_return_early) {
+    if (in[I] % 3 == 0)
+        return;
+    out[I] = sub_group_non_uniform_reduce_add(in[I]);
+}
+
+KERNEL(updates_retry) {
+    local uint total;
+    if (get_local_linear_id() == 0)
+        total = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint part = sub_group_reduce_add(in[I]), old = 0, seen;
+    if (sub_group_elect())
+        while ((seen = atomic_cmpxchg(&total, old, old + part)) != old)
+            old = seen;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[I] = total;
+}
+
+// Each sub-group waits for the one after it.
+KERNEL(waits_for_a_later_sub_group) {
+    local atomic_uint next;
+    uint x = in[I];
+    for (int round = 0; round < 2; round++) {
+        if (get_local_linear_id() == 0)
+            atomic_init(&next, get_num_sub_groups() - 1);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        while (sub_group_any(atomic_load(&next) != get_sub_group_id()))
+            ;
+        if (sub_group_elect())
+            x += atomic_fetch_sub(&next, 1);
+        x += work_group_scan_inclusive_add(x);
+    }
+    out[I] = x;
+}
+
+KERNEL(waits_for_a_lock) {
+    local int lock;
+    local uint total;
+    if (get_local_linear_id() == 0)
+        lock = total = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    while (atomic_xchg(&lock, 1))
+        ;
+    atomic_add(&total, in[I]);
+    atomic_xchg(&lock, 0);
+    uint all = work_group_reduce_add(in[I]);
+    out[I] = all + (all != total);
+}
