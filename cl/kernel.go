@@ -55,6 +55,7 @@ func declaration(a *abi.Arg) string {
 type KernelLimits struct {
 	MaxGroupSize      int
 	GroupSizeMultiple int    // work-groups run best at a multiple of this
+	SubGroupSize      int    // the work-items in a whole sub-group, or 0 if the device has none
 	RequiredGroupSize [3]int // its reqd_work_group_size, or zeros
 	LocalMemory       int    // bytes for each work-group
 	PrivateMemory     int    // bytes for each work-item
@@ -67,7 +68,7 @@ func (k *Kernel) Limits() (KernelLimits, error) {
 		defer k.mu.Unlock()
 		l, err := kernel.Limits(k.device.device)
 		return KernelLimits{
-			toInt(l.MaxGroupSize), toInt(l.GroupSizeMultiple), k.signature.Required, toInt(l.LocalMemory), toInt(l.PrivateMemory),
+			toInt(l.MaxGroupSize), toInt(l.GroupSizeMultiple), toInt(l.SubGroupSize), k.signature.Required, toInt(l.LocalMemory), toInt(l.PrivateMemory),
 		}, err
 	})
 }
