@@ -2,13 +2,14 @@
 // @kernel gemm_dot8
 // @global 1024 512
 // @local 16 16
+// @options -cl-std=CL3.0
 // @arg A in uchar 512*1024 fill=0:256
 // @arg B in char 1024*1024 fill=-128:128
 // @arg C out int 512*1024
 // @arg columns scalar int 1024
 // @arg depth scalar int 256
 
-#ifdef cl_khr_integer_dot_product
+#ifdef __opencl_c_integer_dot_product_input_4x8bit
 #define DOT(a, b) dot(a, b)
 #else
 #define DOT(a, b) (a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w)
