@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -18,7 +18,33 @@ import (
 
 func TestOnPoCL(t *testing.T) { devicetest.RepeatOnPoCL(t) }
 
-var lengths = []int{0, 1, 67, 40_003}
+// TestGPUKernels runs what a GPU would, under the sanitizer, which finds the races that a CPU would hide.
+func TestGPUKernels(t *testing.T) {
+	devicetest.NeedBuiltIn(t, "a sanitizer")
+	t.Setenv("TREFOIL_CHECK", "all")
+	defer func(usual int) { large = usual }(large)
+	for _, groupSize := range []int{64, 256} {
+		array.PretendGPU(t, groupSize)
+		large = 50*groupSize + 7 // several tiles
+		for name, test := range map[string]func(*testing.T){
+			"MapAndReduce": TestMapAndReduce, "Scan": TestScan, "Filter": TestFilter, "Sort": TestSort,
+			"SortByKey": TestSortByKeyIsStable, "Histogram": TestHistogram, "Product": TestProduct, "FFT": TestFFT,
+		} {
+			t.Run(fmt.Sprint(name, groupSize), test)
+		}
+	}
+}
+
+// large is a length that gives every core several pieces.
+var large = 150_001
+
+// lengths for a GPU reach one that fills it.
+func (r *rig) lengths() []int {
+	if r.dev.Info().Type == cl.GPU {
+		return []int{0, 1, 67, large, 10_000_019}
+	}
+	return []int{0, 1, 67, large}
+}
 
 // A rig runs plans on an out-of-order queue, where a missing dependency shows.
 type rig struct {
@@ -74,7 +100,7 @@ func TestMapAndReduce(t *testing.T) {
 	sum := cl.Must(array.NewReduce(r.dev, array.Sum[int64](), "n * x + i", n, x))
 	least := cl.Must(array.NewReduce(r.dev, array.Min[float32](), "x == 0 ? NAN : x", x))
 	greatest := cl.Must(array.NewReduce(r.dev, array.Max[int16](), "x", x))
-	for _, length := range lengths {
+	for _, length := range r.lengths() {
 		data := random[int16](length, 30000)
 		src, mapped, total, low, high := upload(r, data), zeros[int64](r, length), zeros[int64](r, 1), zeros[float32](r, 1), zeros[int16](r, 1)
 		r.done(scale.Run(r.q, mapped, 3, src))
@@ -98,7 +124,7 @@ func TestScan(t *testing.T) {
 	r := open(t)
 	sum := cl.Must(array.NewScan(r.dev, array.Sum[int32]()))
 	latest := cl.Must(array.NewScan(r.dev, array.Operator[int32]{Expression: "b ? b : a", Identity: "0"}))
-	for _, n := range lengths {
+	for _, n := range r.lengths() {
 		data := random[int32](n, 2)
 		src, dst := upload(r, data), zeros[int32](r, n)
 		r.done(latest.Inclusive(r.q, dst, src))
@@ -112,53 +138,23 @@ func TestScan(t *testing.T) {
 	}
 }
 
+func TestARunningMinimumIgnoresNaNs(t *testing.T) {
+	r, nan := open(t), float32(math.NaN())
+	values := upload(r, []float32{5, nan, 4, 6, nan, 3, 7, nan, 2})
+	r.done(cl.Must(array.NewScan(r.dev, array.Min[float32]())).Inclusive(r.q, values, values))
+	holds(r, values, []float32{5, 5, 4, 4, 4, 3, 3, 3, 2})
+}
+
 func TestFilter(t *testing.T) {
 	r := open(t)
 	positive := cl.Must(array.NewFilter[float64](r.dev, "x > 0"))
-	for _, n := range lengths {
+	for _, n := range r.lengths() {
 		data := random[float64](n, 100)
 		dst, kept := zeros[float64](r, n), upload(r, []uint32{99})
 		r.done(positive.Run(r.q, dst, kept, upload(r, data)))
 		want := slices.DeleteFunc(data, func(x float64) bool { return x <= 0 })
 		holds(r, kept, []uint32{uint32(len(want))})
-		holds(r, dst, want)
-	}
-}
-
-func sorts[T array.Number](r *rig, spread int64) {
-	sort := cl.Must(array.NewSort[T](r.dev))
-	defer sort.Close()
-	for _, n := range lengths {
-		data := random[T](n, spread)
-		keys := upload(r, data)
-		r.done(sort.Run(r.q, keys))
-		slices.Sort(data)
-		holds(r, keys, data)
-	}
-}
-
-func TestSort(t *testing.T) {
-	r := open(t)
-	sorts[int8](r, 200)
-	sorts[uint16](r, 1<<16)
-	sorts[int32](r, 1<<32)
-	sorts[uint64](r, 1<<61)
-	sorts[float32](r, 1<<40)
-	sorts[float64](r, 1<<61)
-}
-
-func TestSortByKeyIsStable(t *testing.T) {
-	r := open(t)
-	sort := cl.Must(array.NewSortByKey[int16, float64](r.dev))
-	for _, n := range lengths {
-		data, order := random[int16](n, 300), make([]float64, n)
-		for i := range order {
-			order[i] = float64(i)
-		}
-		values := upload(r, order)
-		r.done(sort.Run(r.q, upload(r, data), values))
-		slices.SortStableFunc(order, func(a, b float64) int { return cmp.Compare(data[int(a)], data[int(b)]) })
-		holds(r, values, order)
+		holds(r, dst, append(want, make([]float64, n-len(want))...))
 	}
 }
 
@@ -166,7 +162,7 @@ func TestHistogram(t *testing.T) {
 	r := open(t)
 	histogram := cl.Must(array.NewHistogram[float32](r.dev, "x / 2"))
 	for _, bins := range []int{0, 100, 5000} {
-		for _, n := range lengths {
+		for _, n := range r.lengths() {
 			data, want := random[float32](n, int64(3*bins)), make([]uint32, bins)
 			counts := upload(r, slices.Repeat([]uint32{9}, bins))
 			r.done(histogram.Run(r.q, counts, upload(r, data)))
@@ -209,7 +205,7 @@ func TestRandom(t *testing.T) {
 	b := zeros[uint32](r, 4)
 	r.done(words.Run(r.q, b, 0))
 	holds(r, b, []uint32{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}) // the generator's known answer
-	for _, n := range lengths {
+	for _, n := range r.lengths() {
 		const seed = 0x0123456789abcdef
 		b, want := zeros[uint32](r, n), make([]uint32, n)
 		r.done(words.Run(r.q, b, seed))
@@ -231,7 +227,7 @@ func matrix(r *rig, rows, columns int) array.Matrix[float32] {
 func TestProduct(t *testing.T) {
 	r := open(t)
 	product := cl.Must(array.NewProduct[float32](r.dev))
-	for _, size := range [][3]int{{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {7, 13, 5}, {66, 40, 131}} {
+	for _, size := range [][3]int{{0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {7, 13, 5}, {66, 40, 131}, {130, 257, 65}} {
 		rows, depth, columns := size[0], size[1], size[2]
 		a, b, dst := matrix(r, rows, depth), matrix(r, depth, columns), matrix(r, rows, columns)
 		r.done(product.Run(r.q, dst, a, b))
@@ -243,60 +239,6 @@ func TestProduct(t *testing.T) {
 		}
 		holds(r, dst.Data, want)
 	}
-}
-
-// dft transforms along each dimension in turn, by the definition.
-func dft(data []complex128, lengths []int) []complex128 {
-	stride := 1
-	for _, n := range lengths {
-		next := make([]complex128, len(data))
-		for i := range next {
-			k := i / stride % n
-			for j := range n {
-				next[i] += data[i+(j-k)*stride] * cmplx.Rect(1, -2*math.Pi*float64(j*k%n)/float64(n))
-			}
-		}
-		data, stride = next, stride*n
-	}
-	return data
-}
-
-func transforms[T array.Complex](r *rig, tolerance float64, batch int, lengths ...int) {
-	r.Helper()
-	n := batch
-	for _, length := range lengths {
-		n *= length
-	}
-	parts, exact, data := random[float64](2*n, 9), make([]complex128, n), make([]T, n)
-	for i := range data {
-		exact[i] = complex(parts[2*i], parts[2*i+1])
-		data[i] = T(exact[i])
-	}
-	near := func(b *cl.Buffer[T], want []complex128, scale float64) {
-		r.Helper()
-		for i, got := range download(r, b) {
-			if !(cmplx.Abs(complex128(got)-want[i]) < 9*scale*tolerance) {
-				r.Fatalf("%d of %v: element %d is %v, want %v", batch, lengths, i, got, want[i])
-			}
-		}
-	}
-	fft := cl.Must(array.NewFFT[T](r.dev, lengths...))
-	defer fft.Close()
-	src, dst := upload(r, data), zeros[T](r, n)
-	r.done(fft.Forward(r.q, dst, src))
-	holds(r, src, data)
-	near(dst, dft(exact, lengths), math.Sqrt(float64(n)))
-	r.done(fft.Inverse(r.q, dst, dst))
-	near(dst, exact, 1)
-}
-
-func TestFFT(t *testing.T) {
-	r := open(t)
-	for _, lengths := range [][]int{{1}, {2}, {16}, {512}, {420}, {11}, {202}, {8, 6}, {13, 11}} {
-		transforms[complex64](r, 3e-6, 3, lengths...)
-	}
-	transforms[complex64](r, 0, 0, 22)
-	transforms[complex128](r, 1e-13, 1, 35, 17)
 }
 
 func TestRunsHonourTheView(t *testing.T) {
@@ -327,6 +269,8 @@ func TestMisuseIsRefused(t *testing.T) {
 		"nil":                          errOf(double.Run(r.q, nil, zeros[float32](r, 0))),
 		"does not make":                errOf(product.Run(r.q, square, matrix(r, 2, 3), matrix(r, 2, 2))),
 		"one of the factors":           errOf(product.Run(r.q, square, square, square)),
+		"the queue is nil":             errOf(double.Run(nil, two, two)),
+		"keys is values":               errOf(cl.Must(array.NewSortByKey[float32, float32](r.dev)).Run(r.q, two, two)),
 		"lengths [4 -1]":               errOf(array.NewFFT[complex64](r.dev, 4, -1)),
 		"whole number of signals":      errOf(cl.Must(array.NewFFT[complex64](r.dev, 4)).Forward(r.q, signal, signal)),
 	} {

@@ -1,24 +1,33 @@
 package array
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
 // A chain is one run of a plan: commands that each wait for the one before.
 // It keeps its first error, and enqueues nothing after that.
 type chain struct {
-	op      string
-	queue   *cl.Queue
-	steps   cl.EventList // receives the events that the caller's view would have
-	last    cl.Event
-	scratch []io.Closer
-	err     error
+	op    string
+	queue *cl.Queue
+	steps cl.EventList // receives the events that the caller's view would have
+	last  cl.Event
+	err   error
+
+	spare           *spare
+	line            driver.Object
+	scratch, unused []io.Closer
 }
 
-func newChain(op string, q *cl.Queue) *chain { return &chain{op: op, queue: q} }
+func (p *plan) newChain(op string, q *cl.Queue) *chain {
+	c := &chain{op: op, queue: q, spare: &p.spare}
+	c.require(q != nil, "the queue is nil")
+	return c
+}
 
 func (c *chain) require(ok bool, format string, args ...any) {
 	if !ok && c.err == nil {
@@ -45,55 +54,13 @@ func (c *chain) launch(k *cl.Kernel, r cl.Range, args ...any) {
 	c.then(func(q *cl.Queue) (cl.Event, error) { return q.Launch(k, r, args...) })
 }
 
-// scratch returns a buffer that is freed when the chain's commands have ended.
-func scratch[T any](c *chain, n int) (b *cl.Buffer[T]) {
+func (c *chain) end() (done cl.Event, err error) {
 	if c.err == nil {
-		if b, c.err = cl.NewBuffer[T](c.queue.Device(), n); c.err == nil {
-			c.scratch = append(c.scratch, b)
-		}
-	}
-	return b
-}
-
-func (c *chain) end() (cl.Event, error) {
-	for _, b := range c.scratch {
-		b.Close()
+		done, c.err = c.queue.After(c.last).Marker()
 	}
 	if c.err != nil {
-		return cl.Event{}, c.err
+		c.last = cl.Event{}
 	}
-	return c.queue.After(c.last).Marker()
+	c.returnScratch(cmp.Or(done, c.last))
+	return done, c.err
 }
-
-// A split cuts n elements into contiguous pieces: a few for each core of a
-// CPU, and enough to fill a GPU. There is always at least one.
-type split struct {
-	pieces, length int
-	cpu            bool
-}
-
-func splitFor(dev *cl.Device, n, shortest int) split {
-	info := dev.Info()
-	s, most := split{cpu: info.Type == cl.CPU}, 256*info.ComputeUnits
-	if s.cpu {
-		most = 4 * info.ComputeUnits
-	}
-	s.length = shortest * max(divideUp(n, most*shortest), 1)
-	s.pieces = max(divideUp(n, s.length), 1)
-	return s
-}
-
-// items gives each piece a work-item. On a CPU each has a group to itself, and so may have a core.
-func (s split) items() cl.Range {
-	if s.cpu {
-		return cl.Global(s.pieces).Local(1)
-	}
-	return cl.Global(s.pieces)
-}
-
-// groups gives each piece a work-group.
-func (s split) groups() cl.Range { return cl.Global(s.pieces * groupSize).Local(groupSize) }
-
-const groupSize = 64
-
-func divideUp(n, d int) int { return (n + d - 1) / d }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
-	"reflect"
 
 	"github.com/trefoil-cl/trefoil/cl"
 )
@@ -16,22 +15,22 @@ type Complex interface{ complex64 | complex128 }
 
 // FFT is a discrete Fourier transform of one size.
 //
-// A length whose factors are all small takes a Stockham pass for each. Any other
+// A length with no prime factor above 7 takes a few Stockham passes. Any other
 // becomes a convolution whose length is a power of two, by Bluestein's method.
 type FFT[T Complex] struct {
 	plan
-	axes []*axis[T]
-	size int
+	axes   []axis[T]
+	size   int
+	passes string // the definitions of their kernels
 }
 
-// An axis is the transform along one dimension.
+// An axis is the transform along the middle dimension of an array [batch][length][stride].
 type axis[T Complex] struct {
-	length  int
-	radices []int
-	roots   *cl.Buffer[T] // of unity
+	length, stride int
+	passes         []pass[T]
 
-	// For Bluestein's method.
-	padded          *axis[T]
+	// For Bluestein's method, where the passes are of the padded length.
+	padded          int
 	chirp, spectrum *cl.Buffer[T]
 }
 
@@ -41,25 +40,42 @@ const longestFFT = 1 << 27
 // NewFFT builds the transform of a signal of one length, or of an array with
 // these lengths along its dimensions, the contiguous one first.
 func NewFFT[T Complex](dev *cl.Device, lengths ...int) (*FFT[T], error) {
-	f, size := new(FFT[T]), float64(min(len(lengths), 1))
+	size := float64(min(len(lengths), 1))
 	for _, n := range lengths {
 		size *= float64(max(n, 0))
 	}
 	if size < 1 || size > longestFFT {
 		return nil, fmt.Errorf("array: NewFFT: %w: the lengths %v do not make from 1 to %d elements", cl.ErrInvalid, lengths, longestFFT)
 	}
-	f.size = int(size)
-	part := map[uintptr]string{8: "float", 16: "double"}[reflect.TypeFor[T]().Size()]
-	if err := f.build(dev, "fft.cl", fmt.Sprintf("typedef %s real_t;\ntypedef %[1]s2 complex_t;\n", part)); err != nil {
-		return nil, err
-	}
+	f := &FFT[T]{plan: newPlan(dev), size: 1}
+	var spectra []axis[T] // each transforms its spectrum, once the kernels are built
 	for _, n := range lengths {
-		a, err := f.newAxis(n)
+		a, err := f.newAxis(n, f.size)
 		if err != nil {
-			f.Close()
 			return nil, err
 		}
-		f.axes = append(f.axes, a)
+		f.axes, f.size = append(f.axes, a), f.size*n
+		if a.padded == 0 {
+			continue
+		}
+		if a.stride > 1 {
+			if a.passes, err = f.newPasses(a.padded, 1); err != nil {
+				return nil, err
+			}
+		}
+		spectra = append(spectra, a)
+	}
+	part, suffix := "float", "f"
+	if sizeOf[T]() == 16 {
+		part, suffix = "double", ""
+	}
+	if err := f.build("fft.cl", fmt.Sprintf("typedef %s real_t;\ntypedef %[1]s2 complex_t;\n", part),
+		define("HALF_ROOT_2", fmt.Sprint(math.Sqrt2/2, suffix)), define("PASSES", f.passes)); err != nil {
+		return nil, err
+	}
+	if err := f.transformSpectra(spectra); err != nil {
+		f.Close()
+		return nil, err
 	}
 	return f, nil
 }
@@ -71,57 +87,47 @@ func (f *FFT[T]) table(n int, value func(k int) complex128) (*cl.Buffer[T], erro
 		values[k] = T(value(k))
 	}
 	b, err := cl.Upload(f.dev, values)
-	if err == nil {
-		f.parts = append(f.parts, b)
-	}
-	return b, err
+	return b, f.own(b, err)
 }
 
-func root(k, n int64) complex128 { return cmplx.Rect(1, -2*math.Pi*float64(k%n)/float64(n)) }
+func root(k, n int) complex128 { return cmplx.Rect(1, -2*math.Pi*float64(k%n)/float64(n)) }
 
-func (f *FFT[T]) newAxis(n int) (a *axis[T], err error) {
-	a = &axis[T]{length: n}
-	rest := n
-	for _, radix := range []int{4, 2, 3, 5, 7} {
-		for ; rest%radix == 0; rest /= radix {
-			a.radices = append(a.radices, radix)
-		}
+func (f *FFT[T]) newAxis(n, stride int) (a axis[T], err error) {
+	a = axis[T]{length: n, stride: stride}
+	if _, rest := stagesOf(n); rest == 1 {
+		a.passes, err = f.newPasses(n, stride)
+		return a, err
 	}
-	if n == 1 {
-		a.radices = []int{1}
+	a.padded = 1 << bits.Len(uint(2*n-2))
+	if a.passes, err = f.newPasses(a.padded, stride); err != nil {
+		return a, err
 	}
-	if rest > 1 {
-		return a, f.prepareConvolution(a)
-	}
-	a.roots, err = f.table(n, func(k int) complex128 { return root(int64(k), int64(n)) })
-	return a, err
-}
-
-func (f *FFT[T]) prepareConvolution(a *axis[T]) (err error) {
-	n, padded := a.length, 1<<bits.Len(uint(2*a.length-2))
-	chirp := func(k int) complex128 { return root(int64(k)*int64(k), 2*int64(n)) }
-	if a.padded, err = f.newAxis(padded); err != nil {
-		return err
-	}
+	chirp := func(k int) complex128 { return root(k*k, 2*n) }
 	if a.chirp, err = f.table(n, chirp); err != nil {
-		return err
+		return a, err
 	}
-	a.spectrum, err = f.table(padded, func(k int) complex128 {
-		if k = min(k, padded-k); k < n {
+	a.spectrum, err = f.table(a.padded, func(k int) complex128 {
+		if k = min(k, a.padded-k); k < n {
 			return cmplx.Conj(chirp(k))
 		}
 		return 0
 	})
-	if err != nil {
-		return err
+	return a, err
+}
+
+func (f *FFT[T]) transformSpectra(axes []axis[T]) error {
+	if axes == nil {
+		return nil
 	}
 	q, err := f.dev.NewQueue()
 	if err != nil {
 		return err
 	}
 	defer q.Close()
-	c := newChain("NewFFT", q)
-	f.transform(c, a.padded, a.spectrum, a.spectrum, 1, 1, false)
+	c := f.newChain("NewFFT", q)
+	for _, a := range axes {
+		f.stockham(c, a.passes, a.spectrum, a.spectrum, scratch[T](c, a.padded), a.padded, unchanged, unchanged)
+	}
 	if _, err := c.end(); err != nil {
 		return err
 	}
@@ -139,53 +145,47 @@ func (f *FFT[T]) Inverse(q *cl.Queue, dst, src *cl.Buffer[T]) (cl.Event, error) 
 	return f.run(q, dst, src, true)
 }
 
+// The kernels scale the real and imaginary parts as they load and store. An
+// inverse is the conjugate of the transform of the conjugate, over the length.
+const unchanged, conjugated = 1 + 1i, 1 - 1i
+
+func conjugatedOver[T Complex](n int) T { return T(conjugated / complex(float64(n), 0)) }
+
 func (f *FFT[T]) run(q *cl.Queue, dst, src *cl.Buffer[T], inverse bool) (cl.Event, error) {
-	c, n, stride := newChain("FFT", q), src.Len(), 1
+	c, n := f.newChain("FFT", q), src.Len()
 	c.requireLen("dst", dst, n)
 	c.require(n%f.size == 0, "%d elements are not a whole number of signals of %d", n, f.size)
+	var spareLength, workLength int
 	for _, a := range f.axes {
-		f.transform(c, a, dst, src, stride, n/(stride*a.length), inverse)
-		src, stride = dst, stride*a.length
+		workLength = max(workLength, n/a.length*a.padded)
+		if len(a.passes) > 1 {
+			spareLength = max(spareLength, n, workLength)
+		}
+	}
+	spare, work := dst, dst
+	if spareLength > 0 {
+		spare = scratch[T](c, spareLength)
+	}
+	if workLength > 0 {
+		work = scratch[T](c, workLength)
+	}
+	for _, a := range f.axes {
+		before, after := T(unchanged), T(unchanged)
+		if inverse {
+			before, after = conjugated, conjugatedOver[T](a.length)
+		}
+		if a.padded == 0 {
+			f.stockham(c, a.passes, dst, src, spare, n, before, after)
+		} else {
+			batch, count, modulate := n/(a.length*a.stride), n/a.length*a.padded, f.kernels["modulate"]
+			all := cl.Global(a.padded*a.stride, batch)
+			c.launch(modulate, all, work, src, a.chirp, a.length, a.stride, before, T(unchanged))
+			f.stockham(c, a.passes, work, work, spare, count, unchanged, unchanged)
+			c.launch(modulate, all, work, work, a.spectrum, a.padded, a.stride, T(unchanged), T(unchanged))
+			f.stockham(c, a.passes, work, work, spare, count, conjugated, conjugatedOver[T](a.padded))
+			c.launch(modulate, cl.Global(a.length*a.stride, batch), dst, work, a.chirp, a.padded, a.stride, T(unchanged), after)
+		}
+		src = dst
 	}
 	return c.end()
-}
-
-// transform works along the middle dimension of an array [batch][a.length][stride].
-func (f *FFT[T]) transform(c *chain, a *axis[T], dst, src *cl.Buffer[T], stride, batch int, inverse bool) {
-	// The kernels scale the real and imaginary parts as they load and store. An
-	// inverse is the conjugate of the transform of the conjugate, over the length.
-	const unchanged = 1 + 1i
-	before, after := T(unchanged), T(unchanged)
-	if inverse {
-		before, after = 1-1i, T(complex(1, -1)/complex(float64(a.length), 0))
-	}
-	if p := a.padded; p != nil {
-		work, modulate := scratch[T](c, batch*p.length*stride), f.kernels["modulate"]
-		c.launch(modulate, cl.Global(p.length*stride, batch), work, src, a.chirp, a.length, stride, before, T(unchanged))
-		f.transform(c, p, work, work, stride, batch, false)
-		c.launch(modulate, cl.Global(p.length*stride, batch), work, work, a.spectrum, p.length, stride, T(unchanged), T(unchanged))
-		f.transform(c, p, work, work, stride, batch, true)
-		c.launch(modulate, cl.Global(a.length*stride, batch), dst, work, a.chirp, p.length, stride, T(unchanged), after)
-		return
-	}
-	// The last pass may be in place, since each of its items writes where it read.
-	total, last := batch*a.length*stride, len(a.radices)-1
-	buffers := [2]*cl.Buffer[T]{dst, dst}
-	if last > 0 {
-		buffers[0] = scratch[T](c, total)
-	}
-	run, butterflies := stride, a.length
-	for pass, radix := range a.radices {
-		to, scale := buffers[pass%2], T(unchanged)
-		if pass == last {
-			to, scale = dst, after
-		}
-		butterflies /= radix
-		kernel, items := fmt.Sprint("along_runs", radix), cl.Global(run, butterflies, batch)
-		if run < min(butterflies, 16) {
-			kernel, items = fmt.Sprint("across_runs", radix), cl.Global(butterflies, run, batch)
-		}
-		c.launch(f.kernels[kernel], items, to, src, total, a.roots, a.length, before, scale)
-		src, run, before = to, run*radix, unchanged
-	}
 }

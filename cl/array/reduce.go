@@ -1,7 +1,7 @@
 package array
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/cl"
 )
@@ -21,8 +21,10 @@ func Min[T Number]() Operator[T] { return Operator[T]{"b < a ? b : a", scalarOf[
 // Max is the operator that keeps the greater value, and ignores NaNs.
 func Max[T Number]() Operator[T] { return Operator[T]{"b > a ? b : a", scalarOf[T]().least} }
 
-func (o Operator[T]) define() string {
-	return function("element_t combine_(element_t a, element_t b)", o.Expression) + function("element_t identity_(void)", o.Identity)
+// define gives kernels the operator, and a scan with it across a work-group.
+func (o Operator[T]) define(s shape) string {
+	return "typedef " + scalarOf[T]().name + " total_t;\n" + function("total_t combine_(total_t a, total_t b)", o.Expression) +
+		function("total_t identity_(void)", o.Identity) + s.source("group.cl")
 }
 
 // Reduce combines an expression's values over all elements.
@@ -34,25 +36,27 @@ type Reduce[T Number] struct {
 // NewReduce builds a reduction. The operator must also be commutative, and one
 // parameter at least must be a buffer.
 func NewReduce[T Number](dev *cl.Device, operator Operator[T], expression string, params ...Param) (*Reduce[T], error) {
-	r := &Reduce[T]{params: append([]Param{}, params...)}
-	return built(r, r.build(dev, "reduce.cl", declare[T](), operator.define(), defineExpression(expression, params),
-		fmt.Sprintf("#define GROUP_SIZE %d\n", groupSize)))
+	r := &Reduce[T]{newPlan(dev), slices.Clone(params)}
+	return built(r, r.build("reduce.cl", declare[T](), operator.define(r.shape), defineExpression(expression, params)))
 }
+
+// shortestReduction is the unit of a piece's length.
+const shortestReduction = 1 << 14
 
 // Run enqueues the reduction into dst, which has one element. Empty buffers give the identity.
 func (r *Reduce[T]) Run(q *cl.Queue, dst *cl.Buffer[T], args ...any) (cl.Event, error) {
-	c := newChain("Reduce", q)
+	c := r.newChain("Reduce", q)
 	c.requireLen("dst", dst, 1)
 	n := c.commonLength(r.params, args, -1)
 	c.require(n >= 0, "no argument is a buffer")
-	s := splitFor(r.dev, n, 64*groupSize)
+	s := r.split(n, shortestReduction)
 	partial := dst
 	if s.pieces > 1 {
 		partial = scratch[T](c, s.pieces)
 	}
-	c.launch(r.kernels["reduce"], s.groups(), append([]any{partial, n, s.length}, args...)...)
+	c.launch(r.kernels["reduce"], r.groups(s.pieces), append([]any{partial, n, s.length}, args...)...)
 	if s.pieces > 1 {
-		c.launch(r.kernels["reduce_partials"], split{pieces: 1}.groups(), dst, partial, s.pieces)
+		c.launch(r.kernels["reduce_partials"], r.groups(1), dst, partial, s.pieces)
 	}
 	return c.end()
 }
