@@ -141,7 +141,7 @@ func TestTraceRuns(t *testing.T) {
 		match(t, r.run(t, 0, "trace", program, "race"), `^k +1 `) // the earlier run's files are gone
 	})
 	t.Run("mpi", func(t *testing.T) {
-		r := newTracer(t, "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_plm=isolated", "OMPI_MCA_oob_tcp_if_include=lo")
+		r := newTracer(t, mpiSettings...)
 		mpirun := []string{testenv.Need(t, "mpirun"), "--oversubscribe", "-n", "2"}
 		want := []string{`\(rank 0\): 7 commands`, `\(rank 1\): 7 commands`, `^k +4 `}
 		match(t, r.run(t, 0, append(append([]string{"trace"}, mpirun...), program, "correct")...), want...)
