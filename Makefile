@@ -10,7 +10,7 @@ LAYER := cmd/libtrefoil/layer
 CORE_DEBUG := asyncpreemptoff=1,gcshrinkstackoff=1,invalidptr=0,updatemaxprocs=0
 
 # Go knows best what is out of date, so its targets are always remade.
-.PHONY: all platform test lint-foreign clean $(BUILD)/trefoil $(BUILD)/libtrefoil-core.so $(BUILD)/answers.h $(BUILD)/vendors/trefoil.icd
+.PHONY: all platform dist test lint-foreign clean $(BUILD)/trefoil $(BUILD)/libtrefoil-core.so $(BUILD)/answers.h $(BUILD)/vendors/trefoil.icd
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/trefoil $(if $(filter linux,$(shell $(GO) env GOOS)),platform)
@@ -43,19 +43,22 @@ $(BUILD)/vendors/trefoil.icd:
 	@mkdir -p $(@D)
 	echo "$$(cd $(BUILD) && pwd)/libtrefoil.so" > $@
 
+dist: all
+	GO="$(GO)" packaging/dist $(BUILD)
+
 test:
 	$(GO) test ./...
 
 # The Fortran and Java clients are judged by their compilers' warnings, in the tests.
 CLIENTS := cmd/libtrefoil/clients/testdata
-C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(LAYER)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp))
+C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(LAYER)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp examples/*/*.c))
 lint-foreign:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))
-	flake8 bench/compare $(CLIENTS)
-	mypy --strict --cache-dir=/dev/null bench/compare
+	flake8 bench/compare bench/chart bench/array $(CLIENTS)
+	mypy --strict --cache-dir=/dev/null --scripts-are-modules bench/compare bench/chart bench/array/*.py
 	cd internal/trace/report/page && tsc -p . && NODE_PATH=/usr/share/nodejs eslint --format unix .
-	shellcheck .ci/* bench/install-peers
+	shellcheck .ci/* bench/install-peers packaging/dist
 	mypy --strict --ignore-missing-imports --cache-dir=/dev/null $(CLIENTS)/*.py
 
 clean:

@@ -43,6 +43,8 @@ func buildCommand() *cobra.Command {
 	flags.IntSliceVar(&f.local, "local", nil, "the work-group `size` of the launch, such as 16,16")
 	flags.BoolVar(&f.noBoundsChecks, "no-bounds-checks", false, "leave out bounds checks")
 	flags.StringVarP(&f.output, "output", "o", "", "write the portable program binary to this `file`")
+	offer(c, "emit", "ir", "gang", "asm")
+	offer(c, "target", compiledTargets...)
 	return c
 }
 

@@ -9,8 +9,11 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/trefoil-cl/trefoil/internal/core"
 )
 
 // subcommands has a line for each file of this package that adds one.
@@ -31,7 +34,7 @@ var errReported = errors.New("failed")
 func main() {
 	root := &cobra.Command{
 		Use:           "trefoil",
-		Short:         "Build, run and time OpenCL C kernels",
+		Short:         "Build, run and time OpenCL C kernels, and trace OpenCL programs",
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -50,11 +53,12 @@ func main() {
 	}
 }
 
+// version is the release, and the module's version where Go knows one, which names the commit.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return fmt.Sprintf("%s (%s)", core.Release, info.Main.Version)
 	}
-	return "(devel)"
+	return core.Release
 }
 
 func needFiles(c *cobra.Command, args []string) error {

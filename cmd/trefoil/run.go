@@ -53,6 +53,8 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.noBoundsChecks, "no-bounds-checks", false, "leave out bounds checks")
 	flags.IntVar(&f.runs, "runs", 0, "time this `number` of runs (default: 5 or more, fewer if they are slow)")
 	flags.DurationVar(&f.timeout, "timeout", 0, "stop a file that takes longer than this, such as 10s")
+	offer(c, "target", append(compiledTargets, "interp")...)
+	cobra.CheckErr(c.RegisterFlagCompletionFunc("device", completeDevices))
 	return c
 }
 

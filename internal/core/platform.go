@@ -10,7 +10,7 @@ import (
 )
 
 // Release is Trefoil's version.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 const (
 	vendor  = "Trefoil"
