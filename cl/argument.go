@@ -177,12 +177,23 @@ func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b binding, da
 			return c.err
 		}
 		return kernel.SetSampler(i, sampler)
+	}
+	value, err := c.valueBytes(b, k.signature.Args[i].Layout, data)
+	if err != nil {
+		return err
+	}
+	return kernel.SetValue(i, value)
+}
+
+// valueBytes gives a value the type that it was bound to.
+func (c *call) valueBytes(b binding, l *abi.Layout, data unsafe.Pointer) ([]byte, error) {
+	switch b.pass {
 	case passInt:
 		v := int64(*(*int)(data))
-		if !holds(k.signature.Args[i].Layout, v) {
-			return fmt.Errorf("it cannot hold %d", v)
+		if !holds(l, v) {
+			return nil, fmt.Errorf("it cannot hold %d", v)
 		}
-		return kernel.SetValue(i, c.copyOf(unsafe.Pointer(&v), b.size)) // devices are little-endian
+		return c.copyOf(unsafe.Pointer(&v), b.size), nil // devices are little-endian
 	case passFloat:
 		exact := *(*float64)(data)
 		rounded := float32(exact)
@@ -192,19 +203,17 @@ func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b binding, da
 			rounded, v = half.Float32(), uint32(half)
 		}
 		if math.IsInf(float64(rounded), 0) && !math.IsInf(exact, 0) {
-			return fmt.Errorf("it cannot hold %g", exact)
+			return nil, fmt.Errorf("it cannot hold %g", exact)
 		}
-		return kernel.SetValue(i, c.copyOf(unsafe.Pointer(&v), b.size))
+		return c.copyOf(unsafe.Pointer(&v), b.size), nil
 	}
-	return kernel.SetValue(i, c.copyOf(data, b.size))
+	return c.copyOf(data, b.size), nil
 }
 
 func holds(integer *abi.Layout, v int64) bool {
 	spare := 64 - 8*integer.Size
-	if integer.Scalar == abi.Signed {
-		return v<<spare>>spare == v
-	}
-	return v >= 0 && uint64(v)<<spare>>spare == uint64(v)
+	signed, unsigned := v<<spare>>spare == v, v >= 0 && uint64(v)<<spare>>spare == uint64(v)
+	return signed && (integer.Signless || integer.Scalar == abi.Signed) || unsigned && (integer.Signless || integer.Scalar == abi.Unsigned)
 }
 
 // copyOf copies a value to the call's own memory, so that the value does not escape.

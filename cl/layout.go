@@ -40,6 +40,9 @@ type number struct {
 	size  int
 }
 
+// signless is the class of SPIR-V's integers, which take either sign.
+const signless = ^abi.Scalar(0)
+
 // goNumber describes a Go number; for a complex one, each of its parts.
 func goNumber(t reflect.Type) number {
 	size := int(t.Size())
@@ -61,11 +64,17 @@ func kernelNumber(l *abi.Layout) number {
 	if l.Scalar == abi.Address || l.Scalar == abi.Float && l.Size == 2 {
 		return number{abi.Unsigned, l.Size}
 	}
+	if l.Signless {
+		return number{signless, l.Size}
+	}
 	return number{l.Scalar, l.Size}
 }
 
 // fits lets bytes stand for chars, since text in Go is unsigned.
 func (n number) fits(kernel number) bool {
+	if kernel.class == signless && (n.class == abi.Signed || n.class == abi.Unsigned) {
+		kernel.class = n.class
+	}
 	return n.class != abi.NotScalar && (n == kernel || n == number{abi.Unsigned, 1} && kernel.size == 1)
 }
 

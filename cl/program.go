@@ -9,7 +9,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
-// Program is built OpenCL C.
+// Program is built OpenCL C or SPIR-V.
 type Program struct {
 	program *handle
 	device  *Device
@@ -21,8 +21,9 @@ type Program struct {
 type BuildOption func(*buildSettings)
 
 type buildSettings struct {
-	name  string
-	flags []string
+	name      string
+	flags     []string
+	constants []specialisation
 }
 
 // FileName gives the source a name in diagnostics and in the errors of kernels.
@@ -46,26 +47,29 @@ func NoBoundsChecks() BuildOption { return CompilerFlags("-trefoil-no-bounds-che
 
 // Build compiles OpenCL C. If that fails, the error includes the compiler's messages.
 func (d *Device) Build(source string, options ...BuildOption) (*Program, error) {
-	return d.build("Build", options, func(c driver.Context, name string) (driver.Program, error) {
-		return c.NewProgram(name, source)
+	return d.build("Build", options, func(c driver.Context, s *buildSettings) (driver.Program, error) {
+		if s.constants != nil {
+			return nil, driver.Errorf(driver.INVALID_SPEC_ID, "Specialize is for BuildSPIRV; OpenCL C takes Define")
+		}
+		return c.NewProgram(s.name, source)
 	})
 }
 
 // LoadBinary makes a program from what Program.Binary returned.
 func (d *Device) LoadBinary(binary []byte) (*Program, error) {
-	return d.build("LoadBinary", nil, func(c driver.Context, _ string) (driver.Program, error) {
+	return d.build("LoadBinary", nil, func(c driver.Context, _ *buildSettings) (driver.Program, error) {
 		return c.OpenProgram(binary)
 	})
 }
 
-func (d *Device) build(op string, options []BuildOption, create func(driver.Context, string) (driver.Program, error)) (*Program, error) {
+func (d *Device) build(op string, options []BuildOption, create func(driver.Context, *buildSettings) (driver.Program, error)) (*Program, error) {
 	var s buildSettings
 	for _, option := range options {
 		option(&s)
 	}
 	p := &Program{device: d}
 	_, err := with(d.context, op, func(c driver.Context) (*Program, error) {
-		program, err := create(c, s.name)
+		program, err := create(c, &s)
 		if err != nil {
 			return nil, err
 		}

@@ -147,39 +147,40 @@ var calls = [...]entryPoint{
 	135: {"clSetKernelExecInfo", func(p unsafe.Pointer) error { return (*clSetKernelExecInfo)(p).call() }},
 	136: {"clGetKernelSubGroupInfoKHR", func(unsafe.Pointer) error { return lacking("sub-groups") }},
 	137: {"clCloneKernel", func(p unsafe.Pointer) error { return (*clCloneKernel)(p).call() }},
-	138: {"clCreateProgramWithIL", func(unsafe.Pointer) error { return lacking("intermediate languages") }},
+	138: {"clCreateProgramWithIL", func(p unsafe.Pointer) error { return (*clCreateProgramWithIL)(p).call() }},
 	139: {"clEnqueueSVMMigrateMem", func(p unsafe.Pointer) error { return (*clEnqueueSVMMigrateMem)(p).call() }},
 	140: {"clGetDeviceAndHostTimer", func(p unsafe.Pointer) error { return (*clGetDeviceAndHostTimer)(p).call() }},
 	141: {"clGetHostTimer", func(p unsafe.Pointer) error { return (*clGetHostTimer)(p).call() }},
 	142: {"clGetKernelSubGroupInfo", func(unsafe.Pointer) error { return lacking("sub-groups") }},
 	143: {"clSetDefaultDeviceCommandQueue", func(unsafe.Pointer) error { return lacking("on-device queues") }},
 	144: {"clSetProgramReleaseCallback", func(unsafe.Pointer) error { return lacking("program-scope destructors") }},
-	145: {"clSetProgramSpecializationConstant", func(unsafe.Pointer) error { return lacking("intermediate languages") }},
+	145: {"clSetProgramSpecializationConstant", func(p unsafe.Pointer) error { return (*clSetProgramSpecializationConstant)(p).call() }},
 	146: {"clCreateBufferWithProperties", func(p unsafe.Pointer) error { return (*clCreateBufferWithProperties)(p).call() }},
 	147: {"clCreateImageWithProperties", func(p unsafe.Pointer) error { return (*clCreateImageWithProperties)(p).call() }},
 	148: {"clSetContextDestructorCallback", func(p unsafe.Pointer) error { return (*clSetContextDestructorCallback)(p).call() }},
 	149: {"clGetKernelSuggestedLocalWorkSize", func(p unsafe.Pointer) error { return (*clGetKernelSuggestedLocalWorkSize)(p).call() }},
-	150: {"clCreateCommandQueueWithPropertiesKHR", func(p unsafe.Pointer) error { return (*clCreateCommandQueueWithPropertiesKHR)(p).call() }},
-	151: {"clGetKernelSuggestedLocalWorkSizeKHR", func(p unsafe.Pointer) error { return (*clGetKernelSuggestedLocalWorkSizeKHR)(p).call() }},
-	152: {"clCreateCommandBufferKHR", func(p unsafe.Pointer) error { return (*clCreateCommandBufferKHR)(p).call() }},
-	153: {"clFinalizeCommandBufferKHR", func(p unsafe.Pointer) error { return (*clFinalizeCommandBufferKHR)(p).call() }},
-	154: {"clRetainCommandBufferKHR", retain},
-	155: {"clReleaseCommandBufferKHR", release},
-	156: {"clEnqueueCommandBufferKHR", func(p unsafe.Pointer) error { return (*clEnqueueCommandBufferKHR)(p).call() }},
-	157: {"clCommandBarrierWithWaitListKHR", func(p unsafe.Pointer) error { return (*clCommandBarrierWithWaitListKHR)(p).call() }},
-	158: {"clCommandCopyBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferKHR)(p).call() }},
-	159: {"clCommandCopyBufferRectKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferRectKHR)(p).call() }},
-	160: {"clCommandCopyBufferToImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferToImageKHR)(p).call() }},
-	161: {"clCommandCopyImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageKHR)(p).call() }},
-	162: {"clCommandCopyImageToBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageToBufferKHR)(p).call() }},
-	163: {"clCommandFillBufferKHR", func(p unsafe.Pointer) error { return (*clCommandFillBufferKHR)(p).call() }},
-	164: {"clCommandFillImageKHR", func(p unsafe.Pointer) error { return (*clCommandFillImageKHR)(p).call() }},
-	165: {"clCommandNDRangeKernelKHR", func(p unsafe.Pointer) error { return (*clCommandNDRangeKernelKHR)(p).call() }},
-	166: {"clGetCommandBufferInfoKHR", func(p unsafe.Pointer) error { return (*clGetCommandBufferInfoKHR)(p).call() }},
-	167: {"clCommandSVMMemcpyKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemcpyKHR)(p).call() }},
-	168: {"clCommandSVMMemFillKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemFillKHR)(p).call() }},
-	169: {"clUpdateMutableCommandsKHR", func(p unsafe.Pointer) error { return (*clUpdateMutableCommandsKHR)(p).call() }},
-	170: {"clGetMutableCommandInfoKHR", func(p unsafe.Pointer) error { return (*clGetMutableCommandInfoKHR)(p).call() }},
+	150: {"clCreateProgramWithILKHR", func(p unsafe.Pointer) error { return (*clCreateProgramWithILKHR)(p).call() }},
+	151: {"clCreateCommandQueueWithPropertiesKHR", func(p unsafe.Pointer) error { return (*clCreateCommandQueueWithPropertiesKHR)(p).call() }},
+	152: {"clGetKernelSuggestedLocalWorkSizeKHR", func(p unsafe.Pointer) error { return (*clGetKernelSuggestedLocalWorkSizeKHR)(p).call() }},
+	153: {"clCreateCommandBufferKHR", func(p unsafe.Pointer) error { return (*clCreateCommandBufferKHR)(p).call() }},
+	154: {"clFinalizeCommandBufferKHR", func(p unsafe.Pointer) error { return (*clFinalizeCommandBufferKHR)(p).call() }},
+	155: {"clRetainCommandBufferKHR", retain},
+	156: {"clReleaseCommandBufferKHR", release},
+	157: {"clEnqueueCommandBufferKHR", func(p unsafe.Pointer) error { return (*clEnqueueCommandBufferKHR)(p).call() }},
+	158: {"clCommandBarrierWithWaitListKHR", func(p unsafe.Pointer) error { return (*clCommandBarrierWithWaitListKHR)(p).call() }},
+	159: {"clCommandCopyBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferKHR)(p).call() }},
+	160: {"clCommandCopyBufferRectKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferRectKHR)(p).call() }},
+	161: {"clCommandCopyBufferToImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyBufferToImageKHR)(p).call() }},
+	162: {"clCommandCopyImageKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageKHR)(p).call() }},
+	163: {"clCommandCopyImageToBufferKHR", func(p unsafe.Pointer) error { return (*clCommandCopyImageToBufferKHR)(p).call() }},
+	164: {"clCommandFillBufferKHR", func(p unsafe.Pointer) error { return (*clCommandFillBufferKHR)(p).call() }},
+	165: {"clCommandFillImageKHR", func(p unsafe.Pointer) error { return (*clCommandFillImageKHR)(p).call() }},
+	166: {"clCommandNDRangeKernelKHR", func(p unsafe.Pointer) error { return (*clCommandNDRangeKernelKHR)(p).call() }},
+	167: {"clGetCommandBufferInfoKHR", func(p unsafe.Pointer) error { return (*clGetCommandBufferInfoKHR)(p).call() }},
+	168: {"clCommandSVMMemcpyKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemcpyKHR)(p).call() }},
+	169: {"clCommandSVMMemFillKHR", func(p unsafe.Pointer) error { return (*clCommandSVMMemFillKHR)(p).call() }},
+	170: {"clUpdateMutableCommandsKHR", func(p unsafe.Pointer) error { return (*clUpdateMutableCommandsKHR)(p).call() }},
+	171: {"clGetMutableCommandInfoKHR", func(p unsafe.Pointer) error { return (*clGetMutableCommandInfoKHR)(p).call() }},
 }
 
 type clGetPlatformInfo struct {
@@ -1133,6 +1134,13 @@ type clCloneKernel struct {
 	sourceKernel ref[core.Kernel]
 }
 
+type clCreateProgramWithIL struct {
+	result
+	context ref[core.Context]
+	il      unsafe.Pointer
+	length  uint64
+}
+
 type clEnqueueSVMMigrateMem struct {
 	result
 	commandQueue   ref[core.Queue]
@@ -1159,6 +1167,15 @@ type clGetHostTimer struct {
 	result
 	device        ref[core.Device]
 	hostTimestamp *uint64
+}
+
+type clSetProgramSpecializationConstant struct {
+	result
+	program   ref[core.Program]
+	specId    uint32
+	_         uint32
+	specSize  uint64
+	specValue unsafe.Pointer
 }
 
 type clCreateBufferWithProperties struct {
@@ -1196,6 +1213,13 @@ type clGetKernelSuggestedLocalWorkSize struct {
 	globalWorkOffset       *uint64
 	globalWorkSize         *uint64
 	suggestedLocalWorkSize *uint64
+}
+
+type clCreateProgramWithILKHR struct {
+	result
+	context ref[core.Context]
+	il      unsafe.Pointer
+	length  uint64
 }
 
 type clCreateCommandQueueWithPropertiesKHR struct {

@@ -17,16 +17,17 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 )
 
-// A binary holds preprocessed source, because the language is stable and the IR is not:
+// A binary holds preprocessed source and SPIR-V, because the languages are stable and the IR is not:
 //
 //	magic, version (1 byte), CRC-32 of the rest (4 bytes, little-endian), and the payload in DEFLATE
 //	payload: kind, settings, then for each translation unit
 //	         language version, 1 if constants are single plus 2 if pointers are generic, length, text
+//	         or, since version 2: 0, length, name, length, SPIR-V module
 //
 // Numbers in the payload are unsigned varints.
 const (
 	binaryMagic   = "\x7fTREFOIL"
-	binaryVersion = 1
+	binaryVersion = 2
 	headerBytes   = len(binaryMagic) + 1 + 4
 	maxPayload    = 256 << 20
 )
@@ -40,6 +41,7 @@ type portable struct {
 
 // unitText is the portable form of one translation unit.
 type unitText struct {
+	module  string // the name, if the text is SPIR-V
 	dialect parse.Config
 	printed sync.Once
 	tokens  *cpp.Output // until it is printed
@@ -91,7 +93,13 @@ func (p *Program) writePayload(w io.Writer) {
 	numbers(uint64(p.kind), p.settings.bits())
 	for _, u := range p.texts {
 		u.printed.Do(u.print)
-		numbers(uint64(u.dialect.Version), bit(u.dialect.SingleConsts)|bit(u.dialect.Generic)<<1, uint64(len(u.text)))
+		if u.module == "" {
+			numbers(uint64(u.dialect.Version), bit(u.dialect.SingleConsts)|bit(u.dialect.Generic)<<1)
+		} else {
+			numbers(0, uint64(len(u.module)))
+			_, _ = io.WriteString(w, u.module)
+		}
+		numbers(uint64(len(u.text)))
 		_, _ = w.Write(u.text)
 	}
 }
@@ -126,8 +134,8 @@ func unpack(packed []byte) ([]byte, error) {
 	if len(packed) < headerBytes || !bytes.HasPrefix(packed, []byte(binaryMagic)) {
 		return nil, errors.New("it was not made by Trefoil")
 	}
-	if version := packed[len(binaryMagic)]; version != binaryVersion {
-		return nil, fmt.Errorf("its format is version %d, and this release reads version %d", version, binaryVersion)
+	if version := packed[len(binaryMagic)]; version == 0 || version > binaryVersion {
+		return nil, fmt.Errorf("its format is version %d, and this release reads up to version %d", version, binaryVersion)
 	}
 	if binary.LittleEndian.Uint32(packed[headerBytes-4:]) != crc32.ChecksumIEEE(packed[headerBytes:]) {
 		return nil, errors.New("it is damaged: the checksum does not match")
@@ -154,19 +162,29 @@ func Open(packed []byte) (*Program, error) {
 		payload = payload[size:]
 		return n
 	}
+	text := func() []byte {
+		length := number(1, len(payload))
+		if length > uint64(len(payload)) {
+			report.Fatalf(0, "the contents are cut short")
+		}
+		text := payload[:length]
+		payload = payload[length:]
+		return text
+	}
 	p := new(Program)
 	p, _, err = p.produce(report.Log, ErrBinary, func() {
 		p.kind = Kind(number(int(Object), int(Executable)))
 		p.settings = settingsOf(number(0, 1<<len(p.settings.flags())-1))
 		for len(payload) > 0 {
-			version, flags := number(100, 310), number(0, 3)
-			dialect := parse.Config{Version: int(version), SingleConsts: flags&1 != 0, Generic: flags&2 != 0}
-			length := number(1, len(payload))
-			if length > uint64(len(payload)) {
-				report.Fatalf(0, "the contents are cut short")
+			if payload[0] == 0 {
+				payload = payload[1:]
+				p.addModule(string(text()), string(text()), report.Log)
+				continue
 			}
-			u := p.addUnit(clc.Reread(string(payload[:length]), report.Log), dialect, report.Log)
-			u.tokens, u.text, payload = nil, payload[:length], payload[length:]
+			version, flags, source := number(100, 310), number(0, 3), text()
+			dialect := parse.Config{Version: int(version), SingleConsts: flags&1 != 0, Generic: flags&2 != 0}
+			u := p.addUnit(clc.Reread(string(source), report.Log), dialect, report.Log)
+			u.tokens, u.text = nil, source
 		}
 	})
 	return p, err

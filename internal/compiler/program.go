@@ -1,4 +1,4 @@
-// Package compiler turns OpenCL C into programs, and their kernels into code.
+// Package compiler turns OpenCL C and SPIR-V into programs, and their kernels into code.
 package compiler
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/parse"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 )
 
 // Every error of Compile, Link, Build and Open wraps one of these.
@@ -24,7 +25,7 @@ var (
 	ErrBinary  = errors.New("invalid program binary")
 )
 
-// Source is OpenCL C text. Name appears in diagnostics, and may be empty.
+// Source is OpenCL C text, or the bytes of a SPIR-V module. Name appears in diagnostics, and may be empty.
 type Source struct{ Name, Text string }
 
 // Kind says how far a program has been built.
@@ -65,6 +66,10 @@ func compile(src Source, optionText string, headers map[string]string, kind Kind
 	}
 	p, log := &Program{kind: kind, settings: o.Settings}, &source.Log{Quiet: o.quiet, Strict: o.strict}
 	return p.produce(log, ErrSource, func() {
+		if spirv.Is(src.Text) {
+			p.addModule(cmp.Or(src.Name, "<spirv>"), src.Text, log)
+			return
+		}
 		p.addUnit(clc.Preprocess(cmp.Or(src.Name, "<source>"), src.Text, &o.Options, headers, log), o.Config, log)
 	})
 }
@@ -73,6 +78,18 @@ func (p *Program) addUnit(tokens *cpp.Output, dialect parse.Config, log *source.
 	text := &unitText{dialect: dialect, tokens: tokens}
 	p.texts, p.units = append(p.texts, text), append(p.units, parse.Unit(tokens, dialect, log))
 	return text
+}
+
+func (p *Program) addModule(name, text string, log *source.Log) {
+	var unit *ast.Unit
+	module, err := spirv.Parse(text)
+	if err == nil {
+		unit, err = module.Unit(name)
+	}
+	if err != nil {
+		source.Reporter{Log: log}.Fatalf(0, "%s: %v", name, err)
+	}
+	p.texts, p.units = append(p.texts, &unitText{module: name, text: []byte(text)}), append(p.units, unit)
 }
 
 // Kind says how far the program has been built.

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv/spirvtest"
 )
 
 const workloads = "../../bench/kernels/*.cl"
@@ -84,6 +86,25 @@ func TestLinkedAndReleasedBinariesRun(t *testing.T) {
 			t.Errorf("got %v with %+v", got, p.Settings())
 		}
 	}
+}
+
+// The fixture is OpenCL C that calls a function of a SPIR-V module, which reads a variable of the source.
+func TestSourceLinksWithSPIRV(t *testing.T) {
+	released, err := Open([]byte(sources(t, "testdata/version2.bin")[0].Text))
+	if err != nil || interpret(t, released, 0)[0] != 42 {
+		t.Errorf("the stored binary gives another result, or %v", err)
+	}
+	const shared = "typedef struct { int a, b; } pair; pair scaled(pair p); extern constant int factor;"
+	module, err := spirvtest.Compile(t, shared+"pair scaled(pair p) { return (pair){p.b * factor, p.a}; }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	caller := object(t, shared+"constant int factor = 6; kernel void k(global int *p) { *p = scaled((pair){1, 7}).a; }", "")
+	p, _, err := Link([]*Program{caller, object(t, module, "")}, "")
+	if err != nil || interpret(t, p, 0)[0] != 42 {
+		t.Fatalf("the linked program gives another result, or %v", err)
+	}
+	reopen(t, p)
 }
 
 func TestLinkErrors(t *testing.T) {

@@ -115,7 +115,7 @@ func (p *Program) BuildFor(devices []*Device, options string, done func()) (log 
 	s := stage{options: options, badOptions: driver.INVALID_BUILD_OPTIONS, failure: driver.BUILD_PROGRAM_FAILURE, done: done, inputs: noInputs}
 	if p.source != nil {
 		s.run = func([]*compiler.Program) (*compiler.Program, string, error) {
-			return compiler.Build(*p.source, options)
+			return compiler.Build(p.specialised(), options)
 		}
 		return p.perform(devices, &s)
 	}
@@ -145,7 +145,7 @@ func (p *Program) Compile(devices []*Device, options string, headers []Header, d
 	}
 	texts := map[string]string{}
 	for _, h := range slices.Backward(headers) { // the first of a name wins
-		if h.Program == nil || h.Program.source == nil {
+		if h.Program == nil || h.Program.source == nil || h.Program.module != nil {
 			return driver.Errorf(driver.INVALID_PROGRAM, "header %q is not a program with source", h.Name)
 		}
 		texts[h.Name] = h.Program.source.Text
@@ -153,7 +153,7 @@ func (p *Program) Compile(devices []*Device, options string, headers []Header, d
 	_, err := p.perform(devices, &stage{
 		options: options, badOptions: driver.INVALID_COMPILER_OPTIONS, failure: driver.COMPILE_PROGRAM_FAILURE, done: done, inputs: noInputs,
 		run: func([]*compiler.Program) (*compiler.Program, string, error) {
-			return compiler.Compile(*p.source, options, texts)
+			return compiler.Compile(p.specialised(), options, texts)
 		},
 	})
 	return err

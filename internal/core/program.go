@@ -8,6 +8,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -16,12 +17,14 @@ type Program struct {
 	object
 	context *Context
 	source  *compiler.Source // nil if it came from binaries or from linking
+	module  *spirv.Module    // if the source is SPIR-V
 	linked  bool
 	devices []*Device
 
-	mu      sync.Mutex
-	builds  []build // for each of devices
-	kernels int     // that exist, and forbid building
+	mu        sync.Mutex
+	builds    []build           // for each of devices
+	kernels   int               // that exist, and forbid building
+	constants map[uint32][]byte // that specialise the module
 }
 
 // build is the state of a program on one device.
@@ -41,6 +44,9 @@ func (c *Context) newProgram(source *compiler.Source, devices []*Device) *Progra
 
 // NewProgram implements driver.Context.
 func (c *Context) NewProgram(name, source string) (driver.Program, error) {
+	if spirv.Is(source) {
+		return c.NewProgramWithIL(name, source)
+	}
 	return c.newProgram(&compiler.Source{Name: name, Text: source}, c.devices), nil
 }
 
@@ -165,12 +171,15 @@ func (p *Program) Info(param uint32) (any, error) {
 	case driver.PROGRAM_DEVICES:
 		return deviceHandles(p.devices), nil
 	case driver.PROGRAM_SOURCE:
-		if p.source == nil {
+		if p.source == nil || p.module != nil {
 			return "", nil
 		}
 		return p.source.Text, nil
 	case driver.PROGRAM_IL:
-		return []byte(nil), nil
+		if p.module == nil {
+			return []byte(nil), nil
+		}
+		return []byte(p.source.Text), nil
 	case driver.PROGRAM_BINARY_SIZES, driver.PROGRAM_BINARIES:
 		all, sizes := make(binaries, len(p.devices)), make([]uint64, len(p.devices))
 		for i, b := range p.snapshot() {

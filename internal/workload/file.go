@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"reflect"
 
 	"github.com/trefoil-cl/trefoil/cl"
@@ -19,7 +18,7 @@ func (w *Workload) contents(i int) (Data, error) {
 	if a.File == "" {
 		return w.Initial(i), nil
 	}
-	path := filepath.Join(filepath.Dir(w.Path), filepath.FromSlash(a.File))
+	path := w.beside(a.File)
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err

@@ -92,6 +92,8 @@ func (p *parser) line(text string, number, start int) {
 		p.w.Kernel = p.next("the kernel's name").text
 	case "@options":
 		p.w.Options, p.words = strings.TrimSpace(text[start+len(key.text):]), nil
+	case "@spirv":
+		p.w.ModuleFile = p.path(p.next("a file of SPIR-V"))
 	case "@global":
 		p.w.Global = p.sizes()
 	case "@local":
@@ -101,7 +103,7 @@ func (p *parser) line(text string, number, start int) {
 	case "@arg":
 		p.arg()
 	default:
-		p.fail(key, "unknown line %q: the lines are @kernel, @global, @local, @options, @launches and @arg", key.text)
+		p.fail(key, "unknown line %q: the lines are @kernel, @global, @local, @options, @spirv, @launches and @arg", key.text)
 	}
 	if len(p.words) > 0 {
 		p.fail(p.words[0], "unexpected %q at the end of %s", p.words[0].text, key.text)
@@ -170,10 +172,7 @@ func (p *parser) setting(a *Arg, w word) {
 			p.fail(value, "%d elements are not whole rows of %d RGBA pixels", a.Count, a.ImageWidth)
 		}
 	case "file":
-		var err error
-		if a.File, err = url.PathUnescape(value.text); err != nil || !filepath.IsLocal(a.File) {
-			p.fail(value, "%q is not a path within the workload's folder", value.text)
-		}
+		a.File = p.path(value)
 	case "fill":
 		for more := true; more; {
 			var item word
@@ -186,6 +185,14 @@ func (p *parser) setting(a *Arg, w word) {
 	if !a.Role.IsMemory() && (a.Role != Scalar || key.text != "step") && (a.Role != Value || key.text != "file" && key.text != "fill") {
 		p.fail(key, "%s does not apply to a %s argument", key.text, roleNames[a.Role])
 	}
+}
+
+func (p *parser) path(w word) string {
+	path, err := url.PathUnescape(w.text)
+	if err != nil || !filepath.IsLocal(path) {
+		p.fail(w, "%q is not a path within the workload's folder", w.text)
+	}
+	return path
 }
 
 func (p *parser) choice(what string, names []string) int {

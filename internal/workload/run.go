@@ -24,7 +24,7 @@ type Instance struct {
 // Prepare builds the kernel and fills its memory.
 func (w *Workload) Prepare(dev *cl.Device, options ...cl.BuildOption) (*Instance, error) {
 	start := time.Now()
-	program, err := dev.Build(w.Source, append([]cl.BuildOption{cl.FileName(w.Path), cl.CompilerFlags(w.Options)}, options...)...)
+	program, err := w.build(dev, append([]cl.BuildOption{cl.CompilerFlags(w.Options)}, options...))
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +46,13 @@ func (w *Workload) Prepare(dev *cl.Device, options ...cl.BuildOption) (*Instance
 		}
 	}
 	return in, nil
+}
+
+func (w *Workload) build(dev *cl.Device, options []cl.BuildOption) (*cl.Program, error) {
+	if w.ModuleFile != "" {
+		return dev.BuildSPIRV([]byte(w.Module), append(options, cl.FileName(w.beside(w.ModuleFile)))...)
+	}
+	return dev.Build(w.Source, append(options, cl.FileName(w.Path))...)
 }
 
 // newArgument makes untyped memory, since a header counts even a struct in scalars.

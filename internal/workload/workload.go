@@ -5,12 +5,18 @@ package workload
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 )
 
 // Workload is a kernel with its launch and its inputs.
 type Workload struct {
 	Path, Source    string
 	Kernel, Options string
+	ModuleFile      string // of SPIR-V to build in place of Source, relative to the workload
+	Module          string // its contents
 	Global, Local   []int // Local is nil if the device chooses
 	Launches        int   // in one run
 	Args            []Arg
@@ -66,11 +72,41 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: error: %s", e.Path, e.Line, e.Column, e.Message)
 }
 
-// Load reads and parses a file.
+// Load reads and parses a file. The launch of a SPIR-V module is in the ".cl" file beside it.
 func Load(path string) (*Workload, error) {
-	source, err := os.ReadFile(path)
+	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, string(source))
+	if spirv.Is(text) {
+		return loadBeside(path, text)
+	}
+	w, err := Parse(path, text)
+	if err == nil && w.ModuleFile != "" {
+		w.Module, err = readText(w.beside(w.ModuleFile))
+	}
+	return w, err
+}
+
+func loadBeside(path, module string) (*Workload, error) {
+	header := strings.TrimSuffix(path, filepath.Ext(path)) + ".cl"
+	text, err := readText(header)
+	if err != nil {
+		return nil, fmt.Errorf("a module needs a file that describes its launch: %w", err)
+	}
+	w, err := Parse(header, text)
+	if err == nil {
+		w.ModuleFile, w.Module = filepath.Base(path), module
+	}
+	return w, err
+}
+
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return string(data), err
+}
+
+// beside is the path of a file that the header names.
+func (w *Workload) beside(name string) string {
+	return filepath.Join(filepath.Dir(w.Path), filepath.FromSlash(name))
 }

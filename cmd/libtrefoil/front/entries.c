@@ -854,117 +854,124 @@ EXPORT int32_t clGetKernelSuggestedLocalWorkSize(void *command_queue, void *kern
     return is_kind(command_queue, KIND_COMMAND_QUEUE) ? cross(149, frame) : -KIND_COMMAND_QUEUE;
 }
 
+EXPORT void *clCreateProgramWithILKHR(void *context, void *il, uint64_t length, void *errcode_ret) {
+    uint64_t frame[] = {0, (uint64_t)context, (uint64_t)il, (uint64_t)length};
+    int32_t code = is_kind(context, KIND_CONTEXT) ? cross(150, frame) : -KIND_CONTEXT;
+    if (errcode_ret) *(int32_t *)errcode_ret = code;
+    return (void *)frame[0];
+}
+
 EXPORT void *clCreateCommandQueueWithPropertiesKHR(void *context, void *device, void *properties, void *errcode_ret) {
     uint64_t frame[] = {0, (uint64_t)context, (uint64_t)device, (uint64_t)properties};
-    int32_t code = is_kind(context, KIND_CONTEXT) ? cross(150, frame) : -KIND_CONTEXT;
+    int32_t code = is_kind(context, KIND_CONTEXT) ? cross(151, frame) : -KIND_CONTEXT;
     if (errcode_ret) *(int32_t *)errcode_ret = code;
     return (void *)frame[0];
 }
 
 EXPORT int32_t clGetKernelSuggestedLocalWorkSizeKHR(void *command_queue, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *suggested_local_work_size) {
     uint64_t frame[] = {0, (uint64_t)command_queue, (uint64_t)kernel, (uint64_t)work_dim, (uint64_t)global_work_offset, (uint64_t)global_work_size, (uint64_t)suggested_local_work_size};
-    return is_kind(command_queue, KIND_COMMAND_QUEUE) ? cross(151, frame) : -KIND_COMMAND_QUEUE;
+    return is_kind(command_queue, KIND_COMMAND_QUEUE) ? cross(152, frame) : -KIND_COMMAND_QUEUE;
 }
 
 EXPORT void *clCreateCommandBufferKHR(uint32_t num_queues, void *queues, void *properties, void *errcode_ret) {
     uint64_t frame[] = {0, (uint64_t)num_queues, (uint64_t)queues, (uint64_t)properties};
-    int32_t code = cross(152, frame);
+    int32_t code = cross(153, frame);
     if (errcode_ret) *(int32_t *)errcode_ret = code;
     return (void *)frame[0];
 }
 
 EXPORT int32_t clFinalizeCommandBufferKHR(void *command_buffer) {
     uint64_t frame[] = {0, (uint64_t)command_buffer};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(153, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(154, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clRetainCommandBufferKHR(void *command_buffer) {
     int32_t known = is_kind(command_buffer, KIND_COMMAND_BUFFER) ? retain_here(command_buffer) : ASK_CORE;
     if (known != ASK_CORE) return known;
     uint64_t frame[] = {0, (uint64_t)command_buffer};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(154, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(155, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clReleaseCommandBufferKHR(void *command_buffer) {
     int32_t known = is_kind(command_buffer, KIND_COMMAND_BUFFER) ? release_here(command_buffer) : ASK_CORE;
     if (known != ASK_CORE) return known;
     uint64_t frame[] = {0, (uint64_t)command_buffer};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(155, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(156, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clEnqueueCommandBufferKHR(uint32_t num_queues, void *queues, void *command_buffer, uint32_t num_events_in_wait_list, void *event_wait_list, void *event) {
     uint64_t frame[] = {0, (uint64_t)num_queues, (uint64_t)queues, (uint64_t)command_buffer, (uint64_t)num_events_in_wait_list, (uint64_t)event_wait_list, (uint64_t)event};
-    return cross(156, frame);
+    return cross(157, frame);
 }
 
 EXPORT int32_t clCommandBarrierWithWaitListKHR(void *command_buffer, void *command_queue, void *properties, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(157, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(158, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandCopyBufferKHR(void *command_buffer, void *command_queue, void *properties, void *src_buffer, void *dst_buffer, uint64_t src_offset, uint64_t dst_offset, uint64_t size, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)src_buffer, (uint64_t)dst_buffer, (uint64_t)src_offset, (uint64_t)dst_offset, (uint64_t)size, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(158, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(159, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandCopyBufferRectKHR(void *command_buffer, void *command_queue, void *properties, void *src_buffer, void *dst_buffer, void *src_origin, void *dst_origin, void *region, uint64_t src_row_pitch, uint64_t src_slice_pitch, uint64_t dst_row_pitch, uint64_t dst_slice_pitch, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)src_buffer, (uint64_t)dst_buffer, (uint64_t)src_origin, (uint64_t)dst_origin, (uint64_t)region, (uint64_t)src_row_pitch, (uint64_t)src_slice_pitch, (uint64_t)dst_row_pitch, (uint64_t)dst_slice_pitch, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(159, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(160, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandCopyBufferToImageKHR(void *command_buffer, void *command_queue, void *properties, void *src_buffer, void *dst_image, uint64_t src_offset, void *dst_origin, void *region, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)src_buffer, (uint64_t)dst_image, (uint64_t)src_offset, (uint64_t)dst_origin, (uint64_t)region, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(160, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(161, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandCopyImageKHR(void *command_buffer, void *command_queue, void *properties, void *src_image, void *dst_image, void *src_origin, void *dst_origin, void *region, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)src_image, (uint64_t)dst_image, (uint64_t)src_origin, (uint64_t)dst_origin, (uint64_t)region, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(161, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(162, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandCopyImageToBufferKHR(void *command_buffer, void *command_queue, void *properties, void *src_image, void *dst_buffer, void *src_origin, void *region, uint64_t dst_offset, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)src_image, (uint64_t)dst_buffer, (uint64_t)src_origin, (uint64_t)region, (uint64_t)dst_offset, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(162, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(163, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandFillBufferKHR(void *command_buffer, void *command_queue, void *properties, void *buffer, void *pattern, uint64_t pattern_size, uint64_t offset, uint64_t size, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)buffer, (uint64_t)pattern, (uint64_t)pattern_size, (uint64_t)offset, (uint64_t)size, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(163, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(164, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandFillImageKHR(void *command_buffer, void *command_queue, void *properties, void *image, void *fill_color, void *origin, void *region, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)image, (uint64_t)fill_color, (uint64_t)origin, (uint64_t)region, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(164, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(165, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandNDRangeKernelKHR(void *command_buffer, void *command_queue, void *properties, void *kernel, uint32_t work_dim, void *global_work_offset, void *global_work_size, void *local_work_size, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)kernel, (uint64_t)work_dim, (uint64_t)global_work_offset, (uint64_t)global_work_size, (uint64_t)local_work_size, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(165, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(166, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clGetCommandBufferInfoKHR(void *command_buffer, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)param_name, (uint64_t)param_value_size, (uint64_t)param_value, (uint64_t)param_value_size_ret};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(166, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(167, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandSVMMemcpyKHR(void *command_buffer, void *command_queue, void *properties, void *dst_ptr, void *src_ptr, uint64_t size, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)dst_ptr, (uint64_t)src_ptr, (uint64_t)size, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(167, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(168, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clCommandSVMMemFillKHR(void *command_buffer, void *command_queue, void *properties, void *svm_ptr, void *pattern, uint64_t pattern_size, uint64_t size, uint32_t num_sync_points_in_wait_list, void *sync_point_wait_list, void *sync_point, void *mutable_handle) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)command_queue, (uint64_t)properties, (uint64_t)svm_ptr, (uint64_t)pattern, (uint64_t)pattern_size, (uint64_t)size, (uint64_t)num_sync_points_in_wait_list, (uint64_t)sync_point_wait_list, (uint64_t)sync_point, (uint64_t)mutable_handle};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(168, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(169, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clUpdateMutableCommandsKHR(void *command_buffer, uint32_t num_configs, void *config_types, void *configs) {
     uint64_t frame[] = {0, (uint64_t)command_buffer, (uint64_t)num_configs, (uint64_t)config_types, (uint64_t)configs};
-    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(169, frame) : -KIND_COMMAND_BUFFER;
+    return is_kind(command_buffer, KIND_COMMAND_BUFFER) ? cross(170, frame) : -KIND_COMMAND_BUFFER;
 }
 
 EXPORT int32_t clGetMutableCommandInfoKHR(void *command, uint32_t param_name, uint64_t param_value_size, void *param_value, void *param_value_size_ret) {
     uint64_t frame[] = {0, (uint64_t)command, (uint64_t)param_name, (uint64_t)param_value_size, (uint64_t)param_value, (uint64_t)param_value_size_ret};
-    return is_kind(command, KIND_MUTABLE_COMMAND) ? cross(170, frame) : -KIND_MUTABLE_COMMAND;
+    return is_kind(command, KIND_MUTABLE_COMMAND) ? cross(171, frame) : -KIND_MUTABLE_COMMAND;
 }
 
 const function dispatch_table[] = {
@@ -1271,6 +1278,7 @@ const struct entry entries[] = {
     {"clCreateImageWithProperties", (function)clCreateImageWithProperties, false},
     {"clSetContextDestructorCallback", (function)clSetContextDestructorCallback, false},
     {"clGetKernelSuggestedLocalWorkSize", (function)clGetKernelSuggestedLocalWorkSize, false},
+    {"clCreateProgramWithILKHR", (function)clCreateProgramWithILKHR, true},
     {"clCreateCommandQueueWithPropertiesKHR", (function)clCreateCommandQueueWithPropertiesKHR, true},
     {"clGetKernelSuggestedLocalWorkSizeKHR", (function)clGetKernelSuggestedLocalWorkSizeKHR, true},
     {"clCreateCommandBufferKHR", (function)clCreateCommandBufferKHR, true},

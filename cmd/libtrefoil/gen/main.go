@@ -16,6 +16,7 @@ import (
 // extensions are those whose functions the core implements.
 var extensions = []string{
 	"cl_khr_create_command_queue", "cl_khr_suggested_local_work_size", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch",
+	"cl_khr_il_program",
 }
 
 // inFront matches the functions that the front implements by itself.
@@ -36,7 +37,6 @@ var absent = patterns{
 	{regexp.MustCompile(`EXT$`), "cl_ext_device_fission"},
 	{regexp.MustCompile(`CreatePipe`), "pipes"},
 	{regexp.MustCompile(`SubGroupInfo`), "sub-groups"},
-	{regexp.MustCompile(`WithIL|SpecializationConstant`), "intermediate languages"},
 	{regexp.MustCompile(`DeviceCommandQueue`), "on-device queues"},
 	{regexp.MustCompile(`ProgramReleaseCallback`), "program-scope destructors"},
 }

@@ -66,6 +66,7 @@ type Layout struct {
 	Name        string
 	Size, Align int
 	Scalar      Scalar
+	Signless    bool // an integer of SPIR-V, which may be meant either way
 	Elem        *Layout
 	Len         int
 	Fields      []Field

@@ -1,0 +1,56 @@
+package bench
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv/spirvtest"
+	"github.com/trefoil-cl/trefoil/internal/workload"
+)
+
+var levels = []string{"-O0", "-O2"}
+
+// throughClang gives a workload the SPIR-V that clang makes of its source.
+func throughClang(t testing.TB, w workload.Workload, level string) *workload.Workload {
+	w.ModuleFile, w.Module = level, must(spirvtest.Compile(t, w.Source, append(strings.Fields(w.Options), level)...))(t)
+	return &w
+}
+
+func TestWorkloadsRunFromSPIRV(t *testing.T) {
+	for _, name := range workloadNames(t) {
+		t.Run(name, func(t *testing.T) {
+			want := expected(reduced(t, name))
+			for _, level := range levels {
+				want.Workload = throughClang(t, *want.Workload, level)
+				check(t, want, cl.PrintTo(t.Output()))
+			}
+		})
+	}
+}
+
+// BenchmarkSPIRV reports the time of each workload from SPIR-V as a multiple of
+// that from source. The runs alternate, and the fastest of each counts.
+func BenchmarkSPIRV(b *testing.B) {
+	for _, name := range workloadNames(b) {
+		b.Run(name, func(b *testing.B) {
+			w := load(b, name)
+			instances := []*workload.Instance{prepare(b, w)}
+			for _, level := range levels {
+				instances = append(instances, prepare(b, throughClang(b, *w, level)))
+			}
+			best := slices.Repeat([]time.Duration{time.Hour}, len(instances))
+			for b.Loop() {
+				for i, instance := range instances {
+					best[i] = min(best[i], must(instance.Run(b.Context()))(b))
+				}
+			}
+			b.ReportMetric(0, "ns/op")
+			for i, level := range levels {
+				b.ReportMetric(float64(best[i+1])/float64(best[0]), "times-source"+level)
+			}
+		})
+	}
+}

@@ -1,0 +1,158 @@
+package spirv
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
+)
+
+// LLVM's translator lists the types of a kernel's arguments in a string that starts with this and the kernel's name.
+const argumentTypes = "kernel_arg_type"
+
+const (
+	// maxEntries bounds the names of one function, each of which is compiled apart.
+	maxEntries       = 16
+	maxArgumentBytes = 1 << 20
+)
+
+type entryPoint struct {
+	number   int
+	function uint32
+	name     string
+}
+
+func (r *reader) declareEntryPoint() {
+	if r.word() != modelKernel {
+		r.fail("the execution model must be Kernel")
+	}
+	r.entryPoints = append(r.entryPoints, entryPoint{r.number, r.word(), r.text()})
+}
+
+func (r *reader) defineKernels() {
+	names := map[string]bool{}
+	var kernels []*ast.Symbol
+	for _, e := range r.entryPoints {
+		if r.seek(e.number); e.name == "" || names[e.name] {
+			r.fail("each kernel needs a name of its own, and %q is none", e.name)
+		}
+		names[e.name], kernels = true, append(kernels, r.kernel(e))
+	}
+	// LLVM's translator exports a kernel's body under the kernel's name, and wraps it in the entry point.
+	for _, sym := range r.unit.Definitions {
+		if names[sym.Name] {
+			sym.Exported, sym.Merged = false, false
+		}
+	}
+	r.unit.Definitions = append(r.unit.Definitions, kernels...)
+}
+
+// kernel makes a second function with the same body.
+func (r *reader) kernel(e entryPoint) *ast.Symbol {
+	f := find[*function](r, e.function, "a function")
+	if f.entries++; !f.Defined || f.Type.Elem != voidType || f.entries > maxEntries {
+		r.fail("a kernel must have a body, no result, and at most %d names", maxEntries)
+	}
+	k := &abi.Signature{Name: e.name, Args: make([]abi.Arg, len(f.parameters))}
+	spellings, qualifiers := r.argumentList(argumentTypes, k), r.argumentList(argumentTypes+"_qual", k)
+	for i, p := range f.parameters {
+		k.Args[i] = r.argument(p, spellings[i], qualifiers[i])
+		k.Args[i].Name = cmp.Or(r.names[p.id], fmt.Sprint("arg", i))
+	}
+	if k.Place(); k.ArgBytes > maxArgumentBytes {
+		r.fail("the arguments take more than %d bytes", maxArgumentBytes)
+	}
+	for _, number := range r.modes[e.function] {
+		r.seek(number)
+		r.executionMode(k)
+	}
+	sym, definition := *f.Symbol, *f.Function
+	sym.Name, sym.Exported, sym.Merged, sym.Function, definition.Kernel = e.name, true, false, &definition, k
+	return &sym
+}
+
+// argumentList gives a word, perhaps an empty one, for each argument.
+func (r *reader) argumentList(key string, k *abi.Signature) []string {
+	if words := strings.Split(r.argumentText[key+"."+k.Name], ","); len(words) == len(k.Args)+1 {
+		return words
+	}
+	return make([]string, len(k.Args))
+}
+
+func (r *reader) argument(p parameter, spelling, qualifiers string) (arg abi.Arg) {
+	t, stars := p.typ, ""
+	switch {
+	case p.has(byValue):
+		t = p.elem
+	case t.Kind == types.Pointer:
+		kind, ok := map[types.Quals]abi.ArgKind{types.Global: abi.ArgGlobal, types.Constant: abi.ArgConstant, types.Local: abi.ArgLocal}[t.Quals]
+		if !ok || t.elem == nil {
+			r.fail("a kernel's pointer must point to global, constant or local memory")
+		}
+		words := strings.Fields(qualifiers)
+		arg.Kind, t, stars = kind, t.elem, "*"
+		arg.Const = kind == abi.ArgConstant || slices.Contains(words, "const") || qualifiers == "" && p.has(readOnly)
+		arg.Restrict, arg.Volatile = p.has(restrict), p.has(volatile)
+	case t.Kind == types.Image:
+		arg.Kind, arg.Image, arg.Access = abi.ArgImage, t.Image, t.Access
+	case t.Kind == types.Sampler:
+		arg.Kind = abi.ArgSampler
+	}
+	if arg.Kind == abi.ArgValue && (t.Kind == types.Bool || !t.Kind.IsNumber() && !t.IsAggregate()) {
+		r.fail("a kernel cannot take a %s", t)
+	}
+	arg.TypeName = cmp.Or(spelling, withSign(t.Type, true).String()+stars)
+	switch named := types.Named(strings.TrimSuffix(spelling, stars)); {
+	case arg.Kind == abi.ArgImage || arg.Kind == abi.ArgSampler:
+	case named != nil && named.Kind.IsNumber() && types.Same(withSign(named, false), t.Type):
+		arg.Layout = named.Layout()
+	case stars == "" || t.Type != ucharType: // LLVM has bytes for void
+		arg.Layout = hostLayout(t.Type)
+	}
+	return arg
+}
+
+// hostLayout describes a type to the host, without what SPIR-V does not know:
+// the signs of integers, and which fields are padding or stand for a union.
+func hostLayout(t *types.Type) *abi.Layout {
+	l := withSign(t, true).Layout()
+	seen := map[*abi.Layout]bool{}
+	var loosen func(l *abi.Layout)
+	loosen = func(l *abi.Layout) {
+		if l == nil || seen[l] {
+			return
+		}
+		seen[l], l.Union, l.Signless = true, l.Fields != nil, l.Scalar == abi.Signed || l.Scalar == abi.Unsigned
+		loosen(l.Elem)
+		for _, f := range l.Fields {
+			loosen(f.Layout)
+		}
+	}
+	loosen(l)
+	return l
+}
+
+func (r *reader) executionMode(k *abi.Signature) {
+	r.word()
+	switch mode := r.word(); mode {
+	case modeLocalSize, modeLocalSizeId:
+		for d := range k.Required {
+			size := uint64(r.word())
+			if mode == modeLocalSizeId {
+				size = r.constantOf(r.value(uint32(size)).Node)
+			}
+			if size == 0 || size > math.MaxInt32 {
+				r.fail("a work-group cannot have the size %d", size)
+			}
+			k.Required[d] = int(size)
+		}
+	case modeLocalSizeHint, modeLocalSizeHintId, modeVecTypeHint, modeContractionOff:
+	default:
+		r.fail("execution mode %d is not supported", mode)
+	}
+}
