@@ -42,8 +42,9 @@ func (e *executable) Function(i int) core.Function { return e.functions[i]() }
 type function struct {
 	*executable
 	kernel *engine.Kernel
-	// nanosPerItem holds the bits of what the latest timed launch took, or zero.
+	// nanosPerItem holds the bits of what the threads of the latest timed launch took together, or zero.
 	nanosPerItem atomic.Uint64
+	threads      atomic.Int32 // that the latest bounded launch to be shared was given
 }
 
 func (f *function) Limits() driver.KernelLimits {
@@ -63,6 +64,8 @@ const (
 	minTimed = time.Microsecond
 	// From this cost on it repays sharing, at least with helpers that are awake.
 	minSpread = 8 * time.Microsecond
+	// threadCost is about what each further thread adds to a launch, in traffic between caches.
+	threadCost = 700 * time.Nanosecond
 )
 
 func (f *function) Estimate(items uint64) (time.Duration, bool) {
@@ -78,6 +81,20 @@ func (f *function) Estimate(items uint64) (time.Duration, bool) {
 	return max(cost, time.Duration(min(nanos*float64(items), float64(time.Hour)))), bounded
 }
 
+// threadsFor minimises cost/threads + threads*threadCost. It keeps its last answer
+// if that is near enough, since any other would deal the data to different caches.
+func (f *function) threadsFor(cost time.Duration) int {
+	if cost < minSpread {
+		return 1
+	}
+	best, last := int32(min(math.Sqrt(float64(cost/threadCost)), float64(f.machine.processors))), f.threads.Load()
+	if 2*best > 3*last || 3*best < 2*last || int(best) == f.machine.processors {
+		last = best
+		f.threads.Store(best)
+	}
+	return int(last)
+}
+
 // launch is the state that the threads of a launch share.
 type launch struct {
 	abi.Launch
@@ -88,7 +105,7 @@ type launch struct {
 	args    []byte // aligned as any argument needs
 	print   printBuffer
 	job     sched.Job
-	threads atomic.Int32
+	busy    atomic.Int64          // nanoseconds, summed over threads
 	failure atomic.Pointer[error] // the first
 }
 
@@ -138,8 +155,8 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	l := &w.launch
 	l.describe(f, request)
 	threads := request.Units
-	if request.Bounded && request.Cost < minSpread {
-		threads = 1
+	if request.Bounded {
+		threads = min(threads, f.threadsFor(request.Cost))
 	}
 	if f.kernel.Prints {
 		if l.Print, err = l.print.open(); err != nil {
@@ -157,10 +174,9 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	if request.Bounded && request.Cost < minTimed {
 		return w.run(l, &l.Launch)
 	}
-	start := sched.Now()
-	threads, err = f.machine.spread(w, threads, request.Cost)
+	busy, err := f.machine.spread(w, threads, request.Cost, request.Bounded)
 	items := l.Global[0] * l.Global[1] * l.Global[2]
-	f.nanosPerItem.Store(math.Float64bits(float64(sched.Now()-start+1) * float64(threads) / float64(items)))
+	f.nanosPerItem.Store(math.Float64bits(float64(busy+1) / float64(items)))
 	return err
 }
 

@@ -22,11 +22,17 @@ type lane struct {
 	worker atomic.Pointer[worker] // that served this seat last
 }
 
-// spread runs w's prepared launch on up to so many threads, and returns how many took part.
-func (m *machine) spread(w *worker, threads int, cost time.Duration) (int, error) {
+// maxWholeLane is the time up to which a lane of even work is claimed whole. Taking over
+// the end of one that has begun would save less than it costs to move its data there and back.
+const maxWholeLane = 50 * time.Microsecond
+
+// spread runs w's prepared launch on up to so many threads, and returns the time that they spent on it.
+func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) (busy int64, err error) {
 	l := &w.launch
 	if threads == 1 || l.Total <= l.Chunk {
-		return 1, w.run(l, &l.Launch)
+		start := sched.Now()
+		err = w.run(l, &l.Launch)
+		return sched.Now() - start, err
 	}
 	claims := (l.Total-1)/l.Chunk + 1
 	threads = int(min(uint64(threads), claims))
@@ -41,23 +47,24 @@ func (m *machine) spread(w *worker, threads int, cost time.Duration) (int, error
 			start += l.Chunk
 		}
 		part.Total = min(start, l.Total)
+		if even && cost < maxWholeLane*time.Duration(count) {
+			part.Chunk *= each + 1
+		}
 	}
 	m.pool.Share(&l.job, l, threads-1, cost)
-	threads = int(l.threads.Swap(0))
 	if failure := l.failure.Swap(nil); failure != nil {
-		return threads, *failure
+		err = *failure
 	}
-	return threads, nil
+	return l.busy.Swap(0), err
 }
 
 // launchBytes lets a launch that nobody is running be copied, counter and all.
 type launchBytes [unsafe.Sizeof(abi.Launch{})]byte
 
 func (l *launch) Share(seat int) {
-	l.threads.Add(1)
+	start := sched.Now()
 	w := l.machine.workers.acquire(l.lanes[seat].worker.Load())
 	defer w.release()
-	l.lanes[seat].worker.Store(w)
 	for i := range l.lanes {
 		part := &l.lanes[(seat+i)%len(l.lanes)].Launch
 		if part.Next.Load() >= part.Total {
@@ -67,6 +74,10 @@ func (l *launch) Share(seat int) {
 			l.fail(err)
 		}
 	}
+	if l.lanes[seat].worker.Load() != w {
+		l.lanes[seat].worker.Store(w)
+	}
+	l.busy.Add(sched.Now() - start)
 }
 
 // fail keeps the first error, and lets no further block start.

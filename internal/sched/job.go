@@ -62,17 +62,18 @@ func (p *Pool) Share(j *Job, work Sharer, helpers int, cost time.Duration) {
 	default:
 		p.wakeLater()
 	}
+	start := Now()
 	work.Share(0)
 	j.state.And(oneSeat - 1)
 	slot.Store(nil)
-	j.await()
+	j.await(start)
 }
 
-func (j *Job) await() {
+func (j *Job) await(start int64) {
 	if j.state.Load() == 0 {
 		return
 	}
-	for start := Now(); Now()-start < int64(helperSpin); {
+	for until := spinUntil(start); Now() < until; {
 		if j.state.Load() == 0 {
 			return
 		}

@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// helperSpin is how long a helper looks for more work before it exits. It spans
-	// the gap between launches, since starting a thread takes longer than a small one.
-	helperSpin = 200 * time.Microsecond
+	// A thread that has done its share spins for as long as that took, within these limits. That spans
+	// the wait for the slowest thread and the gap between launches, since waking takes longer than a small one.
+	minSpin, maxSpin = 200 * time.Microsecond, time.Millisecond
 	// grace is how long a helper leaves a task to its submitter, who may be about to wait for it.
 	grace = 5 * time.Microsecond
 	// lateStart is when helpers take up short work that nobody has waited for.
@@ -24,7 +24,7 @@ const (
 )
 
 // Pool is the helpers that run what no caller does. They are goroutines that exist
-// only while there is work.
+// only while there is work, and briefly after.
 type Pool struct {
 	size     int32
 	spinners int32  // the most helpers that may spin, which leaves a processor to the program
@@ -32,6 +32,7 @@ type Pool struct {
 	jobs     []atomic.Pointer[Job]
 	late     alarm
 	stall    alarm
+	resting  dormitory
 
 	_         [64]byte
 	signal    atomic.Uint32 // changes when searching helpers should look
@@ -40,6 +41,7 @@ type Pool struct {
 	searching atomic.Int32 // helpers that are starting or spinning
 	starting  atomic.Int32 // goroutines that may be waiting for a processor
 	watchers  atomic.Int32 // sleeping waiters, and tasks with a channel or callbacks
+	_         [64]byte
 	backlog   atomic.Int32 // the length of the list
 
 	mu          sync.Mutex
@@ -92,10 +94,18 @@ func (p *Pool) push(q *Queue) {
 }
 
 func (p *Pool) pop() *Queue {
-	if p.backlog.Load() == 0 {
-		return nil
+	// Helpers come all at once, and those who are too late must not go to sleep on the lock.
+	for tries := 0; ; tries++ {
+		if p.backlog.Load() == 0 {
+			return nil
+		}
+		if p.mu.TryLock() {
+			break
+		}
+		if tries > 1000 {
+			runtime.Gosched()
+		}
 	}
-	p.mu.Lock()
 	defer p.mu.Unlock()
 	q := p.first
 	if q != nil {
@@ -111,29 +121,31 @@ func (p *Pool) pop() *Queue {
 // wake has n helpers look for work, if that many can.
 func (p *Pool) wake(n int32) {
 	p.signal.Add(1)
-	for n -= p.searching.Load(); n > 0; n-- {
-		if !p.spawn(p.size) {
-			if p.backlog.Load() > 0 {
-				p.stall.set()
-			}
-			return
-		}
+	if n -= p.searching.Load(); n > 0 && p.recruit(n, p.size) < n && p.backlog.Load() > 0 {
+		p.stall.set()
 	}
 }
 
-func (p *Pool) spawn(limit int32) bool {
+// recruit adds up to n helpers, without exceeding the limit, and returns how many.
+func (p *Pool) recruit(n, limit int32) int32 {
 	for {
-		n := p.helpers.Load()
-		if n >= limit {
-			return false
+		now := p.helpers.Load()
+		if n = min(n, limit-now); n <= 0 {
+			return 0
 		}
-		if p.helpers.CompareAndSwap(n, n+1) {
-			p.searching.Add(1)
-			p.starting.Add(1)
-			go p.start()
-			return true
+		if p.helpers.CompareAndSwap(now, now+n) {
+			break
 		}
 	}
+	p.searching.Add(n)
+	p.starting.Add(n)
+	for range n {
+		if !p.resting.call() {
+			go p.start()
+		}
+	}
+	p.resting.ring()
+	return n
 }
 
 func (p *Pool) wakeLater() { p.late.set() }
@@ -159,7 +171,7 @@ func (p *Pool) relieve() {
 	p.mu.Unlock()
 	if p.backlog.Load() > 0 {
 		if stalled {
-			p.spawn(p.size + maxExtra)
+			p.recruit(1, p.size+maxExtra)
 		}
 		p.stall.set()
 	}
@@ -172,18 +184,33 @@ func (p *Pool) canSpin() bool {
 }
 
 func (p *Pool) help() {
+	seat := 1
+	for p.serve(&seat); p.resting.doze(); {
+		p.serve(&seat)
+	}
+}
+
+// spinUntil is when to stop spinning, after work that began at start.
+func spinUntil(start int64) int64 {
+	now := Now()
+	return now + min(max(now-start, int64(minSpin)), int64(maxSpin))
+}
+
+// serve works until other helpers have been enough for a while.
+func (p *Pool) serve(seat *int) {
 	p.starting.Add(-1)
-	for seat := 1; ; {
-		seen := p.signal.Load()
-		woke, found := p.find(&seat)
+	for until := spinUntil(Now()); ; {
+		seen, start := p.signal.Load(), Now()
+		woke, found := p.find(seat)
 		if found {
+			until = spinUntil(start)
 			if woke {
 				runtime.Gosched()
 			}
 			if p.helpers.Load() <= p.size {
 				continue
 			}
-		} else if p.spin(seen) {
+		} else if p.spin(seen, until) {
 			continue
 		}
 		p.searching.Add(-1)
@@ -196,10 +223,10 @@ func (p *Pool) help() {
 	}
 }
 
-// spin reports whether the signal changes soon.
-func (p *Pool) spin(seen uint32) bool {
-	for start := Now(); p.searching.Load() <= p.spinners && Now()-start < int64(helperSpin); {
-		for range 200 {
+// spin reports whether the signal changes in time.
+func (p *Pool) spin(seen uint32, until int64) bool {
+	for p.searching.Load() <= p.spinners && Now() < until {
+		for range 2000 {
 			if p.signal.Load() != seen {
 				return true
 			}

@@ -2,6 +2,7 @@ package sched
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,6 +22,9 @@ type Queue struct {
 	closed    *Failure
 	episodes  []episode
 	mail      mail
+
+	direct atomic.Bool  // the latest Enter succeeded
+	rivals atomic.Int32 // threads in lockInTurn
 
 	nextPosted *Queue // guarded by the pool's lock
 }
@@ -46,13 +50,34 @@ func (q *Queue) SetInOrder(inOrder bool) {
 // Enter reports whether a short task with no unfinished dependency can run right
 // now. If so the caller runs it and calls Leave, and the queue is locked meanwhile.
 func (q *Queue) Enter(flags Flags) bool {
-	q.mu.Lock()
-	if len(q.episodes) == 0 && q.closed == nil &&
-		(q.pending.head == nil || !q.inOrder && flags&AfterAll == 0 && q.barrier == nil) {
-		return true
+	if !q.mu.TryLock() {
+		q.lockInTurn()
 	}
-	q.mu.Unlock()
-	return false
+	free := len(q.episodes) == 0 && q.closed == nil &&
+		(q.pending.head == nil || !q.inOrder && flags&AfterAll == 0 && q.barrier == nil)
+	if q.direct.Load() != free {
+		q.direct.Store(free)
+	}
+	if !free {
+		q.mu.Unlock()
+	}
+	return free
+}
+
+// lockInTurn lets another submitter run many tasks before it tries the lock. Taking
+// turns at each would move the queue between caches, which costs more than a short task.
+func (q *Queue) lockInTurn() {
+	const turn, maxTries = 4 * time.Microsecond, 8
+	rivals := min(q.rivals.Add(1), q.pool.spinners)
+	defer q.rivals.Add(-1)
+	for try := 0; try < maxTries && rivals > 0 && q.direct.Load(); try++ {
+		for until := Now() + int64(rivals)*int64(turn); Now() < until; {
+		}
+		if q.mu.TryLock() {
+			return
+		}
+	}
+	q.mu.Lock()
 }
 
 // Leave follows Enter. It ends t, which is initialised but not submitted, and
