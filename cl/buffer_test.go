@@ -270,3 +270,23 @@ func TestElementTypeCannotBeConvertedAway(t *testing.T) {
 		t.Error("a conversion would let a device write pointers")
 	}
 }
+
+func TestALargeMappingIsNotReusedUntilItIsStored(t *testing.T) {
+	r := open(t)
+	b, other, gate := r.ints(count(1<<14)...), cl.Must(r.NewQueue()), r.gate()
+	mapped := func(q *cl.Queue, mode cl.MapMode) *cl.Mapping[int32] {
+		m := cl.Must(b.Map(q, mode))
+		r.ok(m.Ready.Wait(background))
+		return m
+	}
+	first := mapped(r.q, cl.MapWrite)
+	first.Data[1] = 7
+	cl.Must(first.Unmap(r.q.After(gate).WithoutEvents()))
+	second := mapped(other, cl.MapRead)
+	same(r, second.Data[:3], []int32{0, 1, 2})
+	r.done(second.Unmap(other))
+	r.ok(gate.Complete())
+	third, fourth := mapped(r.q, cl.MapRead), mapped(r.q, cl.MapOverwrite)
+	clear(fourth.Data)
+	same(r, third.Data[:3], []int32{0, 7, 2})
+}

@@ -41,22 +41,29 @@ func (c *class) isNil() error  { return driver.Errorf(c.code, "the %s is nil", c
 func newHandle(object driver.Object, c *class) *handle {
 	h := &handle{object: object, class: c}
 	h.state.Store(1)
-	h.cleanup = runtime.AddCleanup(h, driver.Object.Release, object)
+	nurse(h)
 	return h
 }
 
 // acquire keeps the object valid until release.
 func (h *handle) acquire() error {
-	if h == nil {
+	switch {
+	case h == nil:
 		return invalid("an object is nil, or was not made by a device")
+	case !h.tryAcquire():
+		return h.class.closed()
 	}
+	return nil
+}
+
+func (h *handle) tryAcquire() bool {
 	for {
 		state := h.state.Load()
 		if state&1 == 0 {
-			return h.class.closed()
+			return false
 		}
 		if h.state.CompareAndSwap(state, state+2) {
-			return nil
+			return true
 		}
 	}
 }
@@ -79,6 +86,7 @@ func (h *handle) close() error {
 func (h *handle) free() {
 	h.cleanup.Stop()
 	h.object.Release()
+	h.object = nil // which the nursery must not keep
 }
 
 // with calls f on the handle's object, and names the call in any error.

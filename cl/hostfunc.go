@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -92,7 +93,9 @@ func (f *hostFunc) run(ctx context.Context, buffers [][]byte) error {
 		arg := reflect.MakeSlice(s.sliceType, s.length, s.length)
 		copied := unsafe.Slice((*byte)(arg.UnsafePointer()), s.length*int(element.Size()))
 		copy(copied, device)
-		defer storeChanges(device, copied, bytes.Clone(copied))
+		original := originals.Get().(*[]byte)
+		*original = append((*original)[:0], copied...)
+		defer storeChanges(device, copied, original, goUniform(element).size)
 		args = append(args, arg)
 	}
 	if results := f.function.Call(args); len(results) == 1 && !results[0].IsNil() {
@@ -101,19 +104,39 @@ func (f *hostFunc) run(ctx context.Context, buffers [][]byte) error {
 	return nil
 }
 
-// storeChanges writes only the bytes that the function changed, since other
-// commands, or another of its own slices, may share the buffer.
-func storeChanges(device, now, before []byte) {
+// originals holds spare *[]byte, for what buffers held before a function ran.
+var originals = sync.Pool{New: func() any { return new([]byte) }}
+
+// storeChanges writes only the numbers that the function changed, since other commands, or another
+// of its own slices, may share the buffer. Each takes grain bytes. It gives back the original.
+func storeChanges(device, now []byte, original *[]byte, grain int) {
+	defer originals.Put(original)
+	store := storeChanged[uint8]
+	switch grain {
+	case 2:
+		store = storeChanged[uint16]
+	case 4:
+		store = storeChanged[uint32]
+	case 8:
+		store = storeChanged[uint64]
+	}
 	const block = 4096
 	for start := 0; start < len(now); start += block {
 		end := min(start+block, len(now))
-		if bytes.Equal(now[start:end], before[start:end]) {
-			continue
+		if before := (*original)[start:end]; !bytes.Equal(now[start:end], before) {
+			store(device[start:end], now[start:end], before)
 		}
-		for i := start; i < end; i++ {
-			if now[i] != before[i] {
-				device[i] = now[i]
-			}
+	}
+}
+
+func storeChanged[N uint8 | uint16 | uint32 | uint64](device, now, before []byte) {
+	numbers := func(b []byte) []N {
+		return unsafe.Slice((*N)(unsafe.Pointer(&b[0])), len(now)/int(unsafe.Sizeof(N(0))))
+	}
+	to, old := numbers(device), numbers(before)
+	for i, n := range numbers(now) {
+		if n != old[i] {
+			to[i] = n
 		}
 	}
 }

@@ -21,7 +21,8 @@ func checkPlain(t reflect.Type, path string) error {
 	case reflect.Array:
 		return checkPlain(t.Elem(), path+"[0]")
 	case reflect.Struct:
-		for f := range t.Fields() {
+		for i := range t.NumField() {
+			f := t.Field(i)
 			if err := checkPlain(f.Type, path+"."+f.Name); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ const (
 //
 // Data is always Go memory, so it cannot dangle whatever is closed or unmapped.
 // For a buffer made by Wrap it is part of the wrapped slice. Otherwise it is a
-// copy, which Unmap writes back unless the mode was only MapRead.
+// copy, which Unmap writes back unless the mode was only MapRead, and which a later mapping may reuse.
 type Mapping[T any] struct {
 	// Data may be used from when Ready completes until Unmap is called.
 	Data  []T
@@ -83,8 +83,9 @@ func mapCopy[T any](c *call, m *memory, mode MapMode, data []T, n int, read, wri
 	case MapOverwrite:
 		read = skip
 	}
+	reuses := data == nil && m.staging != nil && n > 0
 	if data == nil {
-		data = make([]T, n)
+		data = staged[T](m.staging, n)
 	}
 	ready, err := read(c, driver.HostOf(data))
 	if err != nil {
@@ -92,7 +93,16 @@ func mapCopy[T any](c *call, m *memory, mode MapMode, data []T, n int, read, wri
 	}
 	return &Mapping[T]{Data: data, Ready: ready, unmap: func(c *call) (Event, error) {
 		c.depend(resolve(ready)) // so that a copy that was never filled is never stored
-		return write(c, driver.HostOf(data))
+		wanted := c.order.Event
+		c.order.Event = wanted || reuses
+		stored, err := write(c, driver.HostOf(data))
+		if err == nil && reuses {
+			m.staging.keep(driver.HostOf(data), gotrace.Unwrap(stored.event))
+		}
+		if !wanted {
+			stored = Event{}
+		}
+		return stored, err
 	}}, nil
 }
 

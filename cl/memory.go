@@ -30,11 +30,12 @@ type memory struct {
 	length  int            // in elements or pixels
 	unit    int            // the size of one
 	host    unsafe.Pointer // the Go slice that backs it, if one does
-	address uint64         // where kernels see it, if it is Shared
+	staging *staging
+	address uint64 // where kernels see it, if it is Shared
 }
 
 func newMemory(mem driver.Mem, c *class, length, unit int) memory {
-	return memory{handle: newHandle(mem, c), mem: mem, length: length, unit: unit}
+	return memory{handle: newHandle(mem, c), mem: mem, length: length, unit: unit, staging: stagingFor(length * unit)}
 }
 
 // elementSize returns the size of a T, if a device can hold them.
@@ -57,7 +58,7 @@ func allocate(size uint64, create func() (driver.Mem, error)) (driver.Mem, error
 		devicePacer.collect()
 		mem, err = create()
 	}
-	if err == nil {
+	if err == nil && size > maxUnpaced {
 		devicePacer.allocated(size)
 		mem.OnDestroy(func() { devicePacer.freed(size) })
 	}

@@ -18,7 +18,11 @@ type pacer struct {
 	heap     atomic.Int64 // what survived it on the Go heap
 }
 
-const leastGrowth = 128 << 20
+const (
+	leastGrowth = 128 << 20
+	// maxUnpaced is about what a buffer takes on the Go heap, so the collector keeps up with one that small by itself.
+	maxUnpaced = 512
+)
 
 var devicePacer pacer
 
@@ -31,7 +35,8 @@ func (p *pacer) makeRoom() {
 
 func (p *pacer) collect() {
 	cleaned := make(chan struct{})
-	runtime.AddCleanup(new(*byte), func(c chan struct{}) { close(c) }, cleaned)
+	emptyNursery()
+	afterCollection(func() { close(cleaned) })
 	runtime.GC()
 	select {
 	case <-cleaned: // so the other cleanups have run, or soon will

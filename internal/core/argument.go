@@ -64,7 +64,7 @@ func (k *Kernel) SetMem(index int, mem driver.Mem) error {
 	if err != nil {
 		return k.refuse(index, driver.CodeOf(err), "is refused: %v", err)
 	}
-	if k.args[index].mem == m {
+	if a := &k.args[index]; a.mem == m && a.life == m.life {
 		return nil
 	}
 	address := uint64(uintptr(m.data))
@@ -85,7 +85,7 @@ func (k *Kernel) SetMem(index int, mem driver.Mem) error {
 			Size: extent(im.inBytes(im.size), im.pitch),
 		}))
 	}
-	k.args[index].mem = m
+	k.args[index].mem, k.args[index].life = m, m.life
 	return nil
 }
 

@@ -15,13 +15,15 @@ import (
 type Context struct {
 	object
 	destructors
-	platform   *Platform
-	devices    []*Device
-	backend    Backend
-	options    ContextOptions
-	userEvents sched.Queue
-	aborted    atomic.Bool
-	svm        allocations
+	platform      *Platform
+	devices       []*Device
+	backend       Backend
+	options       ContextOptions
+	userEvents    sched.Queue
+	maxAllocation uint64
+	spare         atomic.Pointer[Mem]
+	aborted       atomic.Bool
+	svm           allocations
 
 	mu     sync.Mutex
 	queues []weak.Pointer[Queue] // for Abort; Go programs may drop a queue without releasing it
@@ -102,7 +104,7 @@ func (p *Platform) NewContextWith(devices []*Device, options ContextOptions) (*C
 	for _, d := range c.devices {
 		d.Retain()
 	}
-	c.backend = p.root.backend
+	c.backend, c.maxAllocation = p.root.backend, p.root.maxAllocation()
 	c.userEvents.Init(p.pool, false, options.ForC)
 	return c, nil
 }
@@ -113,6 +115,9 @@ func (c *Context) Release() {
 		c.run()
 		for _, m := range c.svm.byCell {
 			m.Release()
+		}
+		if m := c.spare.Load(); m != nil {
+			c.backend.Free(m.data, m.size)
 		}
 		c.freeHandle()
 		for _, d := range c.devices {

@@ -134,8 +134,8 @@ func (c *Context) NewImage(flags uint64, format driver.ImageFormat, desc driver.
 		im.pitch = pitch
 	}
 	size := mulAdd(im.pitch.Slice, im.size[2], 0)
-	if limit := c.devices[0].maxAllocation(); size > limit {
-		return nil, driver.Errorf(driver.MEM_OBJECT_ALLOCATION_FAILURE, "the image's %d bytes are more than the limit of %d", size, limit)
+	if size > c.maxAllocation {
+		return nil, driver.Errorf(driver.MEM_OBJECT_ALLOCATION_FAILURE, "the image's %d bytes are more than the limit of %d", size, c.maxAllocation)
 	}
 	m, err := c.newMem(flags, size, host)
 	if err != nil {

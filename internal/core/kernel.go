@@ -26,8 +26,9 @@ type Kernel struct {
 
 type argument struct {
 	set   bool
-	loose bool // it points into the midst of mem or, with none, into the system's memory
-	mem   *Mem // not retained
+	loose bool   // it points into the midst of mem or, with none, into the system's memory
+	mem   *Mem   // not retained
+	life  uint32 // that of mem
 	local uint64
 }
 

@@ -43,7 +43,7 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	}
 	for _, i := range k.mems {
 		if m := k.args[i].mem; m != nil {
-			if c.hold(m); c.refusal != nil {
+			if c.hold(m); c.refusal != nil || m.life != k.args[i].life {
 				c.refusal = k.refuse(i, driver.INVALID_MEM_OBJECT, "was released after it was set")
 				break
 			}

@@ -32,6 +32,7 @@ type Mem struct {
 	image   *image // nil for a buffer
 	role    memRole
 	listed  bool                     // it was made with a list of properties, necessarily empty
+	life    uint32                   // how often it has been revived, by which a kernel tells that an argument is gone
 	maps    atomic.Pointer[mappings] // nil until it is first needed
 }
 
@@ -79,6 +80,10 @@ func checkHost(host driver.Host, size uint64, code driver.Code) error {
 func (c *Context) newMem(flags, size uint64, host driver.Host) (*Mem, error) {
 	data := host.Pointer
 	if flags&driver.MEM_USE_HOST_PTR == 0 {
+		if m := c.revive(flags, size); m != nil {
+			c.Retain()
+			return m, nil
+		}
 		var err error
 		if data, err = c.backend.Allocate(size, flags&driver.MEM_COPY_HOST_PTR == 0); err != nil {
 			return nil, driver.Errorf(driver.MEM_OBJECT_ALLOCATION_FAILURE, "%w", err)
@@ -89,8 +94,8 @@ func (c *Context) newMem(flags, size uint64, host driver.Host) (*Mem, error) {
 }
 
 func (c *Context) checkBufferSize(size uint64) error {
-	if limit := c.devices[0].maxAllocation(); size == 0 || size > limit {
-		return driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", limit, size)
+	if size == 0 || size > c.maxAllocation {
+		return driver.Errorf(driver.INVALID_BUFFER_SIZE, "a buffer has from 1 to %d bytes, not %d", c.maxAllocation, size)
 	}
 	return nil
 }
@@ -219,11 +224,12 @@ func (m *Mem) destroy() {
 		m.parent.Release()
 		return
 	}
+	c, counted := m.context, m.role != allocation
 	if m.flags&driver.MEM_USE_HOST_PTR == 0 {
-		m.context.backend.Free(m.data, m.size)
+		m.retire()
 	}
-	if m.role != allocation {
-		m.context.Release()
+	if counted {
+		c.Release()
 	}
 }
 

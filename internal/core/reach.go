@@ -32,7 +32,7 @@ func (k *Kernel) SetPointer(index int, p unsafe.Pointer) error {
 	}
 	m, value := k.Context().svm.find(p), abi.Buffer{Address: uint64(uintptr(p))}
 	if m != nil {
-		value.Size = m.size - m.offsetOf(p)
+		value.Size, k.args[index].life = m.size-m.offsetOf(p), m.life
 	}
 	k.store(index, bytesOf(value))
 	if k.args[index].mem = m; m == nil || m.data != p {

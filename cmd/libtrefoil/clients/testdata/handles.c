@@ -160,5 +160,21 @@ static void second_icd_version(void) {
     EQUAL(((struct object *)context)->data, &platform);
 }
 
-MAIN(CASE(wrong_kinds), CASE(wait_lists), CASE(released_handles_stay_invalid), CASE(held_objects_stay_valid),
-     CASE(last_release_is_seen_at_once), CASE(counts_are_exact), CASE(arguments_set_again), CASE(second_icd_version))
+static void a_released_argument_is_not_the_next_buffer(void) {
+    open_device();
+    cl_kernel kernel = build("kernel void k(global int *p) { ++*p; }");
+    cl_mem buffer = new_buffer(4);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    OK(clFinish(queue));
+    OK(clReleaseMemObject(buffer));
+    buffer = new_buffer(4);
+    EQUAL(clEnqueueTask(queue, kernel, 0, NULL, NULL), CL_INVALID_MEM_OBJECT);
+    OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    EQUAL(first_int(buffer), 1);
+}
+
+MAIN(CASE(a_released_argument_is_not_the_next_buffer), CASE(wrong_kinds), CASE(wait_lists),
+     CASE(released_handles_stay_invalid), CASE(held_objects_stay_valid), CASE(last_release_is_seen_at_once),
+     CASE(counts_are_exact), CASE(arguments_set_again), CASE(second_icd_version))
