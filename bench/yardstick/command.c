@@ -1,6 +1,8 @@
 /* The command group: every type of command, from its enqueue to the return of clFinish.
  * Memory is rows of 4-byte words, and a command works on the first `width` of each `pitch`. */
+#define CL_TARGET_OPENCL_VERSION 210
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include "yardstick.h"
 
 enum size { SMALL, LARGE, NARROW };
@@ -8,13 +10,14 @@ static const struct shape { const char *name; size_t width, pitch, height; } sha
     {"small", 4, 8, 4}, {"large", 2048, 2048, 2048}, {"narrow", 4, 16, 4096}};
 
 /* Rows lie `pitch` apart in a RECT, which is a buffer, and in an IMAGE. Elsewhere they are packed. */
-enum place { NOWHERE, PATTERN, HOST, BUFFER, RECT, IMAGE };
+enum place { NOWHERE, PATTERN, HOST, SHARED, BUFFER, RECT, IMAGE };
 
 static const cl_uint pattern = 0x04030201;
 static const size_t origin[3];
 static size_t bytes, pitch_bytes, pixels[3], block[3];
 static cl_uint *input, *output;
 static cl_mem from, to;
+static void *shared;
 static cl_kernel kernel;
 static cl_event ended;
 
@@ -57,6 +60,16 @@ static void map_image(void) {
     CK(clEnqueueUnmapMemObject(queue, to, p, PLAIN));
 }
 
+static void svm_copy(void) { CK(clEnqueueSVMMemcpy(queue, CL_FALSE, shared, input, bytes, PLAIN)); }
+static void svm_fill(void) { CK(clEnqueueSVMMemFill(queue, shared, &pattern, sizeof pattern, bytes, PLAIN)); }
+static void svm_migrate(void) { CK(clEnqueueSVMMigrateMem(queue, 1, (const void *[]){shared}, NULL, 0, PLAIN)); }
+static void svm_free(void) { CK(clEnqueueSVMFree(queue, 1, (void *[]){clSVMAlloc(context, CL_MEM_READ_WRITE, bytes, 0)}, NULL, NULL, PLAIN)); }
+
+static void svm_map(void) {
+    CK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, shared, bytes, PLAIN));
+    CK(clEnqueueSVMUnmap(queue, memcpy(shared, input, bytes), PLAIN));
+}
+
 static void launch(void) { CK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){bytes / 4}, NULL, PLAIN)); }
 static void task(void) { CK(clEnqueueTask(queue, kernel, PLAIN)); }
 
@@ -91,6 +104,9 @@ static const struct test {
     TEST(task, BUFFER, BUFFER, SMALL, "vstore16(vload16(0, from), 0, to)"),
     TEST(native, BUFFER, BUFFER, LARGE),          TEST(marker, NOWHERE, BUFFER, SMALL),
     TEST(barrier, NOWHERE, BUFFER, SMALL),        TEST(wait_for_events, NOWHERE, BUFFER, SMALL),
+    TEST(svm_copy, HOST, SHARED, LARGE),          TEST(svm_fill, PATTERN, SHARED, LARGE),
+    TEST(svm_map, HOST, SHARED, LARGE),           TEST(svm_migrate, NOWHERE, SHARED, LARGE),
+    TEST(svm_free, NOWHERE, SHARED, LARGE),
 };
 
 static const struct shape *shape;
@@ -117,6 +133,7 @@ static size_t index_in(enum place place, size_t word) {
 static void verify(const struct test *test, size_t words) {
     size_t all[3] = {shape->pitch, shape->height, 1};
     if (test->destination == IMAGE) CK(clEnqueueReadImage(queue, to, CL_TRUE, origin, all, 0, 0, output, PLAIN));
+    else if (shared) CK(clEnqueueSVMMemcpy(queue, CL_TRUE, output, shared, 4 * words, PLAIN));
     else if (to) CK(clEnqueueReadBuffer(queue, to, CL_TRUE, 0, 4 * words, output, PLAIN));
     for (size_t i = 0; i < bytes / 4 && test->source != NOWHERE; i++)
         output[index_in(test->destination, i)] ^= test->source == PATTERN ? pattern : input[index_in(test->source, i)];
@@ -133,6 +150,10 @@ static void measure(const void *arg) {
     for (size_t i = 0; i < words; i++) input[i] = i * 2654435761u + 1;
     open_device();
     from = new_memory(test->source, input), to = new_memory(test->destination, output);
+    if (test->destination == SHARED) {
+        if (!(shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 4 * words, 0))) fail("error: no shared virtual memory");
+        CK(clEnqueueSVMMemcpy(queue, CL_TRUE, shared, output, 4 * words, PLAIN));
+    }
     CK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &ended));
     if (test->kernel) {
         char source[256];

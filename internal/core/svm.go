@@ -97,7 +97,7 @@ func (c *Context) AllocateSVM(flags, size uint64, alignment uint32) (unsafe.Poin
 	if err := c.checkBufferSize(size); err != nil {
 		return nil, err
 	}
-	m, err := c.newMem(flags, size, driver.Host{})
+	m, err := c.newMem(flags|driver.MEM_COPY_HOST_PTR, size, driver.Host{}) // which leaves it uncleared, as malloc does
 	if err != nil {
 		return nil, err
 	}
