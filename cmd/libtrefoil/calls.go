@@ -145,13 +145,13 @@ var calls = [...]entryPoint{
 	133: {"clCreateSamplerWithProperties", func(p unsafe.Pointer) error { return (*clCreateSamplerWithProperties)(p).call() }},
 	134: {"clSetKernelArgSVMPointer", func(p unsafe.Pointer) error { return (*clSetKernelArgSVMPointer)(p).call() }},
 	135: {"clSetKernelExecInfo", func(p unsafe.Pointer) error { return (*clSetKernelExecInfo)(p).call() }},
-	136: {"clGetKernelSubGroupInfoKHR", func(unsafe.Pointer) error { return lacking("sub-groups") }},
+	136: {"clGetKernelSubGroupInfoKHR", func(p unsafe.Pointer) error { return (*clGetKernelSubGroupInfoKHR)(p).call() }},
 	137: {"clCloneKernel", func(p unsafe.Pointer) error { return (*clCloneKernel)(p).call() }},
 	138: {"clCreateProgramWithIL", func(p unsafe.Pointer) error { return (*clCreateProgramWithIL)(p).call() }},
 	139: {"clEnqueueSVMMigrateMem", func(p unsafe.Pointer) error { return (*clEnqueueSVMMigrateMem)(p).call() }},
 	140: {"clGetDeviceAndHostTimer", func(p unsafe.Pointer) error { return (*clGetDeviceAndHostTimer)(p).call() }},
 	141: {"clGetHostTimer", func(p unsafe.Pointer) error { return (*clGetHostTimer)(p).call() }},
-	142: {"clGetKernelSubGroupInfo", func(unsafe.Pointer) error { return lacking("sub-groups") }},
+	142: {"clGetKernelSubGroupInfo", func(p unsafe.Pointer) error { return (*clGetKernelSubGroupInfo)(p).call() }},
 	143: {"clSetDefaultDeviceCommandQueue", func(unsafe.Pointer) error { return lacking("on-device queues") }},
 	144: {"clSetProgramReleaseCallback", func(unsafe.Pointer) error { return lacking("program-scope destructors") }},
 	145: {"clSetProgramSpecializationConstant", func(p unsafe.Pointer) error { return (*clSetProgramSpecializationConstant)(p).call() }},
@@ -1129,6 +1129,17 @@ type clSetKernelExecInfo struct {
 	paramValue     unsafe.Pointer
 }
 
+type clGetKernelSubGroupInfoKHR struct {
+	result
+	inKernel       ref[core.Kernel]
+	inDevice       ref[core.Device]
+	paramName      uint32
+	_              uint32
+	inputValueSize uint64
+	inputValue     unsafe.Pointer
+	answer
+}
+
 type clCloneKernel struct {
 	result
 	sourceKernel ref[core.Kernel]
@@ -1167,6 +1178,17 @@ type clGetHostTimer struct {
 	result
 	device        ref[core.Device]
 	hostTimestamp *uint64
+}
+
+type clGetKernelSubGroupInfo struct {
+	result
+	kernel         ref[core.Kernel]
+	device         ref[core.Device]
+	paramName      uint32
+	_              uint32
+	inputValueSize uint64
+	inputValue     unsafe.Pointer
+	answer
 }
 
 type clSetProgramSpecializationConstant struct {

@@ -39,12 +39,24 @@ func (a *clGetKernelArgInfo) call() error {
 	return a.give(a.kernel.get().ArgInfo(int(a.argIndex), a.paramName))
 }
 
-func (a *clGetKernelWorkGroupInfo) call() error {
-	var device driver.Device
-	if a.device != 0 {
-		device = a.device.get()
+func deviceOrNil(device ref[core.Device]) driver.Device {
+	if device == 0 {
+		return nil
 	}
-	return a.give(a.kernel.get().WorkGroupInfo(device, a.paramName))
+	return device.get()
+}
+
+func (a *clGetKernelWorkGroupInfo) call() error {
+	return a.give(a.kernel.get().WorkGroupInfo(deviceOrNil(a.device), a.paramName))
+}
+
+func (a *clGetKernelSubGroupInfo) call() error {
+	input := driver.Host{Pointer: a.inputValue, Size: a.inputValueSize}
+	return a.give(a.kernel.get().SubGroupInfo(deviceOrNil(a.device), a.paramName, input, a.room))
+}
+
+func (a *clGetKernelSubGroupInfoKHR) call() error {
+	return (*clGetKernelSubGroupInfo)(unsafe.Pointer(a)).call() // only the names of their fields differ
 }
 
 func (a *clGetKernelSuggestedLocalWorkSize) call() error {

@@ -56,8 +56,8 @@ func (u *unitText) print() {
 }
 
 // flags lists the settings in the order of their bits in a binary.
-func (s *Settings) flags() [4]*bool {
-	return [...]*bool{&s.NoOptimise, &s.ArgInfo, &s.FlushDenormals, &s.NoBoundsChecks}
+func (s *Settings) flags() [5]*bool {
+	return [...]*bool{&s.NoOptimise, &s.ArgInfo, &s.FlushDenormals, &s.NoBoundsChecks, &s.UniformGroups}
 }
 
 func (s Settings) bits() (bits uint64) {

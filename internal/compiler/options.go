@@ -14,6 +14,7 @@ type Settings struct {
 	ArgInfo        bool // -cl-kernel-arg-info
 	FlushDenormals bool // -cl-denorms-are-zero
 	NoBoundsChecks bool // -trefoil-no-bounds-checks
+	UniformGroups  bool // -cl-uniform-work-group-size
 }
 
 // linked is the settings of two programs joined. One that gives up safety or accuracy needs both to agree.
@@ -23,6 +24,7 @@ func (s Settings) linked(other Settings) Settings {
 		ArgInfo:        s.ArgInfo || other.ArgInfo,
 		FlushDenormals: s.FlushDenormals && other.FlushDenormals,
 		NoBoundsChecks: s.NoBoundsChecks && other.NoBoundsChecks,
+		UniformGroups:  s.UniformGroups || other.UniformGroups,
 	}
 }
 
@@ -102,6 +104,8 @@ func (o *options) setFlag(word string, linking bool) bool {
 		o.FlushDenormals = true
 	case "-trefoil-no-bounds-checks":
 		o.NoBoundsChecks = true
+	case "-cl-uniform-work-group-size":
+		o.UniformGroups = true
 	case "-w":
 		o.quiet = true
 	case "-Werror":
@@ -113,7 +117,7 @@ func (o *options) setFlag(word string, linking bool) bool {
 		o.linkOptions = true
 		return linking
 	case "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
-		"-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt", "-cl-uniform-work-group-size",
+		"-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt",
 		"-cl-no-subgroup-ifp", "-g", "-O0", "-O1", "-O2", "-O3":
 		// These ask for what always holds, or allow what is never done.
 	default:

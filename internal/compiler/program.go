@@ -98,6 +98,13 @@ func (p *Program) Kind() Kind { return p.kind }
 // Settings returns the options that later stages honour.
 func (p *Program) Settings() Settings { return p.settings }
 
+// NeedsUniformGroups reports whether a local size must divide the global size, once the program has been built with these options.
+func (p *Program) NeedsUniformGroups(options string) bool {
+	o, err := parseOptions(options, true)
+	return p.settings.UniformGroups || err == nil && o.UniformGroups ||
+		slices.ContainsFunc(p.texts, func(u *unitText) bool { return u.module == "" && u.dialect.Version < 200 })
+}
+
 // Module returns the program in item form, which is empty unless it is an Executable. It must not be changed.
 func (p *Program) Module() *ir.Module { return p.module }
 

@@ -61,7 +61,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 	case driver.DEVICE_MAX_READ_IMAGE_ARGS, driver.DEVICE_MAX_WRITE_IMAGE_ARGS, driver.DEVICE_MAX_SAMPLERS, driver.DEVICE_MAX_CONSTANT_ARGS:
 		return uint32(128), nil
 	case driver.DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-		return ifFeature[uint32]("read_write_images", 128), nil
+		return uint32(128), nil
 	case driver.DEVICE_IMAGE2D_MAX_WIDTH, driver.DEVICE_IMAGE2D_MAX_HEIGHT:
 		return uint64(maxImageSide), nil
 	case driver.DEVICE_IMAGE3D_MAX_WIDTH, driver.DEVICE_IMAGE3D_MAX_HEIGHT, driver.DEVICE_IMAGE3D_MAX_DEPTH:
@@ -92,8 +92,9 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(floatAtomicCapabilities), nil
 	case driver.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
 		return true, nil
-	case driver.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
-		return ifFeature("work_group_collective_functions", true), nil
+	case driver.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+		driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+		return true, nil
 	case driver.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
 		return uint64(atomicCapabilities), nil
 	case driver.DEVICE_ATOMIC_FENCE_CAPABILITIES:
@@ -107,8 +108,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return ilInfo(param), nil
 
 	// What the device lacks.
-	case driver.DEVICE_LUID_VALID, driver.DEVICE_ERROR_CORRECTION_SUPPORT, driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
-		driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, driver.DEVICE_PIPE_SUPPORT:
+	case driver.DEVICE_LUID_VALID, driver.DEVICE_ERROR_CORRECTION_SUPPORT, driver.DEVICE_PIPE_SUPPORT:
 		return false, nil
 	case driver.DEVICE_BUILT_IN_KERNELS:
 		return "", nil
@@ -116,7 +116,7 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return []nameVersion(nil), nil
 	case driver.DEVICE_VENDOR_ID, driver.DEVICE_NODE_MASK, driver.DEVICE_IMAGE_PITCH_ALIGNMENT, driver.DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
 		driver.DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, driver.DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
-		driver.DEVICE_MAX_ON_DEVICE_QUEUES, driver.DEVICE_MAX_ON_DEVICE_EVENTS, driver.DEVICE_MAX_NUM_SUB_GROUPS,
+		driver.DEVICE_MAX_ON_DEVICE_QUEUES, driver.DEVICE_MAX_ON_DEVICE_EVENTS,
 		driver.DEVICE_MAX_PIPE_ARGS, driver.DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, driver.DEVICE_PIPE_MAX_PACKET_SIZE,
 		driver.DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, driver.DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
 		driver.DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:
@@ -126,14 +126,6 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(0), nil
 	}
 	return unknownQuery("a device", param)
-}
-
-// ifFeature returns value if the compiler has an optional feature of OpenCL C, and otherwise zero.
-func ifFeature[T any](feature string, value T) (zero T) {
-	if slices.Contains(compiler.Features(), "__opencl_c_"+feature) {
-		return value
-	}
-	return zero
 }
 
 const (
@@ -164,6 +156,8 @@ func (d *Device) Info(param uint32) (any, error) {
 		return uint32(d.units), nil
 	case driver.DEVICE_MAX_CLOCK_FREQUENCY:
 		return uint32(desc.Megahertz), nil
+	case driver.DEVICE_MAX_NUM_SUB_GROUPS:
+		return uint32(desc.MaxGroupSize), nil // some kernels have sub-groups of one item
 	case driver.DEVICE_MAX_WORK_GROUP_SIZE:
 		return desc.MaxGroupSize, nil
 	case driver.DEVICE_MAX_WORK_GROUP_SIZES:

@@ -61,9 +61,6 @@ func (c *Context) ImageFormats(flags uint64, imageType uint32) ([]driver.ImageFo
 	if _, ok := imageShapes[imageType]; !ok {
 		return nil, driver.Errorf(driver.INVALID_VALUE, "%#x is not an image type", imageType)
 	}
-	if flags&driver.MEM_KERNEL_READ_AND_WRITE != 0 && !ifFeature("read_write_images", true) {
-		return nil, nil
-	}
 	var formats []driver.ImageFormat
 	for _, o := range channelOrders {
 		for _, t := range channelTypes {

@@ -13,6 +13,7 @@ type Kernel struct {
 	signature *abi.Signature
 	functions []Function // for each device of the context; nil where it is not built
 	fixed     uint64     // the most bytes of local variables on any device
+	uniform   bool       // its work-groups must divide the range
 
 	block        []byte // the arguments, as kernels read them
 	args         []argument
@@ -80,6 +81,7 @@ func (p *Program) newKernel(name string) (*Kernel, error) {
 		}
 		f := b.loaded.Function(at)
 		k.signature, k.fixed = signatures[at], max(k.fixed, f.Limits().LocalMemory)
+		k.uniform = k.uniform || b.binary.NeedsUniformGroups(b.options)
 		k.functions[slices.Index(p.context.devices, p.devices[i])] = f
 	}
 	if k.signature == nil {
@@ -116,7 +118,7 @@ func (k *Kernel) clone() *Kernel {
 	k.program.countKernel(1)
 	k.program.Retain()
 	return &Kernel{
-		program: k.program, signature: k.signature, functions: k.functions, fixed: k.fixed,
+		program: k.program, signature: k.signature, functions: k.functions, fixed: k.fixed, uniform: k.uniform,
 		block: slices.Clone(k.block), args: slices.Clone(k.args), mems: k.mems,
 		unset: k.unset, loose: k.loose, reach: k.reach, localBytes: k.localBytes, localAsked: k.localAsked,
 	}

@@ -143,8 +143,9 @@ func (k *Kernel) checkRange(r *driver.Range, maxGroup uint64) (items uint64, err
 		return 0, driver.Errorf(driver.INVALID_WORK_ITEM_SIZE, "a local size of %d is more than the limit of %d", widest, maxGroup)
 	case group == 0 || group > maxGroup:
 		return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v must make from 1 to %d work-items", given(r.Local, r.Dims), maxGroup)
-	case !divides:
-		return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v does not divide the global size %v", given(r.Local, r.Dims), given(r.Global, r.Dims))
+	case !divides && k.uniform:
+		return 0, driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "the local size %v does not divide the global size %v, "+
+			"as it must before -cl-std=CL2.0 and under -cl-uniform-work-group-size", given(r.Local, r.Dims), given(r.Global, r.Dims))
 	}
 	return items, nil
 }

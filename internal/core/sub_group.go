@@ -1,7 +1,7 @@
 package core
 
 import (
-	"encoding/binary"
+	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
@@ -10,35 +10,39 @@ const sizeBytes = 8
 
 // SubGroupInfo answers clGetKernelSubGroupInfo. The room for the answer, in bytes,
 // says how many dimensions a local size is wanted in; it is 0 if only the answer's size is asked for.
-func (k *Kernel) SubGroupInfo(device driver.Device, param uint32, input []byte, room uint64) (any, error) {
+func (k *Kernel) SubGroupInfo(device driver.Device, param uint32, input driver.Host, room uint64) (any, error) {
 	limits, err := k.Limits(device)
 	if err != nil {
 		return nil, err
+	}
+	var given []uint64
+	if input.Pointer != nil && input.Size <= 3*sizeBytes && input.Size%sizeBytes == 0 {
+		given = unsafe.Slice((*uint64)(input.Pointer), input.Size/sizeBytes)
 	}
 	size := limits.SubGroupSize
 	countIn := func(items uint64) uint64 { return items/size + min(items%size, 1) }
 	switch param {
 	case driver.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, driver.KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-		if len(input) == 0 || len(input) > 3*sizeBytes || len(input)%sizeBytes != 0 {
-			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a local size of 1 to 3 dimensions, not %d bytes", len(input))
+		if len(given) == 0 {
+			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a local size of 1 to 3 dimensions")
 		}
 		if param == driver.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE {
 			return size, nil
 		}
 		items := uint64(1)
-		for ; len(input) > 0; input = input[sizeBytes:] {
-			items = mulAdd(items, binary.LittleEndian.Uint64(input), 0)
+		for _, n := range given {
+			items = mulAdd(items, n, 0)
 		}
 		return countIn(items), nil
 	case driver.KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-		if len(input) != sizeBytes {
-			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a number of sub-groups, not %d bytes", len(input))
+		if len(given) != 1 {
+			return nil, driver.Errorf(driver.INVALID_VALUE, "the input must be a number of sub-groups")
 		}
 		dims := uint64(3)
 		if room > 0 {
 			dims = min(max(room/sizeBytes, 1), dims)
 		}
-		return k.localSizeOf(mulAdd(binary.LittleEndian.Uint64(input), size, 0), limits.MaxGroupSize, dims), nil
+		return k.localSizeOf(mulAdd(given[0], size, 0), limits.MaxGroupSize, dims), nil
 	case driver.KERNEL_MAX_NUM_SUB_GROUPS:
 		return countIn(limits.MaxGroupSize), nil
 	case driver.KERNEL_COMPILE_NUM_SUB_GROUPS:

@@ -16,7 +16,7 @@ import (
 // extensions are those whose functions the core implements.
 var extensions = []string{
 	"cl_khr_create_command_queue", "cl_khr_suggested_local_work_size", "cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch",
-	"cl_khr_il_program",
+	"cl_khr_il_program", "cl_khr_subgroups",
 }
 
 // inFront matches the functions that the front implements by itself.
@@ -36,7 +36,6 @@ var absent = patterns{
 	{regexp.MustCompile(`GL|D3D|DX9`), "sharing with graphics interfaces"},
 	{regexp.MustCompile(`EXT$`), "cl_ext_device_fission"},
 	{regexp.MustCompile(`CreatePipe`), "pipes"},
-	{regexp.MustCompile(`SubGroupInfo`), "sub-groups"},
 	{regexp.MustCompile(`DeviceCommandQueue`), "on-device queues"},
 	{regexp.MustCompile(`ProgramReleaseCallback`), "program-scope destructors"},
 }

@@ -28,6 +28,16 @@ var Extensions = []string{
 	"cl_khr_integer_dot_product",
 	"cl_khr_fp16",
 	"cl_khr_fp64",
+	"cl_khr_subgroups",
+	"cl_khr_subgroup_ballot",
+	"cl_khr_subgroup_clustered_reduce",
+	"cl_khr_subgroup_extended_types",
+	"cl_khr_subgroup_non_uniform_arithmetic",
+	"cl_khr_subgroup_non_uniform_vote",
+	"cl_khr_subgroup_rotate",
+	"cl_khr_subgroup_shuffle",
+	"cl_khr_subgroup_shuffle_relative",
+	"cl_khr_work_group_uniform_arithmetic",
 	"cl_ext_float_atomics",
 }
 
@@ -60,6 +70,8 @@ var Features = []string{
 	"__opencl_c_integer_dot_product_input_4x8bit_packed",
 	"__opencl_c_program_scope_global_variables",
 	"__opencl_c_read_write_images",
+	"__opencl_c_subgroups",
+	"__opencl_c_work_group_collective_functions",
 }
 
 // Options are the build options that the front end acts on.
