@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -34,7 +35,7 @@ var Compiler = sync.OnceValue(func() string {
 // ownFile is the executable or, where the system can say, the shared library that this code is in.
 func ownFile() string {
 	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
+	if err != nil || runtime.GOOS != "linux" { // under Wine, a Windows program can open that file too
 		path, _ := os.Executable()
 		return path
 	}

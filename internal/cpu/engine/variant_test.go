@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -87,6 +88,12 @@ func TestLargeKernelsComeFromTheCache(t *testing.T) {
 	c := randkernel.Case{Kernel: "k", Global: []int{50}, Args: patternArgs([]int{50})}
 	o := native(t)
 	o.Cache = &codecache.Cache{Dir: t.TempDir(), Limit: codecache.DefaultLimit}
+	t.Cleanup(func() { // os.RemoveAll needs a call that Wine 8 lacks
+		entries, _ := filepath.Glob(filepath.Join(o.Cache.Dir, "*"))
+		for _, path := range append(entries, o.Cache.Dir) {
+			os.Remove(path)
+		}
+	})
 	var variants [2]*Variant
 	for i := range variants {
 		k := load(t, p, "k", o)
