@@ -237,6 +237,29 @@ func TestManyVariablesOverManyLoopsStaySmall(t *testing.T) {
 	}
 }
 
+func TestManyVariablesOverManyBackwardGotosStaySmall(t *testing.T) {
+	const count = 600
+	for name, line := range map[string]func(i int) string{
+		"one after another": func(i int) string {
+			return fmt.Sprintf("l%d: if (++v%d < %d) goto l%[1]d;\n", i, i*7%count, i*7%count+3)
+		},
+		"overlapping":    func(i int) string { return fmt.Sprintf("l%d: if (p[1]) goto l%d; v%d += 3;\n", i, i&^3|i&1, i*7%count) },
+		"never assigned": func(i int) string { return fmt.Sprintf("l%d: if (p[1] > v%[1]d) goto l%d; *p += 3;\n", i, i/2) },
+	} {
+		var declarations, body, sum strings.Builder
+		for i := range count {
+			fmt.Fprintf(&declarations, "int v%d = p[1] + %[1]d;\n", i)
+			body.WriteString(line(i))
+			fmt.Fprintf(&sum, "*p += v%d;\n", i)
+		}
+		p := build(t, Source{Text: "kernel void k(global int *p) {" + declarations.String() + body.String() + sum.String() + "}"}, "")
+		const want = count*(count-1)/2 + 3*count
+		if got, size := interpret(t, p, 0)[0], len(p.Module().Funcs[0].Insts); got != want || size > 100*count {
+			t.Errorf("%s: got %d, want %d; and %d values were made", name, got, want, size)
+		}
+	}
+}
+
 func requireNoBug(t *testing.T, p *Program, err error) {
 	if err == nil {
 		err = ir.Verify(p.Module(), ir.Item)

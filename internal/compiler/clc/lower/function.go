@@ -18,10 +18,11 @@ type function struct {
 	vars *ir.Vars
 	warm []bool // by block: some likely path leads to it
 
-	labels              []ir.BlockID
-	gotos               []int      // by label
+	labels              []label
+	awaiting            []*label   // placed before their last goto, in order; some may have had it since
+	placed              int        // how many of those there have been
 	starts              []start    // of the statements that a stretch may begin with
-	oldestLabel         ir.BlockID // that the current statement has placed; Entry if one awaits more jumps
+	oldestLabel         ir.BlockID // that the current statement has placed or completed
 	breakTo, continueTo ir.BlockID
 	updates             []update   // in progress, innermost last
 	values              []ir.Value // the operand lists under construction, innermost last
@@ -33,9 +34,10 @@ type function struct {
 
 // frame is what changes while a library function is expanded in place.
 type frame struct {
-	locals   []place
-	files    *source.Set // nil in the library, whose code keeps its caller's line
-	labelled bool
+	locals []place
+	files  *source.Set // nil in the library, whose code keeps its caller's line
+	sym    *ast.Symbol
+	jumps  bool // a goto or label has been met, so a later definition may not reach all its uses
 }
 
 func (m *module) newFunction(code *ir.Func) *function {
@@ -47,7 +49,7 @@ func (m *module) newFunction(code *ir.Func) *function {
 }
 
 func newFrame(sym *ast.Symbol) frame {
-	fr := frame{locals: make([]place, sym.Locals), labelled: len(sym.Labels) > 0 && !sym.Ordered}
+	fr := frame{locals: make([]place, sym.Locals), sym: sym}
 	if sym.Unit != nil {
 		fr.files = sym.Unit.Files
 	}
@@ -57,7 +59,10 @@ func newFrame(sym *ast.Symbol) frame {
 func (m *module) lowerFunction(code *ir.Func, v version) {
 	code.Reserve(v.sym.Nodes)
 	f := m.newFunction(code)
-	f.frame, f.labels, f.gotos = newFrame(v.sym), make([]ir.BlockID, len(v.sym.Labels)), v.sym.Labels
+	f.frame, f.labels = newFrame(v.sym), make([]label, len(v.sym.Labels))
+	for i, gotos := range v.sym.Labels {
+		f.labels[i].gotos = gotos
+	}
 	f.locate(v.sym.Pos)
 	code.Pos = f.Pos
 	f.bind(v.sym.Parameters, code.Params[len(code.Params)-len(v.sym.Parameters):], v.launched)

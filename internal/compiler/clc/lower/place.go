@@ -75,7 +75,7 @@ func (f *function) local(sym *ast.Symbol) place {
 
 // define gives a variable its first value.
 func (f *function) define(sym *ast.Symbol, v ir.Value) {
-	if p := &f.locals[sym.Index]; p.storage == nowhere && !sym.Addressed && !sym.Assigned && !f.labelled {
+	if p := &f.locals[sym.Index]; p.storage == nowhere && !sym.Addressed && !sym.Assigned && (!f.jumps || f.sym.Ordered) {
 		*p = place{t: sym.Type, storage: inValue, at: v}
 	} else {
 		f.store(f.local(sym), v)

@@ -14,6 +14,7 @@ func (f *function) statement(n *ast.Node) {
 		return
 	}
 	f.locate(n.Pos)
+	f.jumps = f.jumps || n.Kind == ast.Goto || n.Is(ast.Labelled) && n != f.sym.Body
 	switch n.Kind {
 	case ast.Block:
 		f.statements(n.List)
@@ -34,7 +35,7 @@ func (f *function) statement(n *ast.Node) {
 		f.oldestLabel = min(f.oldestLabel, f.label(n.Bits))
 		f.join(f.label(n.Bits))
 	case ast.Goto:
-		f.jump(f.label(n.Bits))
+		f.goTo(n.Bits)
 	case ast.Break:
 		f.jump(f.breakTo)
 	case ast.Continue:
@@ -54,14 +55,16 @@ func (f *function) statement(n *ast.Node) {
 type start struct {
 	at, fresh ir.BlockID // fresh is the next block to be made
 	since     ir.Moment
+	placed    int // labels so far
 }
 
 // statements lowers a list, and declares its stretches to f.vars. A label's block is made by the first
 // jump to it, so a stretch that holds the label reaches back to a statement that began before then.
+// It must also hold the last jump.
 func (f *function) statements(list []*ast.Node) {
 	base, oldest := len(f.starts), f.oldestLabel
 	for _, n := range list {
-		before := start{f.At, ir.BlockID(len(f.Blocks)), f.vars.Now()}
+		before := start{f.At, ir.BlockID(len(f.Blocks)), f.vars.Now(), f.placed}
 		f.oldestLabel = math.MaxInt32
 		f.statement(n)
 		oldest = min(oldest, f.oldestLabel)
@@ -70,7 +73,7 @@ func (f *function) statements(list []*ast.Node) {
 			f.starts = f.starts[:len(f.starts)-1]
 		}
 		if len(f.starts) > base && f.At != limbo {
-			if s := f.starts[len(f.starts)-1]; s.at != f.At && s.at != limbo {
+			if s := f.starts[len(f.starts)-1]; s.at != f.At && s.at != limbo && f.newestAwaiting() <= s.placed {
 				f.vars.Stretch(s.at, f.At, s.since)
 			}
 		}
@@ -78,24 +81,50 @@ func (f *function) statements(list []*ast.Node) {
 	f.starts, f.oldestLabel = f.starts[:base], oldest
 }
 
+type label struct {
+	block  ir.BlockID // Entry until it is needed
+	gotos  int        // that are still to come
+	placed int        // if it was placed before them: its place among such labels, from 1
+}
+
 func (f *function) placeLabel(number uint64) {
 	b := f.label(number)
-	complete := len(f.Blocks[b].Preds) == f.gotos[number]
 	f.jump(b)
-	if f.warm[b] = true; complete {
-		f.oldestLabel = min(f.oldestLabel, b)
+	f.warm[b], f.oldestLabel = true, min(f.oldestLabel, b)
+	if l := &f.labels[number]; l.gotos == 0 {
 		f.enter(b)
 	} else {
-		f.oldestLabel = ir.Entry
+		f.placed++
+		f.awaiting, l.placed = append(f.awaiting, l), f.placed
 		f.open(b)
 	}
 }
 
-func (f *function) label(number uint64) ir.BlockID {
-	if f.labels[number] == ir.Entry {
-		f.labels[number] = f.newBlock()
+func (f *function) goTo(number uint64) {
+	f.jump(f.label(number))
+	l := &f.labels[number]
+	if l.gotos--; l.gotos == 0 && l.placed > 0 {
+		f.vars.Seal(l.block)
+		f.oldestLabel = min(f.oldestLabel, l.block)
 	}
-	return f.labels[number]
+}
+
+// newestAwaiting is the place of the last label that a later goto has yet to name, or 0.
+func (f *function) newestAwaiting() int {
+	for ; len(f.awaiting) > 0; f.awaiting = f.awaiting[:len(f.awaiting)-1] {
+		if l := f.awaiting[len(f.awaiting)-1]; l.gotos > 0 {
+			return l.placed
+		}
+	}
+	return 0
+}
+
+func (f *function) label(number uint64) ir.BlockID {
+	l := &f.labels[number]
+	if l.block == ir.Entry {
+		l.block = f.newBlock()
+	}
+	return l.block
 }
 
 func (f *function) returnStatement(x *ast.Node) {
