@@ -3,6 +3,7 @@ package opt_test
 import (
 	"flag"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
@@ -15,9 +16,9 @@ import (
 var seeds = flag.Uint64("seeds", 60, "how many random kernels to try")
 
 // build returns the last kernel of a program.
-func build(t testing.TB, source string) *ir.Module {
+func build(t testing.TB, source string, options ...string) *ir.Module {
 	t.Helper()
-	p, log, err := compiler.Build(compiler.Source{Name: "test.cl", Text: source}, "")
+	p, log, err := compiler.Build(compiler.Source{Name: "test.cl", Text: source}, strings.Join(options, " "))
 	if err != nil {
 		t.Fatalf("%v\n%s", err, log)
 	}
@@ -43,7 +44,7 @@ func TestRandomKernels(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All &^ randkernel.Printing, Statements: 3 + int(seed%7)*4})
-			m := build(t, c.Source)
+			m := build(t, c.Source, c.Options)
 			var facts *opt.Facts
 			if seed%2 == 0 {
 				facts = factsOf(&c)

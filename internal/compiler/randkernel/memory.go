@@ -2,6 +2,7 @@ package randkernel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -113,8 +114,11 @@ func (s scope) atomic() {
 	s.line("%s(%s, %s);", s.forTallies(atomicFunctions[i]), address, s.mixed().expression(s.tally, 1))
 }
 
-// forTallies renames a function if the tallies have 64 bits.
+// forTallies renames a function if the tallies have 64 bits, and sometimes to its name in C11.
 func (g *generator) forTallies(function string) string {
+	if g.has(Spaces) && slices.Contains(atomicFunctions, function) && g.oneIn(2) {
+		return strings.Replace(function, "_", "_fetch_", 1)
+	}
 	if g.tally.size == 8 {
 		return strings.Replace(function, "atomic", "atom", 1)
 	}

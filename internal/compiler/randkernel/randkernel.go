@@ -50,6 +50,7 @@ const (
 	Groups   // local sizes and ids
 	Barriers // and local memory; implies Groups
 	Copies   // asynchronous ones, in kernels with barriers
+	Spaces   // OpenCL C 3.0: generic pointers, static variables and C11's atomics
 	// Leavers lets an item return while others go on to a barrier. OpenCL
 	// leaves that undefined; Trefoil counts the item as having arrived.
 	Leavers
@@ -71,8 +72,9 @@ type Config struct {
 // Case is a kernel and its launch.
 type Case struct {
 	Source, Kernel string
-	Global, Offset []int // one for each dimension
-	Local          []int // nil if any size will do
+	Options        string // for building
+	Global, Offset []int  // one for each dimension
+	Local          []int  // nil if any size will do
 	Args           []Arg
 }
 
@@ -122,6 +124,7 @@ func Generate(seed uint64, config Config) Case {
 	if config.Features&Collectives != 0 {
 		g.features = g.features&^Gotos | Collectives | Groups
 	}
+	g.out.Options = when(g.has(Spaces|Collectives), "-cl-std=CL3.0")
 	g.chooseTypes()
 	g.chooseLaunch()
 	g.declareInputs()

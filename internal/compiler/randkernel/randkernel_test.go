@@ -18,7 +18,7 @@ func TestASeedDecidesTheCase(t *testing.T) {
 func TestFeaturesAreSelectable(t *testing.T) {
 	for word, feature := range map[string]Features{"goto": Gotos, "switch": Switches, "barrier": Barriers, "while": Loops,
 		"atomic_": Atomics, "double": Doubles, "shuffle": Vectors, "noinline": Calls, "struct": Structs, "continue": Jumps,
-		"enum": Idioms, "_half": Halves, "read_image": Images, "printf": Printing, "async_": Copies, "frexp": Maths} {
+		"enum": Idioms, "_half": Halves, "read_image": Images, "printf": Printing, "async_": Copies, "frexp": Maths, "_fetch_": Spaces} {
 		seen := false
 		for seed := uint64(0); seed < 200 && (!seen || seed < 8); seed++ {
 			seen = seen || strings.Contains(Generate(seed, Config{Features: All}).Source, word)

@@ -80,7 +80,7 @@ func interpret(t *testing.T, c Case, m *ir.Module, wholeRange bool) []byte {
 
 func build(t *testing.T, c Case) *ir.Module {
 	t.Helper()
-	p, log, err := compiler.Build(compiler.Source{Name: "random.cl", Text: c.Source}, "")
+	p, log, err := compiler.Build(compiler.Source{Name: "random.cl", Text: c.Source}, c.Options)
 	if err == nil {
 		err = ir.Verify(p.Module(), ir.Item)
 	}

@@ -140,6 +140,12 @@ func (s scope) declareVariables(n int) {
 	}
 	if s.has(Pointers) {
 		p, in := place{t: pick(s.generator, filter(s.places, addressable)...).t, text: s.name("p")}, pick(s.generator, s.function.inputs...)
+		if s.kernel && s.has(Spaces) {
+			s.declareOwn("static", p.t, s.items, "gid")
+			if s.out.Local != nil {
+				s.declareOwn("local", p.t, s.groupSize, "lid")
+			}
+		}
 		s.line("%s *%s = %s;", p.t, p.text, s.address(p.t))
 		s.pointers, s.places = append(s.pointers, p), append(s.places, place{t: p.t, text: "(*" + p.text + ")"})
 		window := buffer{s.name("q"), in.space, in.elem}
@@ -151,11 +157,19 @@ func (s scope) declareVariables(n int) {
 	}
 }
 
+// declareOwn declares an array outside private memory, and makes a place of the item's own element.
+func (s scope) declareOwn(storage string, t scalar, length int, id string) {
+	name := s.name("own")
+	s.line("%s %s %s[%d];", storage, t, name, length)
+	s.line("%s[%s] = %s;", name, id, s.mixed().expression(t, 1))
+	s.places = append(s.places, place{t: t, text: name + "[" + id + "]"})
+}
+
 func addressable(p place) bool { return !p.uniform && !p.aliased }
 
-// address is that of a private variable of type t, of which there must be one.
+// address is that of a variable of type t, of which there must be one.
 func (s scope) address(t scalar) string {
-	return "&" + s.access(pick(s.generator, filter(s.places, func(p place) bool { return p.t == t && addressable(p) })...), 1)
+	return when(s.has(Spaces), "("+t.name+" *)") + "&" + s.access(pick(s.generator, filter(s.places, func(p place) bool { return p.t == t && addressable(p) })...), 1)
 }
 
 // access names a place, or an element of it.

@@ -2,6 +2,7 @@ package randkernel
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
@@ -13,10 +14,11 @@ import (
 func TestResultsSurviveSPIRV(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := Generate(seed, Config{Features: All &^ (Printing | Contraction | Leavers)})
+			// Clang takes only atomic types for the atomic functions of C11.
+			c := Generate(seed, Config{Features: All &^ ([]Features{Spaces, Atomics}[seed%2] | Printing | Contraction | Leavers)})
 			want := interpret(t, c, build(t, c), false)
 			for _, level := range []string{"-O0", "-O2"} {
-				module, err := spirvtest.Compile(t, c.Source, level)
+				module, err := spirvtest.Compile(t, c.Source, append(strings.Fields(c.Options), level, "-Dtypeof=__typeof__")...)
 				if err != nil && level != "-O0" {
 					continue
 				}

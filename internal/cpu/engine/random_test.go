@@ -32,7 +32,7 @@ func TestRandomKernels(t *testing.T) {
 			for i := range all {
 				all[i].Bounds = (seed+uint64(i))%3 == 0
 			}
-			if !agrees(t, build(t, c.Source, ""), c, all) && *show {
+			if !agrees(t, build(t, c.Source, c.Options), c, all) && *show {
 				t.Log(c.Source)
 			}
 		})

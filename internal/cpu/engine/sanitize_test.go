@@ -15,7 +15,7 @@ func TestSanitizerOnRandomKernels(t *testing.T) {
 	}
 	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
 		c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All &^ randkernel.Leavers})
-		if !agrees(t, build(t, c.Source, ""), c, all) {
+		if !agrees(t, build(t, c.Source, c.Options), c, all) {
 			t.Fatalf("seed %d:\n%s", seed, c.Source)
 		}
 	}
