@@ -1,9 +1,13 @@
 #define UNROLLED _Pragma("unroll")
+// Where runs are single, each work-item's outputs are a row. A GPU turns those in local memory, to store side by side.
+#define TURNS(run) (!IS_CPU && (run) == 1)
 // A GPU has registers for a whole butterfly, and a CPU for one of its small transforms.
 #if IS_CPU
 #define STAGE _Pragma("unroll 1")
+#define DECLARE_ROWS(radix, run) local complex_t *rows = 0
 #else
 #define STAGE UNROLLED
+#define DECLARE_ROWS(radix, run) local complex_t rows[TURNS(run) ? GROUP_SIZE * ((radix) | 1) : 1]
 #endif
 
 complex_t times(complex_t a, complex_t b)
@@ -65,20 +69,21 @@ INLINE_ void stage(int n, int span, int values, real_t *re, real_t *im, global c
 // in stages of a, b, c and d values: the first as it loads them into re and im, and the last as it stores them.
 // The twiddle of an output is the product of two, so that the table is small. See twiddles in fftpass.go.
 INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, bool last, real_t *re, real_t *im,
-                       global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles,
+                       local complex_t *rows, global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles,
                        global const complex_t *roots, complex_t before, complex_t after)
 {
     int abc = a * b * c, bcd = b * c * d, radix = abc * d;
 #if IS_CPU
     int q = run > 1 ? get_global_id(0) : 0, p = m > 1 ? get_global_id(1) : 0, signal = get_global_id(2);
 #else
-    if (get_global_id(0) >= count / radix)
+    if (!TURNS(run) && get_global_id(0) >= count / radix)
         return;
-    uint id = get_global_id(0);
+    uint id = min((uint)get_global_id(0), (uint)(count / radix - 1));
     int q = id % run, p = id / run % m, signal = id / (run * m);
 #endif
     src += signal * radix * m * run + p * run + q;
-    dst += signal * radix * m * run + p * radix * run + q;
+    if (!TURNS(run))
+        dst += signal * radix * m * run + p * radix * run + q;
     complex_t x[8], y[8];
     STAGE for (int j = 0; j < bcd; j++) {
         UNROLLED for (int i = 0; i < a; i++)
@@ -102,9 +107,25 @@ INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, b
         UNROLLED for (int l = 0; l < d; l++) {
             if (m > 1)
                 y[l] = times(y[l], l ? times(TWIDDLE(k), TWIDDLE(abc + l)) : TWIDDLE(k));
-            dst[(k + abc * l) * run] = last ? y[l] * after : y[l];
+            if (last)
+                y[l] *= after;
+#if !IS_CPU
+            if (TURNS(run))
+                rows[get_local_id(0) * (radix | 1) + k + abc * l] = y[l];
+            else
+#endif
+                dst[(k + abc * l) * run] = y[l];
         }
     }
+#if !IS_CPU
+    if (TURNS(run)) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int start = PIECE * GROUP_SIZE * radix;
+        UNROLLED for (int i = 0, at = get_local_id(0); i < radix; i++, at += GROUP_SIZE)
+            if (at < count - start)
+                dst[start + at] = rows[at / radix * (radix | 1) + at % radix];
+    }
+#endif
 }
 
 // Passing the count as an int has the host refuse a buffer too long for the index.
@@ -113,7 +134,8 @@ INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, b
                      global const complex_t *roots, complex_t before, complex_t after)                             \
     {                                                                                                              \
         real_t re[a * b * c * d], im[a * b * c * d];                                                               \
-        butterfly(a, b, c, d, m, run, first, last, re, im, dst, src, count, twiddles, roots, before, after);       \
+        DECLARE_ROWS(a * b * c * d, run);                                                                          \
+        butterfly(a, b, c, d, m, run, first, last, re, im, rows, dst, src, count, twiddles, roots, before, after); \
     }
 PASSES
 
