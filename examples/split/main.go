@@ -35,45 +35,46 @@ type job struct {
 	taken     atomic.Int64 // chunks
 }
 
-// work does chunks on one device, starting with its own, and returns how many numbers it did.
-func (j *job) work(ctx context.Context, dev *cl.Device, chunk int) (done int, err error) {
-	kernel, err := dev.BuildKernel(source)
-	if err != nil {
-		return 0, err
-	}
-	buffer, err := cl.NewBuffer[uint16](dev, j.chunkSize)
-	if err != nil {
-		return 0, err
-	}
-	for q := dev.Queue(); chunk*j.chunkSize < len(j.steps); chunk = int(j.taken.Add(1)) - 1 {
+// A worker is a device that is ready for chunks.
+type worker struct {
+	dev    *cl.Device
+	kernel *cl.Kernel
+	buffer *cl.Buffer[uint16]
+	done   int // numbers
+}
+
+// work does chunks on one device, starting with its own.
+func (w *worker) work(ctx context.Context, j *job, chunk int) error {
+	for q := w.dev.Queue(); chunk*j.chunkSize < len(j.steps); chunk = int(j.taken.Add(1)) - 1 {
 		first := chunk * j.chunkSize
 		part := j.steps[first:min(first+j.chunkSize, len(j.steps))]
-		cl.Must(q.Launch(kernel, cl.Global(len(part)), buffer, first))
-		if err := cl.Must(buffer.Read(q, part)).Wait(ctx); err != nil {
-			return done, err
+		cl.Must(q.Launch(w.kernel, cl.Global(len(part)), w.buffer, first))
+		if err := cl.Must(w.buffer.Read(q, part)).Wait(ctx); err != nil {
+			return err
 		}
-		done += len(part)
+		w.done += len(part)
 	}
-	return done, nil
+	return nil
 }
 
 func run(out io.Writer, choices []string, limit, chunkSize int) error {
-	var devices []*cl.Device
+	var workers []*worker
 	for _, choice := range choices {
 		dev, err := cl.Open(cl.Choose(choice))
 		if err != nil {
 			return err
 		}
 		defer dev.Close()
-		devices = append(devices, dev)
+		// All build before any starts, since a driver's compiler may take longer than the job.
+		workers = append(workers, &worker{dev, cl.Must(dev.BuildKernel(source)), cl.Must(cl.NewBuffer[uint16](dev, chunkSize)), 0})
 	}
 
-	j := job{steps: make([]uint16, limit), chunkSize: chunkSize}
-	j.taken.Store(int64(len(devices)))
-	done, errs := make([]int, len(devices)), make([]error, len(devices))
+	j := &job{steps: make([]uint16, limit), chunkSize: chunkSize}
+	j.taken.Store(int64(len(workers)))
+	errs := make([]error, len(workers))
 	var all sync.WaitGroup
-	for i, dev := range devices {
-		all.Go(func() { done[i], errs[i] = j.work(context.Background(), dev, i) })
+	for i, w := range workers {
+		all.Go(func() { errs[i] = w.work(context.Background(), j, i) })
 	}
 	all.Wait()
 	if err := errors.Join(errs...); err != nil {
@@ -82,8 +83,8 @@ func run(out io.Writer, choices []string, limit, chunkSize int) error {
 
 	most := slices.Max(j.steps)
 	fmt.Fprintf(out, "Below %d, the longest chain starts at %d and has %d steps.\n", limit, slices.Index(j.steps, most), most)
-	for i, dev := range devices {
-		fmt.Fprintf(out, "%9d numbers on %s\n", done[i], dev.Info().Name)
+	for _, w := range workers {
+		fmt.Fprintf(out, "%9d numbers on %s\n", w.done, w.dev.Info().Name)
 	}
 	return nil
 }
