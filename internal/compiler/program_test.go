@@ -88,6 +88,14 @@ func TestLinkedAndReleasedBinariesRun(t *testing.T) {
 	}
 }
 
+// In the first release, OpenCL C 3.0 had no generic address space.
+func TestReleasedBinariesKeepTheirPrivatePointers(t *testing.T) {
+	released, err := Open([]byte(sources(t, "testdata/version1-private.bin")[0].Text))
+	if err != nil || interpret(t, reopen(t, released), 0)[0] != 42 {
+		t.Errorf("the stored binary gives another result, or %v", err)
+	}
+}
+
 // The fixture is OpenCL C that calls a function of a SPIR-V module, which reads a variable of the source.
 func TestSourceLinksWithSPIRV(t *testing.T) {
 	released, err := Open([]byte(sources(t, "testdata/version2.bin")[0].Text))

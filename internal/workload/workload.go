@@ -17,8 +17,8 @@ type Workload struct {
 	Kernel, Options string
 	ModuleFile      string // of SPIR-V to build in place of Source, relative to the workload
 	Module          string // its contents
-	Global, Local   []int // Local is nil if the device chooses
-	Launches        int   // in one run
+	Global, Local   []int  // Local is nil if the device chooses
+	Launches        int    // in one run
 	Args            []Arg
 }
 

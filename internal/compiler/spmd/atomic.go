@@ -35,7 +35,13 @@ func (o *output) update(m ir.Mem, t ir.Type, address ir.Value, change func(old i
 			flips := o.Convert(ir.OpZExt, word.Kind(), o.Binary(ir.OpXor, old, wanted))
 			wanted = o.Binary(ir.OpXor, expected, o.Binary(ir.OpShl, flips, shift))
 		}
-		seen = o.Raw(ir.OpAtomic, word, exchange.Aux(), 0, address, wanted, expected)
+		// Most minima and maxima change nothing, and then leave the cache line shared.
+		needed := o.Int(ir.TBool, 1)
+		if m.Atomic == ir.AtomicFMin || m.Atomic == ir.AtomicFMax {
+			needed = o.Binary(ir.OpNe, wanted, expected)
+		}
+		seen = o.either(needed, func() ir.Value { return o.Raw(ir.OpAtomic, word, exchange.Aux(), 0, address, wanted, expected) },
+			func() ir.Value { return expected }, false)
 		return seen, o.Binary(ir.OpNe, seen, expected)
 	})
 	return old

@@ -39,12 +39,16 @@ func TestEveryFeatureIsVectorised(t *testing.T) {
 		"irreducible": "KERNEL(k) { " + work + "if (f > 2) goto b; a: f *= 3; b: f -= 1; if (f < 99) goto a; out[I] = f; }",
 		"calls":       "__attribute__((noinline)) float g(float f) { return f * f + 2; } KERNEL(k) { " + work + "out[I] = g(f); }",
 		"atomics":     "KERNEL(k) { " + work + "atomic_add(out + in[I], f); }",
+		"work queue":  "KERNEL(k) { for (int i; (i = atomic_inc(out)) < m;) { " + work + "out[1 + i] += f; } }",
+		"retry":       "KERNEL(k) { " + work + "uint e = atomic_load(out); while (e < f && !atomic_compare_exchange_weak(out, &e, f)) {} }",
+		"early exit":  "KERNEL(k) { for (int i = 0; i < m && !atomic_load(out); i++) { " + work + "out[1 + I] += f; } }",
+		"generic":     "KERNEL(k) { uint own[2] = {0}, *p = in[I] ? out + I : (uint *)own; " + work + "*p = f; out[ITEMS + I] = own[m]; }",
 		"printf":      "KERNEL(k) { " + work + `printf("%f %d\n", f, I); }`,
 		"images": "kernel void k(read_only image2d_t from, write_only image2d_t to, global const uint *in, int n) { " + work +
 			"write_imagef(to, (int2)(X, Y), f * read_imagef(from, CLK_FILTER_LINEAR | CLK_ADDRESS_CLAMP_TO_EDGE, (float2)(f, Y))); }",
 	} {
 		for set, register := range map[target.Target]string{target.AVX512: "ps zmm", target.AVX2: "ps ymm", target.NEON: ".4s"} {
-			text, err := load(t, build(t, preamble+source, ""), "k", Options{Target: set}).Listing("asm", 2, [3]int{})
+			text, err := load(t, build(t, preamble+source, "-cl-std=CL3.0"), "k", Options{Target: set}).Listing("asm", 2, [3]int{})
 			if err != nil || !strings.Contains(text, register) {
 				t.Errorf("%s on %s has no arithmetic in whole vectors; error %v", name, set, err)
 			}

@@ -84,7 +84,7 @@ func TestLargeKernelsComeFromTheCache(t *testing.T) {
 	for i := range cacheFrom / 2 {
 		fmt.Fprintf(&body, "x = x * x + %du;\n", i)
 	}
-	p := build(t, preamble+"KERNEL(k) { uint x = in[I];\n"+body.String()+"out[I] = x; }", "")
+	p := build(t, preamble+"uint kept[50]; KERNEL(k) { uint x = in[I] + kept[I]++;\n"+body.String()+"out[I] = x; }", "-cl-std=CL2.0")
 	c := randkernel.Case{Kernel: "k", Global: []int{50}, Args: patternArgs([]int{50})}
 	o := native(t)
 	o.Cache = &codecache.Cache{Dir: t.TempDir(), Limit: codecache.DefaultLimit}

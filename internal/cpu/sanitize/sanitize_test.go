@@ -46,7 +46,7 @@ func (r *rig) run(ctx context.Context, body string) error {
 
 func (r *rig) launch(ctx context.Context, source string, items cl.Range, args ...any) error {
 	q := cl.Must(r.NewQueue())
-	return cl.Must(q.WithContext(ctx).Launch(cl.Must(r.BuildKernel(source)), items, args...)).Wait(context.Background())
+	return cl.Must(q.WithContext(ctx).Launch(cl.Must(r.BuildKernel(source, cl.CompilerFlags("-cl-std=CL3.0"))), items, args...)).Wait(context.Background())
 }
 
 func (r *rig) finds(err error, want ...string) {

@@ -179,6 +179,22 @@ func TestWildCoordinatesStayInside(t *testing.T) {
 	}
 }
 
+func TestAnItemReadsWhatItWroteAfterAFence(t *testing.T) {
+	for _, s := range shapes {
+		out := make([]float32, 2)
+		build(t, `kernel void k(read_write %s image, global float *out) {
+			for (int i = 0; i < 2; i++) {
+				write_imagef(image, ((int4)(2)).%s, (float4)(i));
+				atomic_work_item_fence(CLK_IMAGE_MEM_FENCE, memory_order_acq_rel, memory_scope_work_item);
+				out[i] = read_imagef(image, ((int4)(2)).%[2]s).x;
+			}
+		}`, s.name, s.coordinate).run(1, s.image(), out)
+		if !slices.Equal(out, []float32{0, 1}) {
+			t.Errorf("%s: read %v", s.name, out)
+		}
+	}
+}
+
 func TestWritesAndQueries(t *testing.T) {
 	for _, s := range shapes {
 		size := "get_image_width(image)"

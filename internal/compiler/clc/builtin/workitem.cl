@@ -19,8 +19,13 @@ ulong get_global_linear_id(void) {
 	return row * get_global_size(0u) + (__global_id(0) - get_global_offset(0u));
 }
 
-@ since=200 hints=1
 void work_group_barrier(uint flags) { __barrier(); }
+void work_group_barrier(uint flags, int scope) {
+	bool beyond = scope == ${memory_scope_device} || scope == ${memory_scope_all_devices};
+	if (beyond) atomic_work_item_fence(flags, ${memory_order_release}, scope);
+	__barrier();
+	if (beyond) atomic_work_item_fence(flags, ${memory_order_acquire}, scope);
+}
 
 // One thread runs a whole work-group, so local memory needs no fence.
 @ K=,read_,write_
