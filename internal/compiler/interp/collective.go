@@ -118,8 +118,8 @@ func (w *worker) gather(in *inst, items []*item) lanes {
 
 func (l *lanes) combine(a, b uint64) uint64 { return ir.Eval(l.op, l.to, l.to, a, b, 0) }
 
-// reduce gives the result for the cluster that holds a lane.
-func (l lanes) reduce(lane, cluster uint64) uint64 {
+// reduce gives each lane the result of its cluster.
+func (l *lanes) reduce(cluster uint64) {
 	for step := l.size / 2; step > 0; step /= 2 {
 		for i := 0; i < l.size && uint64(step) < cluster; i++ {
 			if i&step == 0 {
@@ -128,7 +128,6 @@ func (l lanes) reduce(lane, cluster uint64) uint64 {
 			}
 		}
 	}
-	return l.values[lane]
 }
 
 func (l *lanes) scan() {
@@ -143,11 +142,11 @@ func (l *lanes) scan() {
 	}
 }
 
-// deliver gives items the results of an inclusive scan that began from start.
+// deliver gives items their lanes. An exclusive scan moves those up, after start.
 func (l *lanes) deliver(items []*item, start uint64) {
 	for _, it := range items {
 		switch lane := it.regs[ir.SubGroupLane]; {
-		case l.action == ir.InclusiveScan:
+		case l.action != ir.ExclusiveScan:
 			it.regs[l.d] = l.values[lane]
 		case lane == 0:
 			it.regs[l.d] = start
@@ -179,9 +178,8 @@ func (w *worker) perform(active []*item) {
 			it.regs[in.d] = l.values[it.regs[in.b]%w.subGroup]
 		}
 	case ir.Reduce:
-		for _, it := range active {
-			it.regs[in.d] = l.reduce(it.regs[ir.SubGroupLane], it.regs[in.b])
-		}
+		l.reduce(active[0].regs[in.b])
+		l.deliver(active, 0)
 	case ir.InclusiveScan, ir.ExclusiveScan:
 		l.scan()
 		l.deliver(active, ir.Identity(in.op, in.to))
@@ -218,9 +216,7 @@ func (w *worker) performTogether(waiting []*item) {
 		rest = rest[n:]
 	}
 	if in.action == ir.Reduce {
-		total := totals.reduce(0, w.subGroup)
-		for _, it := range waiting {
-			it.regs[in.d] = total
-		}
+		totals.reduce(w.subGroup)
+		totals.deliver(waiting, 0)
 	}
 }

@@ -73,18 +73,12 @@ func (w *widener) atomic(v ir.Value, row int) ir.Value {
 
 // atomicOnce combines the operands of all lanes, and makes one atomic operation of them.
 func (w *widener) atomicOnce(m ir.Mem, address, x ir.Value) ir.Value {
-	op, t := m.Atomic.Arithmetic(), w.Type(x)
-	ones := t.Kind().Ones()
-	neutral := w.Const(t, map[ir.Op]uint64{ir.OpAnd: ones, ir.OpMinU: ones, ir.OpMinS: ones >> 1, ir.OpMaxS: ^(ones >> 1)}[op])
-	shifted := func(x ir.Value, by int) ir.Value {
-		return w.pick(neutral, x, w.lanes, func(i int) int { return w.lanes + i - by })
-	}
-	running := w.Select(w.mask, x, neutral)
-	for by := 1; by < w.lanes; by *= 2 {
-		running = w.Binary(op, running, shifted(running, by))
-	}
+	op := m.Atomic.Arithmetic()
+	identity := w.identity(op, w.Type(x))
+	x = w.Select(w.mask, x, identity)
+	running := w.scan(op, x)
 	old := w.scalarAtomic(m, address, w.Extract(running, w.lanes-1))
-	return w.Binary(op, w.Splat(old, w.lanes), shifted(running, 1))
+	return w.Binary(op, w.Splat(old, w.lanes), w.exclude(op, running, x, identity))
 }
 
 // atomicInTurn is atomicOnce for floats, whose sums must round as if the lanes had come one by one.

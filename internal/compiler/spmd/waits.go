@@ -49,9 +49,11 @@ func (w *waiter) waits() bool {
 		}
 	}
 	switch {
+	case w.always(func(v ir.Value) bool { return w.Op(v) == ir.OpBarrier }):
+		return false // all the others get a turn
 	case w.reaches(exits, isComputed, w.triesLock):
 		return true
-	case slices.ContainsFunc(exits, w.counts), w.alwaysRetries():
+	case slices.ContainsFunc(exits, w.counts), w.always(w.retries):
 		return false
 	}
 	return w.reaches(append(tests, exits...), isComputed, func(v ir.Value) bool { return w.triesLock(v) || w.watches(v) })
@@ -97,11 +99,11 @@ func (w *waiter) retries(v ir.Value) bool {
 	})
 }
 
-// alwaysRetries reports whether no trip goes round without trying an update.
-func (w *waiter) alwaysRetries() bool {
+// always reports whether no trip goes round without a chosen instruction.
+func (w *waiter) always(chosen func(ir.Value) bool) bool {
 	latch := w.loopEnd(w.loop) - 1
 	for at := latch; ; at = w.anchor[at] {
-		if slices.ContainsFunc(w.Blocks[w.order[at]].Code, w.retries) {
+		if slices.ContainsFunc(w.Blocks[w.order[at]].Code, chosen) {
 			return true
 		} else if w.order[at] == w.loop.Header {
 			return false

@@ -103,6 +103,10 @@ func ballot(members []*member) uint32 {
 	return fold(members, 0, func(total uint32, m *member) uint32 { return total | 1<<m.lane() })
 }
 
+func sameKey(m *member) uint32 {
+	return ballot(slices.DeleteFunc(slices.Clone(m.subGroup()), func(other *member) bool { return other.x%5 != m.x%5 }))
+}
+
 func truth(b bool) uint32 {
 	if b {
 		return 1
@@ -135,6 +139,8 @@ var definitions = []struct {
 	{"x & 1 ? sub_group_non_uniform_reduce_add(x) : 0", func(m *member) uint32 { return m.x & 1 * sum(odd(m.subGroup())) }},
 	{"x & 1 ? sub_group_non_uniform_scan_exclusive_add(x) : 0", func(m *member) uint32 { return m.x & 1 * sum(odd(m.subGroup()[:m.lane()])) }},
 	{"sub_group_non_uniform_reduce_logical_xor(x & 1 ? 6 : 0)", func(m *member) uint32 { return sum(m.subGroup()) & 1 }},
+	{"({ uint y; for (;;) if (x % 5 == sub_group_broadcast_first(x % 5)) { y = sub_group_ballot(1).x; break; } y; })", sameKey},
+	{"peers(x % 5)", sameKey},
 	{"sub_group_clustered_reduce_add(x, 4)", func(m *member) uint32 {
 		first := m.lane() &^ 3
 		return m.from(first) + m.from(first+1) + m.from(first+2) + m.from(first+3)
@@ -176,7 +182,11 @@ func everyWay(bounds bool) []Options {
 func TestCollectivesMeetTheirDefinitions(t *testing.T) {
 	const perKernel = 16 // the words that each item has
 	for rows := range slices.Chunk(definitions, perKernel) {
-		source := groupPreamble + "#define IF_THERE(lane, y) (y) * ((lane) < get_sub_group_size())\nKERNEL(k) { uint x = in[I];\n"
+		source := groupPreamble + `
+			#define IF_THERE(lane, y) (y) * ((lane) < get_sub_group_size())
+			uint peers(uint key) { for (;;) if (key == sub_group_broadcast_first(key)) return sub_group_ballot(1).x; }
+			KERNEL(k) { uint x = in[I];
+		`
 		for i, row := range rows {
 			source += fmt.Sprintf("out[I * %d + %d] = %s;\n", perKernel, i, row.expression)
 		}

@@ -38,6 +38,11 @@ func (k *Kernel) Listing(form string, dims int, local [3]int) (string, error) {
 func (k *Kernel) describe(g compiler.Generated) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: gangs of up to %d x %d x %d work-items on %s\n", k.Name, g.Gang[0], g.Gang[1], g.Gang[2], k.program.options.Target)
+	if k.SubGroupSize == 1 {
+		fmt.Fprintf(&text, "%s: each work-item is a sub-group by itself, since a loop may wait for another\n", k.Name)
+	} else if g.Linear {
+		fmt.Fprintf(&text, "%s: sub-groups straddle the rows of a work-group, unless each has a multiple of %d work-items\n", k.Name, k.SubGroupSize)
+	}
 	notes := g.Notes
 	for _, pos := range g.Code.SpillLines {
 		notes = append(notes, spmd.Note{Pos: pos, Reason: spmd.Spills})

@@ -31,6 +31,7 @@ var launchShapes = []randkernel.Case{
 	{Global: []int{512}, Local: []int{256}},
 	{Global: []int{96, 24}, Local: []int{32, 8}},
 	{Global: []int{3, 42}, Local: []int{1, 21}},
+	{Global: []int{85, 13}, Local: []int{64, 4}},
 }
 
 // TestPatterns runs the forms that the vectoriser treats specially, in ranges that fill gangs and that do not.

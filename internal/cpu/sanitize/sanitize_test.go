@@ -153,3 +153,10 @@ func TestMisspeltSetting(t *testing.T) {
 		t.Errorf("Open gave %v", err)
 	}
 }
+
+func TestSubGroupsAreNotOrderedAmongThemselves(t *testing.T) {
+	r := open(t, io.Discard)
+	body := "scratch[L] = 1;\nsub_group_barrier(CLK_LOCAL_MEM_FENCE);\nif (L == 19) out[0] = scratch[16] + scratch[15];}"
+	r.finds(r.launch(t.Context(), head+body, cl.Global(20).Local(20), r.out, r.in, cl.Local[int32](20)),
+		"k.cl:3: data race in k: work-item (19) reads scratch at index 15, and work-item (15) writes it at k.cl:1, with no barrier between")
+}

@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
@@ -24,6 +26,7 @@ type function struct {
 	starts              []start    // of the statements that a stretch may begin with
 	oldestLabel         ir.BlockID // that the current statement has placed or completed
 	breakTo, continueTo ir.BlockID
+	header              ir.BlockID // of the innermost loop, or Entry
 	updates             []update   // in progress, innermost last
 	values              []ir.Value // the operand lists under construction, innermost last
 
@@ -75,6 +78,7 @@ func (m *module) lowerFunction(code *ir.Func, v version) {
 	f.vars.Finish()
 	f.RemoveUnreachable()
 	code.Blocks[limbo].Code = nil
+	m.converges = m.converges || slices.ContainsFunc(code.Insts, func(in ir.Inst) bool { return in.Op == ir.OpCollective })
 }
 
 // bind gives parameters their values. A launch's structs are shared, so they are copied if they may change.
@@ -114,7 +118,7 @@ func (f *function) newBlock() ir.BlockID {
 }
 
 func (f *function) leave(result ...ir.Value) {
-	if f.At != limbo {
+	if f.depart(); f.At != limbo {
 		f.Return(result...)
 		f.At = limbo
 	}

@@ -24,6 +24,9 @@ type module struct {
 	files     map[string]int
 	names     map[string]int
 	dataBytes [len(maxDataBytes)]int64
+
+	converges  bool // some function has a collective of a sub-group
+	departures map[*ir.Func][]departure
 }
 
 // version is a function to lower. A kernel that takes a struct receives it
@@ -34,7 +37,7 @@ type version struct {
 }
 
 func newModule(l *linker) *module {
-	return &module{Module: new(ir.Module), linker: l, funcs: map[version]int{},
+	return &module{Module: new(ir.Module), linker: l, funcs: map[version]int{}, departures: map[*ir.Func][]departure{},
 		globals: map[*ast.Symbol]int{}, files: map[string]int{}, names: map[string]int{}}
 }
 
@@ -66,6 +69,7 @@ func Module(units []*ast.Unit, log *source.Log) *ir.Module {
 	for i := 0; i < len(m.queue); i++ {
 		m.lowerFunction(m.Funcs[i], m.queue[i])
 	}
+	m.keepLoopsWhole()
 	return m.Module
 }
 

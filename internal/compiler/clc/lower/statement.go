@@ -35,8 +35,10 @@ func (f *function) statement(n *ast.Node) {
 		f.oldestLabel = min(f.oldestLabel, f.label(n.Bits))
 		f.join(f.label(n.Bits))
 	case ast.Goto:
+		f.depart()
 		f.goTo(n.Bits)
 	case ast.Break:
+		f.depart()
 		f.jump(f.breakTo)
 	case ast.Continue:
 		f.jump(f.continueTo)
@@ -141,7 +143,7 @@ func (f *function) returnStatement(x *ast.Node) {
 
 func (f *function) loop(n *ast.Node) {
 	testsAfter := n.Is(ast.Postfix)
-	breakTo, continueTo := f.breakTo, f.continueTo
+	breakTo, continueTo, outer := f.breakTo, f.continueTo, f.header
 	next, done, header := f.newBlock(), f.newBlock(), ir.NoBlock
 	// The "do ... while (0)" of macros needs no header.
 	if !testsAfter || n.X.Kind != ast.Const || n.X.Bits != 0 {
@@ -149,7 +151,7 @@ func (f *function) loop(n *ast.Node) {
 		f.jump(header)
 		f.warm[header] = f.warm[header] || n.Is(ast.Labelled)
 		f.open(header)
-		f.Blocks[header].Unroll = int16(n.Bits)
+		f.header, f.Blocks[header].Unroll = header, int16(n.Bits)
 	}
 	if !testsAfter && n.X != nil {
 		body := f.newBlock()
@@ -158,7 +160,7 @@ func (f *function) loop(n *ast.Node) {
 	}
 	f.breakTo, f.continueTo = done, next
 	f.statement(n.Y)
-	f.breakTo, f.continueTo = breakTo, continueTo
+	f.breakTo, f.continueTo, f.header = breakTo, continueTo, outer
 	f.join(next)
 	f.statement(n.Z)
 	if header != ir.NoBlock {

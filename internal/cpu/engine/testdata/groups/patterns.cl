@@ -22,14 +22,14 @@ KERNEL(items_leave_a_loop_at_different_times) {
 }
 
 KERNEL(loops_begin_together) {
-    volatile uint x = in[I], seen = 0;
+    global uint *state = out + 2 * I;
+    state[0] = in[I];
     do {
         do {
-            seen = seen * 31 + sub_group_ballot(1).x;
-            x >>= 1;
-        } while (x & 1);
-    } while (x > 0xfffffff);
-    out[I] = seen;
+            state[1] = state[1] * 31 + sub_group_ballot(1).x;
+            state[0] >>= 1;
+        } while (state[0] & 1);
+    } while (state[0] > 0xfffffff);
 }
 
 KERNEL(rows_of_different_lengths) {
@@ -37,16 +37,6 @@ KERNEL(rows_of_different_lengths) {
     for (uint i = 0; i < in[I] % 16; i++)
         total += sub_group_non_uniform_reduce_xor(in[16 * I + i]);
     out[I] = total;
-}
-
-KERNEL(equal_values_elect_one_item) {
-    uint key = in[I] % 5;
-    for (;;) {
-        if (key == sub_group_broadcast_first(key)) {
-            out[I] = sub_group_elect() + 2 * sub_group_ballot_bit_count(sub_group_ballot(1));
-            break;
-        }
-    }
 }
 
 static __attribute__((noinline)) uint odd_sum(uint x) {
@@ -111,6 +101,21 @@ KERNEL(updates_retry) {
             old = seen;
     barrier(CLK_LOCAL_MEM_FENCE);
     out[I] = total;
+}
+
+KERNEL(a_flag_ends_rounds_of_barriers) {
+    local volatile int again;
+    uint x = in[I];
+    do {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        again = 0;
+        x = sub_group_reduce_max(x) >> 9;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (x != 0)
+            again = 1;
+        out[I] += x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (again);
 }
 
 // Each sub-group waits for the one after it.
