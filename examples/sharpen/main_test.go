@@ -5,9 +5,11 @@ import (
 	"errors"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
@@ -42,5 +44,39 @@ func TestAnEdgeGetsSteeper(t *testing.T) {
 	}
 	if run(at("edge.png"), at("edge.gif"), 1) == nil {
 		t.Error("an unknown format was accepted")
+	}
+}
+
+func unchanged(t *testing.T, file []byte) image.Image {
+	in, out := filepath.Join(t.TempDir(), "in"), filepath.Join(t.TempDir(), "out.png")
+	if err := errors.Join(os.WriteFile(in, file, 0o666), run(in, out, 0)); err != nil {
+		t.Fatal(err)
+	}
+	return cl.Must(png.Decode(bytes.NewReader(cl.Must(os.ReadFile(out)))))
+}
+
+func TestSixteenBitsAreKept(t *testing.T) {
+	var file bytes.Buffer
+	if err := png.Encode(&file, &image.Gray16{Pix: []byte{0x12, 0x34}, Stride: 2, Rect: image.Rect(0, 0, 1, 1)}); err != nil {
+		t.Fatal(err)
+	}
+	if red, _, _, _ := unchanged(t, file.Bytes()).At(0, 0).RGBA(); red != 0x1234 {
+		t.Errorf("got %#x", red)
+	}
+}
+
+func TestAPhotographComesOutUpright(t *testing.T) {
+	stored := image.NewGray(image.Rect(0, 0, 3, 2))
+	stored.Pix[0] = 255
+	var file bytes.Buffer
+	if err := jpeg.Encode(&file, stored, &jpeg.Options{Quality: 100}); err != nil {
+		t.Fatal(err)
+	}
+	for i, corner := range []image.Point{{0, 0}, {2, 0}, {2, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 2}, {0, 2}} {
+		exif := append([]byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00"), byte(i+1), 0, 0, 0, 0, 0, 0)
+		picture := unchanged(t, slices.Insert(slices.Clone(file.Bytes()), 2, exif...))
+		if red, _, _, _ := picture.At(corner.X, corner.Y).RGBA(); red < 0xf000 || picture.Bounds().Dx() != 3-i/4 {
+			t.Errorf("orientation %d gives a picture of %v whose first pixel is not at %v", i+1, picture.Bounds(), corner)
+		}
 	}
 }
