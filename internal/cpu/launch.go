@@ -42,7 +42,7 @@ func (e *executable) Function(i int) core.Function { return e.functions[i]() }
 type function struct {
 	*executable
 	kernel *engine.Kernel
-	// nanosPerItem holds the bits of what the threads of the latest timed launch took together, or zero.
+	// nanosPerItem holds the bits of what the latest timed launch would take on one thread, or zero.
 	nanosPerItem atomic.Uint64
 	threads      atomic.Int32 // that the latest bounded launch to be shared was given
 }
@@ -63,9 +63,9 @@ const (
 	// A bounded launch is timed from this cost on, since counting instructions says little about memory.
 	minTimed = time.Microsecond
 	// From this cost on it repays sharing, at least with helpers that are awake.
-	minSpread = 8 * time.Microsecond
+	minSpread = 12 * time.Microsecond
 	// threadCost is about what each further thread adds to a launch, in traffic between caches.
-	threadCost = 700 * time.Nanosecond
+	threadCost = 400 * time.Nanosecond
 )
 
 func (f *function) Estimate(items uint64) (time.Duration, bool) {
@@ -105,6 +105,7 @@ type launch struct {
 	args    []byte // aligned as any argument needs
 	print   printBuffer
 	job     sched.Job
+	even    bool
 	busy    atomic.Int64          // nanoseconds, summed over threads
 	failure atomic.Pointer[error] // the first
 }
@@ -174,9 +175,9 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	if request.Bounded && request.Cost < minTimed {
 		return w.run(l, &l.Launch)
 	}
-	busy, err := f.machine.spread(w, threads, request.Cost, request.Bounded)
+	alone, err := f.machine.spread(w, threads, request.Cost, request.Bounded)
 	items := l.Global[0] * l.Global[1] * l.Global[2]
-	f.nanosPerItem.Store(math.Float64bits(float64(busy+1) / float64(items)))
+	f.nanosPerItem.Store(math.Float64bits(float64(alone+1) / float64(items)))
 	return err
 }
 

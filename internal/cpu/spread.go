@@ -20,14 +20,16 @@ type lane struct {
 	abi.Launch
 	_      [2 * cacheLine]byte    // after Launch.Next, which its thread writes
 	worker atomic.Pointer[worker] // that served this seat last
+	took   int64                  // the leader, if this is its own
 }
 
 // maxWholeLane is the time up to which a lane of even work is claimed whole. Taking over
 // the end of one that has begun would save less than it costs to move its data there and back.
 const maxWholeLane = 50 * time.Microsecond
 
-// spread runs w's prepared launch on up to so many threads, and returns the time that they spent on it.
-func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) (busy int64, err error) {
+// spread runs w's prepared launch on up to so many threads, and returns the time that it would take on one.
+// The work is even if every item takes about as long.
+func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) (alone int64, err error) {
 	l := &w.launch
 	if threads == 1 || l.Total <= l.Chunk {
 		start := sched.Now()
@@ -37,7 +39,7 @@ func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) 
 	claims := (l.Total-1)/l.Chunk + 1
 	threads = int(min(uint64(threads), claims))
 	count := min(threads, sched.MaxSeats)
-	l.machine, l.lanes = m, slices.Grow(l.lanes[:0], count)[:count]
+	l.machine, l.even, l.lanes = m, even, slices.Grow(l.lanes[:0], count)[:count]
 	start, each, extra := uint64(0), claims/uint64(count), claims%uint64(count)
 	for i := range l.lanes {
 		part := &l.lanes[i].Launch
@@ -54,6 +56,9 @@ func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) 
 	m.pool.Share(&l.job, l, threads-1, cost)
 	if failure := l.failure.Swap(nil); failure != nil {
 		err = *failure
+	}
+	if even { // the others' times include fetching the launch, so sharing would seem ever more worthwhile
+		return l.lanes[0].took * int64(count), err
 	}
 	return l.busy.Swap(0), err
 }
@@ -73,11 +78,16 @@ func (l *launch) Share(seat int) {
 		if err := w.run(l, part); err != nil {
 			l.fail(err)
 		}
+		if seat == 0 && i == 0 {
+			l.lanes[0].took = sched.Now() - start
+		}
 	}
 	if l.lanes[seat].worker.Load() != w {
 		l.lanes[seat].worker.Store(w)
 	}
-	l.busy.Add(sched.Now() - start)
+	if !l.even {
+		l.busy.Add(sched.Now() - start)
+	}
 }
 
 // fail keeps the first error, and lets no further block start.

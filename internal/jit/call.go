@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	_ "unsafe" // for go:linkname
+
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 // ErrCancelled is the error of a call on a cancelled Stack.
@@ -69,7 +71,7 @@ func (s *Stack) outcome() (uint64, error) {
 	case Stopped:
 		return 0, ErrCancelled
 	}
-	fault := &Fault{Offset: -1, Address: c.faultAddress, Overflow: address(s.memory)-1-c.faultAddress < guardSize}
+	fault := &Fault{Offset: -1, Address: c.faultAddress, Overflow: pages.Address(s.memory)-1-c.faultAddress < guardSize}
 	fault.Illegal = c.faultSignal == sigill
 	if offset := c.faultPC - c.start; offset < c.size {
 		fault.Offset = int(offset)

@@ -11,7 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 // ErrUnsupported is the error of Load and NewStack where Supported is false.
@@ -35,10 +36,10 @@ func Load(machineCode []byte) (*Code, error) {
 		return nil, errors.New("there is no machine code to load")
 	}
 	page := os.Getpagesize()
-	memory, err := reserve((len(machineCode) + page - 1) / page * page)
+	memory, err := pages.Reserve((len(machineCode) + page - 1) / page * page)
 	if err == nil {
 		if err = fill(memory, machineCode); err != nil {
-			release(memory)
+			pages.Release(memory)
 		}
 	}
 	if err != nil {
@@ -48,26 +49,24 @@ func Load(machineCode []byte) (*Code, error) {
 }
 
 func fill(memory, machineCode []byte) error {
-	if err := commit(memory); err != nil {
+	if err := pages.Commit(memory); err != nil {
 		return err
 	}
 	copy(memory, machineCode)
 	if err := makeExecutable(memory); err != nil {
 		return err
 	}
-	flushInstructions(address(memory), address(memory)+uintptr(len(machineCode)))
+	flushInstructions(pages.Address(memory), pages.Address(memory)+uintptr(len(machineCode)))
 	return nil
 }
 
 // Address is where the code starts.
-func (c *Code) Address() uintptr { return address(c.memory) }
+func (c *Code) Address() uintptr { return pages.Address(c.memory) }
 
 // Free releases the code, which must not be running. Freeing it again does nothing.
 func (c *Code) Free() {
 	if c.memory != nil {
-		release(c.memory)
+		pages.Release(c.memory)
 		c.memory = nil
 	}
 }
-
-func address(memory []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(memory))) }

@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 func TestArgumentsAndResult(t *testing.T) {
@@ -23,7 +25,7 @@ func TestArgumentsAndResult(t *testing.T) {
 func TestRunsOnItsOwnAlignedStack(t *testing.T) {
 	s := newStack(t)
 	sp, err := load(t, stackPointer).Call(s, 0, 0)
-	if want := uint64(address(s.memory) + StackSize); sp != want || sp%64 != 0 || err != nil {
+	if want := uint64(pages.Address(s.memory) + StackSize); sp != want || sp%64 != 0 || err != nil {
 		t.Errorf("the stack pointer is %#x, want %#x; error %v", sp, want, err)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 // Interruptible reports whether Cancel stops running code.
@@ -54,7 +56,7 @@ func (c *control) interrupt() bool {
 	defer windows.ResumeThread(thread)
 
 	room := make([]byte, unsafe.Sizeof(threadContext{})+15)
-	context := (*threadContext)(unsafe.Pointer(&room[-address(room)%16]))
+	context := (*threadContext)(unsafe.Pointer(&room[-pages.Address(room)%16]))
 	context.flags = contextControl
 	done, _, _ := getThreadContext.Call(uintptr(thread), uintptr(unsafe.Pointer(context)))
 	if done != 0 && context.pc-c.start < c.size && c.cancelled.Load() != 0 {

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
 // All stacks lie in one reserved arena, so that the stack pointer alone tells
@@ -93,18 +95,18 @@ func takeCell() ([]byte, error) {
 		return memory, nil
 	}
 	if arena.unused == nil {
-		all, err := reserve(arenaSize + cellSize)
+		all, err := pages.Reserve(arenaSize + cellSize)
 		if err != nil {
 			return nil, err
 		}
-		arena.unused = all[-address(all)%cellSize:][:arenaSize]
-		arenaStart = address(arena.unused)
+		arena.unused = all[-pages.Address(all)%cellSize:][:arenaSize]
+		arenaStart = pages.Address(arena.unused)
 	}
 	if len(arena.unused) == 0 {
 		return nil, ErrTooManyStacks
 	}
 	memory := arena.unused[guardSize:cellSize]
-	if err := commit(memory); err != nil {
+	if err := pages.Commit(memory); err != nil {
 		return nil, err
 	}
 	arena.unused = arena.unused[cellSize:]

@@ -31,13 +31,13 @@ func Allocate(size int) (Region, error) {
 	if size >= HugeSize {
 		align = HugeSize
 	}
-	reserved, err := reserve(size + align + 2*Guard)
+	reserved, err := Reserve(size + align + 2*Guard)
 	if err != nil {
 		return Region{}, fmt.Errorf("cannot reserve %d bytes: %w", size, err)
 	}
 	start := Guard + int(-(Address(reserved)+Guard)&uintptr(align-1))
 	r := Region{reserved[start : start+size : start+size], reserved}
-	if err := commit(r.Bytes); err != nil {
+	if err := Commit(r.Bytes); err != nil {
 		r.Free()
 		return Region{}, fmt.Errorf("cannot allocate %d bytes: %w", size, err)
 	}
@@ -47,7 +47,7 @@ func Allocate(size int) (Region, error) {
 // Free unmaps the region and leaves it empty.
 func (r *Region) Free() {
 	if r.reserved != nil {
-		release(r.reserved)
+		Release(r.reserved)
 	}
 	*r = Region{}
 }

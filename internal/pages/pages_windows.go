@@ -6,7 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func reserve(size int) ([]byte, error) {
+// Reserve returns inaccessible pages.
+func Reserve(size int) ([]byte, error) {
 	address, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE, windows.PAGE_NOACCESS)
 	if err != nil {
 		return nil, err
@@ -14,9 +15,11 @@ func reserve(size int) ([]byte, error) {
 	return unsafe.Slice((*byte)(unsafe.Add(nil, address)), size), nil
 }
 
-func commit(b []byte) error {
+// Commit makes reserved pages readable and writable.
+func Commit(b []byte) error {
 	_, err := windows.VirtualAlloc(Address(b), uintptr(len(b)), windows.MEM_COMMIT, windows.PAGE_READWRITE)
 	return err
 }
 
-func release(b []byte) { _ = windows.VirtualFree(Address(b), 0, windows.MEM_RELEASE) }
+// Release undoes one Reserve.
+func Release(b []byte) { _ = windows.VirtualFree(Address(b), 0, windows.MEM_RELEASE) }

@@ -67,7 +67,7 @@ func (q *Queue) Enter(flags Flags) bool {
 // lockInTurn lets another submitter run many tasks before it tries the lock. Taking
 // turns at each would move the queue between caches, which costs more than a short task.
 func (q *Queue) lockInTurn() {
-	const turn, maxTries = 4 * time.Microsecond, 8
+	const turn, maxTries = 12 * time.Microsecond, 8
 	rivals := min(q.rivals.Add(1), q.pool.spinners)
 	defer q.rivals.Add(-1)
 	for try := 0; try < maxTries && rivals > 0 && q.direct.Load(); try++ {
