@@ -16,6 +16,8 @@ const (
 	// typicalRow is the items in a row, and narrowCost how much dearer an item is in a narrow gang.
 	typicalRow = 512
 	narrowCost = 2
+	// overlapCycles is the longest chain that the processor can overlap with the next gang's.
+	overlapCycles = 100
 )
 
 // demand is an amount that grows with the gang, in values that rows share (0) and in the others (1).
@@ -264,7 +266,7 @@ func (m *model) cost(t tile) float64 {
 		if latency := b.latency; i < len(m.bodies)-1 {
 			cycles = max(cycles, b.recurrence, 0.6*latency) + 0.2*latency
 		} else {
-			cycles += 0.25 * latency
+			cycles += 0.25*latency + 0.75*max(latency-overlapCycles, 0)
 		}
 		if b.divergent || b.skips {
 			cycles *= 1 + 0.12*math.Log2(float64(t.lanes)) // more lanes agree less often

@@ -4,7 +4,8 @@ package legal
 // independent chains, and multiplies the number of live registers by the number of
 // parts. So each value is also given a strand, by where in the whole vector its
 // lanes lie, and a block that would run out of registers is reordered to finish
-// half, a quarter or an eighth of the strands at a time.
+// half, a quarter or an eighth of the strands at a time, if that seems faster: long
+// chains of floating-point operations gain more by overlapping than spills cost.
 
 import (
 	"slices"
@@ -21,7 +22,8 @@ const (
 // note is what ordering knows of a new value.
 type note struct {
 	uses   int32
-	left   int32 // the uses still to come in that round of measuring
+	left   int32   // the uses still to come in that round of measuring
+	ready  float32 // the cycle in which it is done, in that round
 	round  uint32
 	seenIn ir.BlockID // 1 + the last block that was described with it
 	early  uint8      // how many strands before the last it belongs
@@ -91,6 +93,7 @@ func (l *legaliser) countUses() {
 type item struct {
 	v       ir.Value
 	vectors [3]ir.Value // its operands that are in vector registers, then None
+	latency float32
 	early   uint8
 	fixed   bool // nothing may move past it
 	defines bool // a vector
@@ -100,24 +103,25 @@ type item struct {
 type scheduler struct {
 	items, trial []item
 	work         []ir.Value
-	round        uint32 // counts the calls of excess
+	round        uint32 // counts the calls of cycles
 }
 
 func (l *legaliser) reorder(b ir.BlockID, registers int) {
 	code := l.Blocks[b].Code[len(l.Phis(b)):]
 	inherited := l.describe(b, code)
-	least := l.excess(l.items, inherited-registers)
-	if least == 0 {
+	least, crowded := l.cycles(l.items, inherited, registers)
+	if !crowded {
 		return
 	}
 	present := l.advanceOperands()
-	for together := strands / 2; together > 0 && least > 0; together /= 2 {
+	for together := strands / 2; together > 0 && crowded; together /= 2 {
 		if present&together == 0 {
 			continue
 		}
 		l.sortByStrand(together)
-		if excess := l.excess(l.trial, inherited-registers); excess < least {
-			least = excess
+		var cycles float32
+		if cycles, crowded = l.cycles(l.trial, inherited, registers); cycles < least {
+			least = cycles
 			for i := range code {
 				code[i] = l.trial[i].v
 			}
@@ -135,7 +139,7 @@ func (l *legaliser) describe(b ir.BlockID, code []ir.Value) (inherited int) {
 	l.items = slices.Grow(l.items[:0], len(code))[:len(code)]
 	for i, v := range code {
 		it, n := &l.items[i], 0
-		*it = item{v: v, fixed: hasEffect(&l.Insts[v]) && l.notes[v].slot == 0, defines: l.needsVectorRegister(v)}
+		*it = item{v: v, fixed: hasEffect(&l.Insts[v]) && l.notes[v].slot == 0, defines: l.needsVectorRegister(v), latency: latencyOf(&l.Insts[v])}
 		l.notes[v].seenIn = b + 1
 		for _, a := range l.Args(v) {
 			if !l.needsVectorRegister(a) {
@@ -196,27 +200,59 @@ func (s *scheduler) sortByStrand(together int) {
 	}
 }
 
-// excess sums, over the instructions, how many registers are lacking. That many are lacking at first.
-func (l *legaliser) excess(order []item, lacking int) (sum int) {
+// The processor that cycles imagines. It only has to rank orders.
+const (
+	window     = 48   // the instructions that can wait for their operands
+	issueTime  = 0.33 // cycles for each
+	spillTime  = 0.6  // more for one whose values are not in registers
+	slowCycles = 4    // the latency of floating-point arithmetic and products
+)
+
+func latencyOf(in *ir.Inst) float32 {
+	switch op := in.Op; {
+	case op == ir.OpBitcast:
+		return 0
+	case op == ir.OpFDiv || op == ir.OpSqrt:
+		return 3 * slowCycles
+	case op >= ir.OpFAdd && op <= ir.OpFMA, op >= ir.OpMul && op <= ir.OpMulLowU, op >= ir.OpFExt && op <= ir.OpFToHalf:
+		return slowCycles
+	}
+	return 1
+}
+
+// cycles estimates how long an order takes, and whether it lacks registers anywhere.
+func (l *legaliser) cycles(order []item, inherited, registers int) (cycles float32, crowded bool) {
 	l.round++
+	var started [window]float32
+	var now float32
+	live := inherited
 	for i := range order {
 		it := &order[i]
+		now = max(now+issueTime, started[i%window])
+		start := now
 		for _, a := range it.vectors {
 			if a == ir.None {
 				break
 			}
 			n := &l.notes[a]
 			if n.round != l.round {
-				n.round, n.left = l.round, n.uses
+				n.round, n.left, n.ready = l.round, n.uses, 0
 			}
 			if n.left--; n.left == 0 {
-				lacking--
+				live--
 			}
+			start = max(start, n.ready)
 		}
+		started[i%window] = start
 		if it.defines {
-			lacking++
+			n := &l.notes[it.v]
+			n.round, n.left, n.ready = l.round, n.uses, start+it.latency
+			cycles = max(cycles, n.ready)
+			live++
 		}
-		sum += max(lacking, 0)
+		if live > registers {
+			now, crowded = now+spillTime*float32(live-registers)/float32(live), true
+		}
 	}
-	return sum
+	return max(cycles, now), crowded
 }
