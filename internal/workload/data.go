@@ -3,6 +3,8 @@ package workload
 import (
 	"math"
 	"unsafe"
+
+	"github.com/trefoil-cl/trefoil/cl"
 )
 
 // Type is one of OpenCL C's scalar types.
@@ -20,24 +22,22 @@ const (
 	Ulong
 	Float
 	Double
+	Half
 )
 
-var typeNames = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double"}
+var typeNames = []string{"char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "float", "double", "half"}
 
 func (t Type) String() string { return typeNames[t] }
 
 // Size is that of one element, in bytes.
-func (t Type) Size() int { return [...]int{1, 1, 2, 2, 4, 4, 8, 8, 4, 8}[t] }
+func (t Type) Size() int { return [...]int{1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2}[t] }
 
 func (t Type) isFloat() bool { return t >= Float }
 
 func (t Type) holds(v float64) bool {
-	if t.isFloat() {
-		return t == Double || math.Abs(v) <= math.MaxFloat32
-	}
 	d := newData(t, 1)
 	d.set(0, v)
-	return d.at(0) == v
+	return d.at(0) == v || t.isFloat() && !math.IsInf(d.at(0), 0)
 }
 
 // Data is the contents of an argument.
@@ -61,7 +61,7 @@ func newData(t Type, count int) Data {
 	return [...]func(int) Data{
 		makeNumbers[int8], makeNumbers[uint8], makeNumbers[int16], makeNumbers[uint16],
 		makeNumbers[int32], makeNumbers[uint32], makeNumbers[int64], makeNumbers[uint64],
-		makeNumbers[float32], makeNumbers[float64],
+		makeNumbers[float32], makeNumbers[float64], makeHalves,
 	}[t](count)
 }
 
@@ -87,6 +87,14 @@ func (n Numbers[T]) set(i int, v float64) {
 		n[i] = T(int64(math.Floor(v)))
 	}
 }
+
+type halves struct{ Numbers[uint16] }
+
+func makeHalves(count int) Data { return halves{make(Numbers[uint16], count)} }
+
+func (h halves) at(i int) float64     { return float64(cl.Half(h.Numbers[i]).Float32()) }
+func (h halves) element(i int) any    { return cl.Half(h.Numbers[i]) }
+func (h halves) set(i int, v float64) { h.Numbers[i] = uint16(cl.HalfOf(v)) }
 
 // Initial returns what argument i holds before a run. The random numbers are
 // those of bench/yardstick, so that both report the same sums.

@@ -71,6 +71,7 @@ func TestParseErrors(t *testing.T) {
 		"@arg a in float 12 image=2":     "not whole rows",
 		"@arg a in float 12 image=0":     "not a whole number",
 		"@arg a scalar uchar 256":        "256 is not a value of type uchar",
+		"@arg a scalar half 70000":       "70000 is not a value of type half",
 		"@arg a scalar int 2.5":          "2.5 is not a value of type int",
 		"@arg a scalar int 1 fill=2":     "fill does not apply to a scalar",
 	} {
@@ -91,10 +92,11 @@ func TestFills(t *testing.T) {
 		{Type: Ulong, Count: 1, Fill: []Range{{1, 9e18}}},
 		{Type: Uchar, Count: 3, Step: 200},
 		{Type: Short, Count: 2},
+		{Type: Half, Count: 2, Step: 0.1},
 	}}
 	for i, want := range []Data{
 		Numbers[float32]{-0.212700531, 7, 0.518032432}, Numbers[int32]{-9, 5, 23}, Numbers[uint64]{528617095032413376},
-		Numbers[uint8]{0, 200, 144}, Numbers[int16]{0, 0},
+		Numbers[uint8]{0, 200, 144}, Numbers[int16]{0, 0}, halves{Numbers[uint16]{0, 0x2e66}},
 	} {
 		if got := w.Initial(i); !reflect.DeepEqual(got, want) {
 			t.Errorf("argument %d: got %v, want %v", i, got, want)

@@ -46,6 +46,10 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 		if inner == OpFExt {
 			return f.Convert(op, k, source)
 		}
+	case OpHalfToF:
+		if inner == OpFToHalf && f.isHalf(source, 3) {
+			return source
+		}
 	case OpFToHalf:
 		if inner == OpHalfToF {
 			return source

@@ -106,3 +106,22 @@ func (f folder) sumToOdd(x, y Value) Value {
 	odd := f.Bitcast(t, f.BinaryInt(OpOr, f.Binary(OpAdd, bits, overshot), 1))
 	return f.Select(f.Binary(OpFLt, f.Const(t, 0), f.Unary(OpFAbs, lost)), odd, sum)
 }
+
+// isHalf reports whether the F32 v is sure to be a number that a half holds.
+func (f folder) isHalf(v Value, depth int) bool {
+	operand := func(i int) bool { return depth > 0 && f.isHalf(f.arg(v, i), depth-1) }
+	switch f.Op(v) {
+	case OpHalfToF:
+		return true
+	case OpConst:
+		c, _ := f.ConstBits(v)
+		return halfToFloat(floatToHalf(c)) == c
+	case OpFMin, OpFMax:
+		return operand(0) && operand(1)
+	case OpSelect:
+		return operand(1) && operand(2)
+	case OpFloor, OpCeil, OpFTruncate, OpRint:
+		return operand(0)
+	}
+	return false
+}

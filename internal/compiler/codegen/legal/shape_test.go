@@ -24,30 +24,36 @@ func TestFiles(t *testing.T) {
 	})
 }
 
-// fan loads n wide vectors, and adds them up last first.
-func fan(n int) *ir.Func {
+// fan loads n wide vectors, and combines them last first, in so many steps each.
+func fan(op ir.Op, k ir.Kind, n, steps int) *ir.Func {
 	f := ir.NewFunc("fan", ir.TVoid, ir.TPtr)
 	b := ir.Builder{Func: f, At: f.NewBlock()}
 	var terms []ir.Value
 	for i := range int64(n) {
-		terms = append(terms, b.Load(ir.F32.Vector(32), b.Offset(f.Params[0], 128*i), ir.Mem{}))
+		terms = append(terms, b.Load(k.Vector(32), b.Offset(f.Params[0], 128*i), ir.Mem{}))
 	}
 	sum := terms[n-1]
 	for i := n - 2; i >= 0; i-- {
-		sum = b.Binary(ir.OpFAdd, sum, terms[i])
+		for range steps {
+			sum = b.Binary(op, sum, terms[i])
+		}
 	}
 	b.Store(f.Params[0], sum, ir.Mem{})
 	b.Return()
 	return f
 }
 
-func TestAsManyStrandsInterleaveAsFit(t *testing.T) {
-	for _, c := range []struct{ terms, strands int }{{3, 4}, {6, 2}, {10, 1}} {
-		f := fan(c.terms)
+func TestStrandsInterleaveIfTheyFitOrWait(t *testing.T) {
+	for _, c := range []struct {
+		op                    ir.Op
+		kind                  ir.Kind
+		terms, steps, strands int
+	}{{ir.OpAdd, ir.I32, 3, 1, 4}, {ir.OpAdd, ir.I32, 6, 1, 2}, {ir.OpAdd, ir.I32, 10, 1, 1}, {ir.OpFMul, ir.F32, 6, 8, 4}} {
+		f := fan(c.op, c.kind, c.terms, c.steps)
 		legal.Run(f, target.AVX2, everything)
 		loads := 0
 		for _, v := range f.Blocks[ir.Entry].Code {
-			if f.Op(v) == ir.OpFAdd {
+			if f.Op(v) == c.op {
 				break
 			} else if f.Op(v) == ir.OpLoad {
 				loads++
@@ -80,5 +86,5 @@ func BenchmarkRun(b *testing.B) {
 		}
 	}
 	b.Run("random", measure(random...))
-	b.Run("crowded", measure(fan(200)))
+	b.Run("crowded", measure(fan(ir.OpFAdd, ir.F32, 200, 1)))
 }
