@@ -29,18 +29,20 @@ $T __step_rtz($T bits, bool above, bool below) { return (bits < 0 ? below : abov
 $T __step_rtp($T bits, bool above, bool below) { return below ? bits + (bits < 0 ? -1 : 1) : bits; }
 $T __step_rtn($T bits, bool above, bool below) { return above ? bits + (bits < 0 ? 1 : -1) : bits; }
 
-@ T=reals N=any R=,_rte D=numbers
+@ T=floats N=any R=,_rte D=numbers
 $T$N convert_$T$N$R($D$N x) { return __convert($T$N, x); }
-@ N=any R=directions D=char,uchar,half
+@ yields N=any R=,_rte D=numbers
+half$N convert_half$N$R($D$N x) { return __convert(half$N, x); }
+@ yields N=any R=directions D=char,uchar,half
 half$N convert_half$N$R($D$N x) { return __convert(half$N, x); }
 @ N=any R=directions D=char,uchar,short,ushort,half,float
 float$N convert_float$N$R($D$N x) { return __convert(float$N, x); }
 @ N=any R=directions D=char,uchar,short,ushort,int,uint,reals
 double$N convert_double$N$R($D$N x) { return __convert(double$N, x); }
 // An integer that a float would round is beyond every half.
-@ N=any R=directions D=short,ushort,int,uint,long,ulong
+@ yields N=any R=directions D=short,ushort,int,uint,long,ulong
 half$N convert_half$N$R($D$N x) { return __directed_half$R(__convert(float$N, x)); }
-@ N=any R=directions D=floats
+@ yields N=any R=directions D=floats
 half$N convert_half$N$R($D$N x) { return __directed_half$R(x); }
 @ N=any R=directions D=int,uint,long,ulong,double
 float$N convert_float$N$R($D$N x) { return __directed_float$R(x); }

@@ -75,7 +75,6 @@ uint4 __readui(const __constant uchar *image, uint s, int3 at) { return __from_s
 
 @ G=images Q=__read_only,__read_write
 float4 read_imagef($Q $G image, int$C c) { return __readf(${image}, 0u, __place(image, c)); }
-half4 read_imageh($Q $G image, int$C c) { return __convert(half4, read_imagef(image, c)); }
 int4 read_imagei($Q $G image, int$C c) { return __readi(${image}, 0u, __place(image, c)); }
 uint4 read_imageui($Q $G image, int$C c) { return __readui(${image}, 0u, __place(image, c)); }
 
@@ -89,15 +88,19 @@ float4 read_imagef(__read_only $G image, sampler_t s, float$C c) {
 	if (__sampler(s) & ${CLK_FILTER_LINEAR}) return __colour(${image}, __filter(image, __sampler(s), c));
 	return read_imagef(image, s, __nearest(image, __sampler(s), c));
 }
-@ G=image1d_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t T=int,float
-half4 read_imageh(__read_only $G image, sampler_t s, $T$C c) { return __convert(half4, read_imagef(image, s, c)); }
 
 =write __store_texel(${image}, __place(image, c), __to_texel(__to_stored_order(colour, __order(${image})), __type(${image})))
 @ G=images Q=__write_only,__read_write
 void write_imagef($Q $G image, int$C c, float4 colour) { ${write}; }
-void write_imageh($Q $G image, int$C c, half4 colour) { write_imagef(image, c, __convert(float4, colour)); }
 void write_imagei($Q $G image, int$C c, int4 colour) { ${write}; }
 void write_imageui($Q $G image, int$C c, uint4 colour) { ${write}; }
+
+@ yields G=images Q=__read_only,__read_write
+half4 read_imageh($Q $G image, int$C c) { return __convert(half4, read_imagef(image, c)); }
+@ yields G=image1d_t,image1d_array_t,image2d_t,image2d_array_t,image3d_t T=int,float
+half4 read_imageh(__read_only $G image, sampler_t s, $T$C c) { return __convert(half4, read_imagef(image, s, c)); }
+@ yields G=images Q=__write_only,__read_write
+void write_imageh($Q $G image, int$C c, half4 colour) { write_imagef(image, c, __convert(float4, colour)); }
 
 @ G=images Q=__read_only,__write_only,__read_write
 int get_image_width($Q $G image) { return __width(${image}); }

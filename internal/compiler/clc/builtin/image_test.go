@@ -37,6 +37,8 @@ func TestPixelFormats(t *testing.T) {
 		{"RG", "SIGNED_INT32", "i", "INT_MIN, 2, 3, 4", "0000008002000000", "INT_MIN, 2, 0, 1"},
 		{"RGBA", "UNSIGNED_INT32", "ui", "1, 2, 3, ~0u", "010000000200000003000000ffffffff", "1, 2, 3, ~0u"},
 		{"RGBA", "HALF_FLOAT", "f", "1, -2, 0.5f, 0", "003c00c000380000", "1, -2, 0.5f, 0"},
+		{"RGBA", "HALF_FLOAT", "h", "0.1h, -2, 0x1p-24h, HALF_MAX", "662e00c00100ff7b", "0.1h, -2, 0x1p-24h, HALF_MAX"},
+		{"BGRA", "UNORM_INT8", "h", "1, 0.2h, -1, 0.4h", "0033ff66", "1, 0.2h, 0, 0.4h"},
 		{"INTENSITY", "FLOAT", "f", "2, 3, 4, 5", "00000040", "2, 2, 2, 2"},
 		{"LUMINANCE", "HALF_FLOAT", "f", "2, 3, 4, 5", "0040", "2, 2, 2, 1"},
 		{"RGB", "UNORM_SHORT_565", "f", "1, 1 / 63.0f, 0, 0", "20f8", "1, 1 / 63.0f, 0, 1"},
@@ -48,7 +50,7 @@ func TestPixelFormats(t *testing.T) {
 		stored, _ := hex.DecodeString(c.stored)
 		other := bytes.Repeat([]byte{0x55}, len(stored))
 		im := image{abi.Image{RowPitch: uint64(3 * len(stored)), Width: 3, Height: 1, Depth: 1, Order: code(c.order), ChannelType: code(c.channel)}, bytes.Repeat(other, 3)}
-		vector := map[string]string{"f": "float4", "i": "int4", "ui": "uint4"}[c.kind]
+		vector := map[string]string{"f": "float4", "h": "half4", "i": "int4", "ui": "uint4"}[c.kind]
 		build(t, `kernel void k(write_only image1d_t image) {
 			for (int x = -1; x < 4; x += 2) write_image%s(image, x, (%s)(%s));
 		}`, c.kind, vector, c.written).run(1, im)

@@ -133,7 +133,8 @@ func (p *preprocessor) define(l *lexer) {
 		return
 	}
 	m := p.readMacro(l, t.Pos)
-	if old := p.macros[t.Name]; old != nil && m != nil && !old.equals(m) {
+	// A predefined constant, which has no position, may be one that the program has always defined itself.
+	if old := p.macros[t.Name]; old != nil && m != nil && !old.equals(m) && (old.pos != 0 || old.computed != notComputed) {
 		p.Warnf(t.Pos, "'%s' macro redefined", p.Spell(t))
 		p.Notef(old.pos, "previous definition is here")
 	}
