@@ -1,6 +1,9 @@
 package trace
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A codec appends fields to its bytes, or takes them from there, so that each record lists its fields once.
 type codec struct {
@@ -19,11 +22,11 @@ func number[T integer](c *codec, p *T) {
 // pass reads zero for a field that an older writer did not know.
 func (c *codec) pass(v uint64) uint64 {
 	if !c.reading {
-		rest := v
-		for ; rest >= 0x80; rest >>= 7 { // appending in place spares the collector's write barrier
-			c.bytes = append(c.bytes, byte(rest)|0x80)
+		n := len(c.bytes)
+		if cap(c.bytes)-n < binary.MaxVarintLen64 {
+			c.bytes = slices.Grow(c.bytes, binary.MaxVarintLen64)
 		}
-		c.bytes = append(c.bytes, byte(rest))
+		c.bytes = c.bytes[:n+binary.PutUvarint(c.bytes[n:n+binary.MaxVarintLen64], v)] // unlike appending, it stores only a length
 		return v
 	}
 	v, size := binary.Uvarint(c.bytes)
