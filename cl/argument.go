@@ -110,30 +110,40 @@ func bindValue(t reflect.Type, l *abi.Layout) (binding, error) {
 	return binding{t, passBytes, l.Size}, matchValue(t, l)
 }
 
-func (k *Kernel) bindingFor(i int, t reflect.Type) (binding, error) {
-	for _, b := range k.accepted[i] {
-		if b.goType == t {
-			return b, nil
+// bindingFor returns what an earlier launch found, if there has been one with that type.
+func (k *Kernel) bindingFor(i int, t reflect.Type) *binding {
+	for j := range k.accepted[i] {
+		if b := &k.accepted[i][j]; b.goType == t {
+			return b
 		}
 	}
+	return nil
+}
+
+func (k *Kernel) accept(i int, t reflect.Type) (*binding, error) {
 	b, err := bind(t, &k.signature.Args[i])
 	if err == nil {
 		k.accepted[i] = append(k.accepted[i], b)
 	}
-	return b, err
+	return &b, err
 }
 
 // setArguments gives the driver a launch's arguments. The caller holds k.mu.
-func (k *Kernel) setArguments(c *call, kernel driver.Kernel, args []any) error {
-	args, err := k.setReachable(c, kernel, args)
-	if err != nil {
-		return err
-	}
-	if len(args) != len(k.signature.Args) {
-		return driver.Errorf(driver.INVALID_KERNEL_ARGS, "got %d arguments for the %d parameters of %v", len(args), len(k.signature.Args), k)
+func (k *Kernel) setArguments(c *call, kernel driver.Kernel, args []any) (err error) {
+	if k.reaches || len(args) != len(k.accepted) {
+		if args, err = k.setReachable(c, kernel, args); err != nil {
+			return err
+		}
+		if len(args) != len(k.accepted) {
+			return driver.Errorf(driver.INVALID_KERNEL_ARGS, "got %d arguments for the %d parameters of %v", len(args), len(k.accepted), k)
+		}
 	}
 	for i := range args {
-		b, err := k.bindingFor(i, reflect.TypeOf(args[i]))
+		t := reflect.TypeOf(args[i])
+		b := k.bindingFor(i, t)
+		if b == nil {
+			b, err = k.accept(i, t)
+		}
 		if err == nil {
 			err = k.setArgument(c, kernel, i, b, dataWord(&args[i]))
 		}
@@ -148,7 +158,7 @@ func (k *Kernel) setArguments(c *call, kernel driver.Kernel, args []any) error {
 // other value in it. Reading arguments this way leaves them on the caller's stack.
 func dataWord(v *any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsafe.Pointer(v))[1] }
 
-func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b binding, data unsafe.Pointer) error {
+func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b *binding, data unsafe.Pointer) error {
 	switch b.pass {
 	case passNull:
 		return kernel.SetMem(i, nil)
@@ -178,7 +188,7 @@ func (k *Kernel) setArgument(c *call, kernel driver.Kernel, i int, b binding, da
 		}
 		return kernel.SetSampler(i, sampler)
 	}
-	value, err := c.valueBytes(b, k.signature.Args[i].Layout, data)
+	value, err := c.valueBytes(*b, k.signature.Args[i].Layout, data)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package cl
 import (
 	"context"
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/attach"
@@ -38,12 +39,20 @@ func (q *Queue) begin(op string) *call {
 		return c
 	}
 	c.held = append(c.held, q.queue)
-	c.queue, c.into = q.queue.object.(driver.Queue), q.into
+	c.queue = q.queue.object.(driver.Queue)
+	if c.order.Event = !q.noEvents; q.records || q.inFirst > 0 || q.into != nil || q.cancel != nil {
+		c.applyView(q)
+	}
+	return c
+}
+
+// applyView is apart because a GPU's driver empties the instruction cache at each call, so that the usual path pays for its length.
+func (c *call) applyView(q *Queue) {
 	if q.records {
 		c.order.Event, c.err = false, q.checkRecordable()
-		return c
+		return
 	}
-	c.order.Event = !q.noEvents || q.into != nil
+	c.into, c.order.Event = q.into, c.order.Event || q.into != nil
 	if q.cancel != nil && q.cancel.Done() != nil {
 		c.order.Cancel = q.cancel
 	}
@@ -59,7 +68,6 @@ func (q *Queue) begin(op string) *call {
 	if q.into != nil && q.into.closed.Load() {
 		c.fail(listClass.closed())
 	}
-	return c
 }
 
 func (c *call) fail(err error) {
@@ -138,19 +146,21 @@ func (c *call) end(event driver.Event, err error) (Event, error) {
 	if event != nil && c.into != nil {
 		c.into.collect(event)
 	}
-	if err != nil && c.subject != "" {
-		c.op += " " + c.subject
+	if err != nil {
+		err = failure(strings.TrimSpace(c.op+" "+c.subject), err)
 	}
-	err = failure(c.op, err)
 	c.recycle()
 	return Event{event}, err
 }
 
 func (c *call) recycle() {
-	for _, h := range c.held {
+	for i, h := range c.held {
 		h.release()
+		c.held[i] = nil
 	}
-	c.order.Wait, c.held, c.mems = emptied(c.order.Wait), emptied(c.held), emptied(c.mems)
+	if c.held = c.held[:0]; len(c.order.Wait)+len(c.mems) > 0 {
+		c.order.Wait, c.mems = emptied(c.order.Wait), emptied(c.mems)
+	}
 	c.subject, c.err, c.queue, c.into, c.order.Cancel, c.order.Awaited = "", nil, nil, nil, nil, false
 	calls.Put(c)
 }

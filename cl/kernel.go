@@ -17,6 +17,9 @@ type Kernel struct {
 	mu       sync.Mutex  // held from setting the driver's arguments until it has captured them
 	accepted [][]binding // for each parameter, the Go types that have passed its check
 	reaches  bool        // the driver has buffers from Reach
+	// The last range that was accepted, as given and as the driver takes it.
+	given Range
+	items driver.Range
 }
 
 // Kernel returns one of the program's kernels.

@@ -39,11 +39,15 @@ func (r Range) Offset(first ...int) Range {
 	return r
 }
 
-func (c *call) workItems(items *driver.Range, r *Range) {
-	items.Dims, items.HasLocal = r.global.count, r.local.count > 0
+// setRange keeps the last range unless r is sound. The caller holds k.mu.
+func (k *Kernel) setRange(c *call, r *Range) {
+	items := driver.Range{Dims: r.global.count, HasLocal: r.local.count > 0}
 	c.convertSizes(&items.Global, &r.global, items.Dims, "global size", driver.INVALID_GLOBAL_WORK_SIZE)
 	c.convertSizes(&items.Local, &r.local, items.Dims, "local size", driver.INVALID_WORK_GROUP_SIZE)
 	c.convertSizes(&items.Offset, &r.offset, items.Dims, "offset", driver.INVALID_GLOBAL_OFFSET)
+	if c.err == nil {
+		k.given, k.items = *r, items
+	}
 }
 
 func (c *call) convertSizes(dst *[3]uint64, s *sizes, dims int, what string, code driver.Code) {
@@ -107,24 +111,28 @@ func (c *call) launch(k *Kernel, r *Range, args []any) (Event, error) {
 		return c.refuse()
 	}
 	c.subject = k.Name()
-	var items driver.Range
-	if r != nil {
-		c.workItems(&items, r)
-	}
-	if c.err != nil {
-		return c.refuse()
-	}
+	return c.end(k.enqueue(c, r, args))
+}
+
+// enqueue takes no range for a task.
+func (k *Kernel) enqueue(c *call, r *Range, args []any) (driver.Event, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.kernel.isClosed() { // and otherwise it stays open, since Close takes the lock
-		return c.end(nil, kernelClass.closed())
+		c.fail(kernelClass.closed())
+	}
+	if r != nil && *r != k.given {
+		k.setRange(c, r)
+	}
+	if c.err != nil {
+		return nil, c.err
 	}
 	kernel := k.kernel.object.(driver.Kernel)
 	if err := k.setArguments(c, kernel, args); err != nil {
-		return c.end(nil, err)
+		return nil, err
 	}
 	if r == nil {
-		return c.end(c.queue.Task(kernel, c.order))
+		return c.queue.Task(kernel, c.order)
 	}
-	return c.end(c.queue.Launch(kernel, items, c.order))
+	return c.queue.Launch(kernel, k.items, c.order)
 }

@@ -48,7 +48,7 @@ func NewFFT[T Complex](dev *cl.Device, lengths ...int) (*FFT[T], error) {
 		return nil, fmt.Errorf("array: NewFFT: %w: the lengths %v do not make from 1 to %d elements", cl.ErrInvalid, lengths, longestFFT)
 	}
 	f := &FFT[T]{plan: newPlan(dev), size: 1}
-	f.groupSize = 64 // so that a group's butterflies fit in local memory
+	f.groupSize = 64      // so that a group's butterflies fit in local memory
 	var spectra []axis[T] // each transforms its spectrum, once the kernels are built
 	for _, n := range lengths {
 		a, err := f.newAxis(n, f.size)

@@ -61,13 +61,15 @@ func (q *queue) check(o *driver.Order) (admitted bool, err error) {
 }
 
 // enqueue takes a command that has been judged, and keeps nothing that it points to.
-func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
+func (q *queue) enqueue(c *command, o *driver.Order) (_ driver.Event, err error) {
 	if q.recording != nil {
 		return nil, q.recording.add(c, o)
 	}
-	admitted, err := q.check(o)
-	if err != nil {
-		return nil, err
+	admitted := true
+	if len(o.Wait) > 0 || o.Cancel != nil || q.context.aborted.Load() {
+		if admitted, err = q.check(o); err != nil {
+			return nil, err
+		}
 	}
 	c.properties = q.Properties()
 	if !admitted || !q.admissions.Enter(c.flags) {
@@ -78,16 +80,23 @@ func (q *queue) enqueue(c *command, o *driver.Order) (driver.Event, error) {
 	if o.Event && !drains || o.Block || c.borrows() || c.plan != nil {
 		e = q.newEvent(c, o)
 	}
-	crowded, err := q.issue(c, o.Wait, e)
-	q.admissions.Leave(nil, nil)
-	if crowded {
-		q.reap()
+	var crowded bool
+	if len(o.Wait) == 0 {
+		crowded, err = q.issueAfter(nil, c, e)
+	} else {
+		crowded, err = q.issue(c, o.Wait, e)
 	}
-	q.yield()
-	if err == nil && e == nil && drains {
+	q.admissions.Leave(nil, nil)
+	if crowded || q.overdue.Load() {
+		q.pause(crowded)
+	}
+	switch {
+	case e != nil:
+		return deliver(e, o, err)
+	case drains && err == nil:
 		return &awaited{event{queue: q, kind: c.kind}}, nil
 	}
-	return deliver(e, o, err)
+	return nil, err
 }
 
 func (q *queue) newEvent(c *command, o *driver.Order) *event {

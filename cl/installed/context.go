@@ -24,7 +24,6 @@ type clContext struct {
 	// token is a buffer to migrate in place of a marker on PoCL, whose markers wait for the whole queue.
 	token   uintptr
 	staging staging
-	anchor  anchor
 	// moving is held for reading while a hosted command touches memory.
 	moving sync.RWMutex
 
@@ -66,9 +65,6 @@ func (c *clContext) Release() {
 		return
 	}
 	c.staging.free(c)
-	if c.anchor.address != 0 {
-		c.freeShared(c.anchor.address)
-	}
 	if c.passed != 0 {
 		c.do(clReleaseEvent, c.passed)
 	}

@@ -58,11 +58,13 @@ func (q *queue) inBurst() bool {
 	return q.putOff > 0
 }
 
-// yield lets the scheduler run now and then. After 10 ms without that, Go takes the processor
-// from a goroutine whenever it finds it in C, and getting it back costs a system call each time.
-func (q *queue) yield() {
-	if q.overdue.Load() {
-		q.overdue.Store(false)
+// pause is the enqueuer's share of the tending. It also lets the scheduler run: after 10 ms without
+// that, Go takes the processor from a goroutine whenever it finds it in C, which costs a system call each time.
+func (q *queue) pause(crowded bool) {
+	if crowded {
+		q.reap()
+	}
+	if q.overdue.Swap(false) {
 		runtime.Gosched()
 	}
 }

@@ -63,9 +63,6 @@ func (c *command) borrows() bool { return c.host != nil || c.kernel != nil && le
 // issue gives the driver a command whose dependencies it has, and puts e in flight unless that is nil.
 // It reports whether it is time to reap.
 func (q *queue) issue(c *command, wait []driver.Event, e *event) (crowded bool, err error) {
-	if len(wait) == 0 {
-		return q.issueAfter(nil, c, e)
-	}
 	var few [8]*event
 	flying := few[:0]
 	defer func() {
@@ -91,11 +88,6 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) (crowded bool, 
 func (q *queue) issueAfter(flying []*event, c *command, e *event) (crowded bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if lane := q.lanes[c.properties]; lane != q.lane {
-		if err := q.changeLane(lane); err != nil {
-			return false, err
-		}
-	}
 	q.waits = q.waits[:0]
 	for _, d := range flying {
 		if d.queue != q || c.properties&outOfOrder != 0 {
@@ -106,31 +98,40 @@ func (q *queue) issueAfter(flying []*event, c *command, e *event) (crowded bool,
 	if e != nil {
 		result = address(&q.result)
 	}
-	if c.borrows() {
-		e.lend(c)
-	}
-	switch {
-	case c.kernel != nil:
+	if c.kernel != nil && len(c.mems) == 0 && q.lanes[c.properties] == q.lane { // the usual case, in short
 		err = q.sendLaunch(c, result)
-	case c.plan != nil:
-		err = q.sendPlan(c, e, result)
-		q.issuing = command{}
-	default:
-		q.issuing = *c
-		err = q.sendWhole(result)
-		q.issuing = command{}
+	} else {
+		err = q.sendAny(c, e, result)
 	}
-	switch {
-	case err == nil && e != nil:
+	if err == nil && e != nil {
 		e.id, q.flying = q.result, append(q.flying, e)
 		crowded = len(q.flying)%reapEvery == 0
-	case e != nil:
-		e.letGo()
 	}
 	q.unflushed = true
 	q.recent++
 	q.tendSoon()
 	return crowded, err
+}
+
+func (q *queue) sendAny(c *command, e *event, result uintptr) (err error) {
+	if lane := q.lanes[c.properties]; lane != q.lane {
+		if err := q.changeLane(lane); err != nil {
+			return err
+		}
+	}
+	if c.borrows() {
+		e.lend(c)
+	}
+	if c.plan != nil {
+		err = q.sendPlan(c, e, result)
+	} else {
+		q.issuing = *c
+		err = q.sendWhole(result)
+	}
+	if q.issuing = (command{}); err != nil && e != nil {
+		e.letGo()
+	}
+	return err
 }
 
 // address is only for what is on the heap, which does not move.
@@ -189,18 +190,16 @@ func (q *queue) send(result uintptr) error {
 	return q.sendSignal(result)
 }
 
+// sendLaunch takes a command that is on the heap, as every launch is.
 func (q *queue) sendLaunch(c *command, result uintptr) error {
-	k, s := c.kernel, &q.sizes
 	var offset, local uintptr
-	for d := range c.dims {
-		s.offset[d], s.global[d], s.local[d] = c.from.Origin[d], c.region[d], c.to.Origin[d]
-		if s.offset[d] != 0 {
-			offset = address(&s.offset)
-		}
+	if first := &c.from.Origin; first[0]|first[1]|first[2] != 0 {
+		offset = address(first)
 	}
-	if s.local[0] != 0 {
-		local = address(&s.local)
+	if c.to.Origin[0] != 0 {
+		local = address(&c.to.Origin)
 	}
+	k := c.kernel
 	if !k.alone() { // else no other command holds it, and package cl makes one call on it at a time
 		k.mu.Lock()
 		defer k.mu.Unlock()
@@ -209,7 +208,7 @@ func (q *queue) sendLaunch(c *command, result uintptr) error {
 		return err
 	}
 	n, waits := q.waitList()
-	return q.context.direct(clEnqueueNDRangeKernel, q.lane, k.id, uintptr(c.dims), offset, address(&s.global), local, n, waits, result)
+	return q.context.direct(clEnqueueNDRangeKernel, q.lane, k.id, uintptr(c.dims), offset, address(&c.region), local, n, waits, result)
 }
 
 func (q *queue) sendMigration(result uintptr) error {

@@ -25,10 +25,13 @@ type kernel struct {
 	args       []argument
 	changes    uint64 // how many there have been to args
 	reachable  []*mem
+	// next is a launch that has been judged for the range fitted, unless its kind is 0.
+	next   command
+	fitted driver.Range
 
 	mu      sync.Mutex // held from setting the driver's arguments until it has captured them
 	applied []uint64   // the change that the driver has for each argument
-	reaches bool       // the driver has been given buffers to reach
+	reached []*mem     // the buffers that the driver has been told of
 }
 
 // An argument is so many bytes of value, or else of local memory. Its size is 0 until it is set.
@@ -99,7 +102,10 @@ func (k *kernel) SetValue(index int, value []byte) error {
 
 // SetLocal asks for a byte at least, as drivers before OpenCL 3.1 need.
 func (k *kernel) SetLocal(index int, size uint64) error {
-	k.store(index, max(size, 1), nil, nil)
+	if size = max(size, 1); size != k.args[index].size {
+		k.store(index, size, nil, nil)
+		k.next.kind = 0
+	}
 	return nil
 }
 
@@ -138,20 +144,27 @@ func (k *kernel) SetMem(index int, object driver.Mem) error {
 
 // apply tells the driver what has changed since the kernel's last launch.
 func (k *kernel) apply(c *command) error {
+	if !slices.Equal(k.reached, c.mems) {
+		if err := k.reach(c.mems); err != nil {
+			return err
+		}
+	}
 	for i := range c.args {
-		a := &c.args[i]
-		if a.change == k.applied[i] {
-			continue
+		if a := &c.args[i]; a.change != k.applied[i] {
+			if err := k.applyArgument(i, a); err != nil {
+				return err
+			}
 		}
-		if err := k.program.context.direct(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(a.value))); err != nil {
-			k.applied[i] = 0
-			return fmt.Errorf("argument %d (%s %s): %w", i, k.signature.Args[i].TypeName, k.signature.Args[i].Name, err)
-		}
-		k.applied[i] = a.change
 	}
-	if k.reaches || len(c.mems) > 0 {
-		return k.reach(c.mems)
+	return nil
+}
+
+func (k *kernel) applyArgument(i int, a *argument) error {
+	if err := k.program.context.direct(clSetKernelArg, k.id, uintptr(i), uintptr(a.size), address(unsafe.SliceData(a.value))); err != nil {
+		k.applied[i] = 0
+		return fmt.Errorf("argument %d (%s %s): %w", i, k.signature.Args[i].TypeName, k.signature.Args[i].Name, err)
 	}
+	k.applied[i] = a.change
 	return nil
 }
 
@@ -168,7 +181,17 @@ func (q *queue) launch(kind uint32, object driver.Kernel, r *driver.Range, o *dr
 	if k == nil || k.program.context != q.context {
 		return nil, driver.Errorf(driver.INVALID_CONTEXT, "the kernel belongs to another context")
 	}
-	info := &q.context.device.info
+	if k.next.kind != kind || k.fitted != *r {
+		if err := k.prepare(kind, r); err != nil {
+			return nil, err
+		}
+	}
+	return q.enqueue(&k.next, o)
+}
+
+// prepare judges a launch, and makes it the kernel's next.
+func (k *kernel) prepare(kind uint32, r *driver.Range) error {
+	info := &k.program.context.device.info
 	local := k.fixedLocal
 	for i := range k.args {
 		if k.args[i].value == nil {
@@ -176,13 +199,14 @@ func (q *queue) launch(kind uint32, object driver.Kernel, r *driver.Range, o *dr
 		}
 	}
 	if local > info.LocalMemory {
-		return nil, driver.Errorf(driver.OUT_OF_RESOURCES, "kernel %s needs more local memory than the limit of %d bytes", k.signature.Name, info.LocalMemory)
+		return driver.Errorf(driver.OUT_OF_RESOURCES, "kernel %s needs more local memory than the limit of %d bytes", k.signature.Name, info.LocalMemory)
 	}
-	c := command{kind: kind}
-	if err := k.fit(&c, r, info); err != nil {
-		return nil, err
+	k.next = command{}
+	err := k.fit(&k.next, r, info)
+	if err == nil {
+		k.next.kind, k.fitted = kind, *r
 	}
-	return q.enqueue(&c, o)
+	return err
 }
 
 // fit judges a range by the device's limits, and makes c its launch unless it has no work-items.

@@ -47,7 +47,6 @@ type queue struct {
 	putOff    int // how many times in a row it has then done nothing
 	// The driver reads and writes these during an enqueue.
 	issuing command
-	sizes   struct{ offset, global, local [3]uint64 }
 	waits   []uintptr
 	result  uintptr
 }

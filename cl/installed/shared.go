@@ -2,7 +2,6 @@ package installed
 
 import (
 	"slices"
-	"sync"
 	"unsafe"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
@@ -53,30 +52,34 @@ func (c *clContext) NewSharedBuffer(flags, size uint64, host driver.Host) (drive
 func (k *kernel) SetReachable(buffers []driver.Mem) (err error) {
 	if !slices.EqualFunc(k.reachable, buffers, func(m *mem, buffer driver.Mem) bool { return m == buffer }) {
 		k.reachable, err = k.program.context.own(buffers)
+		k.next.kind = 0
 	}
 	return err
 }
 
-// An anchor is shared memory to name when a kernel is to reach none: drivers refuse an empty list, and the old one may dangle.
-type anchor struct {
-	once    sync.Once
-	address uintptr
-}
-
-// reach tells the driver which shared buffers a launch may use besides its arguments.
+// reach tells the driver which shared buffers a launch may use besides its arguments. To take one
+// back it makes the kernel afresh: drivers refuse an empty list, and NVIDIA's crashes on what an earlier list held.
 func (k *kernel) reach(buffers []*mem) error {
 	c := k.program.context
-	addresses := make([]uintptr, max(len(buffers), 1))
-	if len(buffers) == 0 {
-		c.anchor.once.Do(func() { c.anchor.address = orZero(c.allocateShared(1)) }) // or the call below fails
-		addresses[0] = c.anchor.address
+	if len(k.reached) > 0 {
+		id, err := c.create(clCreateKernel, k.program.id, uintptr(cString(k.signature.Name)))
+		if err != nil {
+			return err
+		}
+		c.do(clReleaseKernel, k.id)
+		k.id, k.reached = id, nil
+		clear(k.applied)
 	}
+	if len(buffers) == 0 {
+		return nil
+	}
+	addresses := make([]uintptr, len(buffers))
 	for i, m := range buffers {
 		addresses[i] = m.whole().shared
 	}
 	err := c.call(clSetKernelExecInfo, k.id, driver.KERNEL_EXEC_INFO_SVM_PTRS, uintptr(len(addresses))*unsafe.Sizeof(addresses[0]), uintptr(unsafe.Pointer(&addresses[0])))
 	if err == nil {
-		k.reaches = len(buffers) > 0
+		k.reached = buffers
 	}
 	return err
 }
