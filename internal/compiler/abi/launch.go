@@ -4,6 +4,7 @@
 package abi
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 )
@@ -27,6 +28,9 @@ type Launch struct {
 
 	// SubGroup is the size of the kernel's sub-groups: SubGroupSize, or 1 if its items wait for each other.
 	SubGroup uint64
+	// ByRows starts a new sub-group with each row of a work-group, along RowDimension. It is for
+	// kernels that cannot tell, but whose work-groups combine values a sub-group at a time.
+	ByRows bool
 
 	// Shared is the address of SharedCount disjoint Buffers, in order: the shared virtual memory that
 	// a checked kernel may reach. Loose has the ArgBit of each argument that does not start its object.
@@ -61,6 +65,11 @@ const (
 	LaunchChunk       = int64(unsafe.Offsetof(Launch{}.Chunk))
 	LaunchNext        = int64(unsafe.Offsetof(Launch{}.Next))
 )
+
+// RowDimension is the first dimension of a work-group that is longer than 1, or else 0.
+func RowDimension[T int | uint64](local [3]T) int {
+	return max(slices.IndexFunc(local[:], func(n T) bool { return n > 1 }), 0)
+}
 
 // ArgBit stands for an argument in a set. The last bit stands for all from the 64th on.
 func ArgBit(index int) uint64 { return 1 << min(index, 63) }

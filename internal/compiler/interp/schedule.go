@@ -44,6 +44,7 @@ func (w *worker) startItems(l *abi.Launch, group [3]uint64) error {
 		first[d] = l.Offset[d] + group[d]*l.Local[d]
 	}
 	w.items = size[0] * size[1] * size[2]
+	along := abi.RowDimension(l.Local)
 	for z := range size[2] {
 		for y := range size[1] {
 			ids[ir.LocalID+1], ids[ir.GlobalID+1] = y, first[1]+y
@@ -53,7 +54,8 @@ func (w *worker) startItems(l *abi.Launch, group [3]uint64) error {
 				if err := w.start(&ids); err != nil {
 					return err
 				}
-				if ids[ir.SubGroupLane]++; ids[ir.SubGroupLane] == w.subGroup {
+				endsRow := l.ByRows && ids[int(ir.LocalID)+along] == size[along]-1
+				if ids[ir.SubGroupLane]++; ids[ir.SubGroupLane] == w.subGroup || endsRow {
 					ids[ir.SubGroupLane] = 0
 					ids[ir.SubGroupID]++
 				}

@@ -123,6 +123,7 @@ func Generate(seed uint64, config Config) Case {
 	g.features &^= Features(g.Uint32() & g.Uint32())
 	if config.Features&Collectives != 0 {
 		g.features = g.features&^Gotos | Collectives | Groups
+		g.subGroups = !g.oneIn(5)
 	}
 	g.out.Options = when(g.has(Spaces|Collectives), "-cl-std=CL3.0")
 	g.chooseTypes()
@@ -136,12 +137,13 @@ func Generate(seed uint64, config Config) Case {
 
 type generator struct {
 	*rand.Rand
-	features Features
-	budget   int // the statements still to make
-	out      Case
-	text     strings.Builder
-	indent   int
-	names    int
+	features  Features
+	subGroups bool // among the Collectives
+	budget    int  // the statements still to make
+	out       Case
+	text      strings.Builder
+	indent    int
+	names     int
 
 	scalars          []scalar
 	vectors          []vector

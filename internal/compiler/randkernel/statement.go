@@ -51,7 +51,7 @@ func (s scope) statement() {
 		}),
 		do(3, s.has(Idioms), s.update),
 		do(1, nests && s.has(Loops) && s.has(Switches|Gotos) && !s.has(Collectives) && s.trips >= 4, s.enteredLoop),
-		do(12, s.has(Collectives), s.subGroupCollective),
+		do(12, s.has(Collectives) && s.subGroups, s.subGroupCollective),
 		do(3, s.has(Collectives) && s.kernel && s.converged, s.workGroupCollective),
 		do(1, s.has(Maths) && s.has(Floats|Doubles), s.decomposition),
 		do(1, s.kernel && s.has(Halves), s.storeHalves),

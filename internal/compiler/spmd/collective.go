@@ -74,9 +74,35 @@ func (w *widener) shuffle(x, lane ir.Value) ir.Value {
 	case w.src.shapes[x].level():
 		return w.value(x, 0)
 	case w.src.shapes[lane].level():
-		return w.Emit(ir.OpExtract, w.src.Type(x), 0, 0, w.vector(x, 0), w.BinaryInt(ir.OpAnd, w.value(lane, 0), int64(w.lanes-1)))
+		return w.oneLane(w.vector(x, 0), w.BinaryInt(ir.OpAnd, w.value(lane, 0), int64(w.lanes-1)))
 	}
-	return w.Emit(ir.OpPermute, w.wide(w.src.Type(x)), 0, 0, w.vector(x, 0), w.BinaryInt(ir.OpAnd, w.vector(lane, 0), int64(w.lanes-1)))
+	return w.permute(w.vector(x, 0), w.BinaryInt(ir.OpAnd, w.vector(lane, 0), int64(w.lanes-1)))
+}
+
+// oneLane reads a lane through memory unless its number is constant. A vector from an earlier
+// block is stored there, and so only once for a loop that broadcasts each lane in turn.
+func (o *output) oneLane(x, number ir.Value) ir.Value {
+	t, made := o.Type(x), o.Inst(x).Block
+	if o.Op(number) == ir.OpConst || made == ir.NoBlock || made == o.At {
+		return o.Emit(ir.OpExtract, t.Elem(), 0, 0, x, number)
+	}
+	size := t.Kind().Size()
+	slot, stack := o.NewSlot(ir.Slot{Size: int64(t.Size()), Align: min(t.Size(), o.Target.VectorBytes())}), ir.Mem{Space: ir.Private, Align: size}
+	o.InsertBeforeEnd(made, o.New(ir.OpStore, ir.TVoid, stack.Aux(), slot, x))
+	return o.Load(t.Elem(), o.Index(slot, o.Convert(ir.OpZExt, ir.I64, number), int64(size)), stack)
+}
+
+// permute moves words, unless the lanes are constant: back ends take other sizes through memory.
+func (o *output) permute(x, lanes ir.Value) ir.Value {
+	switch t := o.Type(x); {
+	case o.Op(lanes).Is(ir.Floating) || t.Kind().Size() == 4:
+		return o.Emit(ir.OpPermute, t, 0, 0, x, lanes)
+	case t.Kind().Size() < 4:
+		return o.Convert(ir.OpTrunc, t.Kind(), o.permute(o.Convert(ir.OpZExt, ir.I32, x), lanes))
+	default:
+		halves := o.deinterleave(o.Bitcast(ir.I32.Vector(2*t.Lanes()), x), 2)
+		return o.Bitcast(t, o.interleave([]ir.Value{o.permute(halves[0], lanes), o.permute(halves[1], lanes)}))
+	}
 }
 
 func (o *output) identity(op ir.Op, t ir.Type) ir.Value { return o.Const(t, ir.Identity(op, t.Kind())) }

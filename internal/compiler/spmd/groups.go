@@ -36,11 +36,13 @@ func (k *kernel) arrangeGroups() {
 }
 
 func (k *kernel) layLanesOnSubGroups() {
-	items, d := k.Local[0]*k.Local[1]*k.Local[2], 0
-	for k.Local[d] == 1 && items > 1 {
-		d++
+	items, d := k.Local[0]*k.Local[1]*k.Local[2], abi.RowDimension(k.Local)
+	if k.laneDim = d; k.ByRows {
+		// The lanes that this leaves out would add the identity to totals that began with it, which changes no bit.
+		k.baseLanes = min(k.SubGroup, max(ceilPowerOfTwo(k.Local[d]), 2))
+		return
 	}
-	if k.laneDim = d; k.Local[d] == items || k.Local[d]%k.SubGroup == 0 && !k.Ragged[d] {
+	if k.Local[d] == items || k.Local[d]%k.SubGroup == 0 && !k.Ragged[d] {
 		return
 	}
 	k.group.linear, k.laneDim = true, 0

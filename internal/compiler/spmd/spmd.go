@@ -38,6 +38,7 @@ type Facts struct {
 	Ragged [3]bool
 	// SubGroup is the size of sub-groups, or 0 if the kernel has neither collectives nor their ids.
 	SubGroup int
+	ByRows   bool // see abi.Launch
 	// Long marks, where Local is zero, the dimensions worth running in lanes.
 	// With none, items run one at a time.
 	Long         [3]bool

@@ -57,7 +57,7 @@ func (o *output) totalOf(f *ir.Func, v ir.Value) total {
 		o.totals = map[int64]total{}
 	}
 	if _, ok := o.totals[number]; !ok {
-		o.totals[number] = total{o.vars.New(t.Kind().Vector(o.SubGroup)), o.vars.New(t)}
+		o.totals[number] = total{o.vars.New(t.Kind().Vector(o.baseLanes)), o.vars.New(t)}
 	}
 	return o.totals[number]
 }

@@ -118,10 +118,12 @@ func subGroupsIn(size [3]int) uint32 {
 	return uint32(size[0]*size[1]*size[2]+abi.SubGroupSize-1) / abi.SubGroupSize
 }
 
-var definitions = []struct {
+type definition struct {
 	expression string
 	want       func(m *member) uint32
-}{
+}
+
+var definitions = []definition{
 	{"get_local_linear_id()", func(m *member) uint32 { return uint32(m.linear) }},
 	{"get_local_size(0) + 100 * get_local_size(1) + 10000 * get_local_size(2)", func(m *member) uint32 { return uint32(m.size[0] + 100*m.size[1] + 10000*m.size[2]) }},
 	{"get_enqueued_local_size(0)", func(m *member) uint32 { return uint32(m.enqueuedSize[0]) }},
@@ -181,7 +183,9 @@ func everyWay(bounds bool) []Options {
 
 func TestCollectivesMeetTheirDefinitions(t *testing.T) {
 	const perKernel = 16 // the words that each item has
-	for rows := range slices.Chunk(definitions, perKernel) {
+	// Work-groups combine in another way where a kernel has no sub-groups.
+	others := slices.IndexFunc(definitions, func(d definition) bool { return strings.HasPrefix(d.expression, "work_group") })
+	for _, rows := range append(slices.Collect(slices.Chunk(definitions, perKernel)), definitions[others:]) {
 		source := groupPreamble + `
 			#define IF_THERE(lane, y) (y) * ((lane) < get_sub_group_size())
 			uint peers(uint key) { for (;;) if (key == sub_group_broadcast_first(key)) return sub_group_ballot(1).x; }

@@ -59,7 +59,7 @@ type warming struct {
 // address of args), LocalBytes and Print, and Local either to a valid size or to
 // zeros. Up to workers threads may then call Variant.Run. Preparing again resets the launch.
 func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, error) {
-	l.Data, l.SubGroup = k.program.base, uint64(k.SubGroupSize)
+	l.Data, l.SubGroup, l.ByRows = k.program.base, uint64(k.SubGroupSize), !k.subGroups.named
 	if k.grouped || k.readsSizes || k.program.options.Target == target.Interp {
 		if l.Local[0] == 0 {
 			k.chooseLocal(l, workers)

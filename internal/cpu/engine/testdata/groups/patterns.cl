@@ -9,6 +9,13 @@ KERNEL(order_of_rounding) {
                               work_group_scan_exclusive_add(x), sub_group_clustered_reduce_min(x * 0, 4))), I, out);
 }
 
+KERNEL(order_of_rounding_without_sub_groups) {
+    float x = REAL(I), zero = x * 0;
+    vstore8(as_uint8((float8)(work_group_reduce_add(x), work_group_scan_inclusive_add(x), work_group_scan_exclusive_add(x),
+                              work_group_reduce_mul(x + 1.5f), work_group_reduce_add(-0.0f), work_group_scan_inclusive_add(zero),
+                              work_group_reduce_min(zero), work_group_scan_exclusive_max(zero))), I, out);
+}
+
 KERNEL(items_leave_a_loop_at_different_times) {
     uint x = in[I], seen = 0;
     for (uint i = 0; i < x % 7; i++) {
@@ -30,6 +37,16 @@ KERNEL(loops_begin_together) {
             state[0] >>= 1;
         } while (state[0] & 1);
     } while (state[0] > 0xfffffff);
+}
+
+KERNEL(each_lane_in_turn) {
+    uint x = in[I], total = 0;
+    for (int round = 0; round < m % 3 + 1; round++) {
+        for (uint lane = 0; lane < get_sub_group_size(); lane++)
+            total = total * 31 + sub_group_broadcast(x, lane) + sub_group_broadcast((uchar)total, lane) + (uint)sub_group_broadcast(x * 0.5, lane);
+        x ^= total;
+    }
+    out[I] = total;
 }
 
 KERNEL(rows_of_different_lengths) {
