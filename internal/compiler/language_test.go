@@ -280,7 +280,8 @@ func FuzzBuild(f *testing.F) {
 		if strings.Contains(text, "include") {
 			t.Skip("reads files")
 		}
-		p, _, err := Build(Source{Text: text}, "")
+		src := Source{Text: text}
+		p, _, err := Build(src, optionsOf(src))
 		if requireNoBug(t, p, err); err == nil {
 			if _, err := Open(p.Binary()); err != nil {
 				t.Fatal(err)
