@@ -60,7 +60,7 @@ type warming struct {
 // zeros. Up to workers threads may then call Variant.Run. Preparing again resets the launch.
 func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, error) {
 	l.Data, l.SubGroup, l.ByRows = k.program.base, uint64(k.SubGroupSize), !k.subGroups.named
-	if k.grouped || k.readsSizes || k.program.options.Target == target.Interp {
+	if k.SeesGroups() || k.program.options.Target == target.Interp {
 		if l.Local[0] == 0 {
 			k.chooseLocal(l, workers)
 		}
