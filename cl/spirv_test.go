@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
+	"github.com/trefoil-cl/trefoil/internal/workload"
 )
 
 // scaleModule multiplies ints by specialisation constant 7, which is 3 unless it is set.
@@ -37,6 +38,21 @@ func TestSPIRVIsSpecialised(t *testing.T) {
 				t.Errorf("got %d, want %d; error %v", got[0], want, err)
 			}
 		}
+	}
+}
+
+func TestSPIRVIsCaptured(t *testing.T) {
+	t.Setenv("TREFOIL_TRACE_CAPTURE", "scale")
+	dev, path, _ := openTraced(t)
+	k := cl.Must(cl.Must(dev.BuildSPIRV(scaleModule(t, dev), cl.Specialize(7, 5))).Kernel("scale"))
+	cl.Must(dev.Queue().Launch(k, cl.Global(2), cl.Must(cl.Upload(dev, []int32{1, 2}))))
+	if err := dev.Queue().Finish(background); err != nil {
+		t.Fatal(err)
+	}
+	replay := cl.Must(cl.Must(workload.Load(path + ".scale.cl")).Prepare(dev))
+	cl.Must(replay.Run(background))
+	if got := cl.Must(replay.Read(0)).(workload.Numbers[int32]); got[0] != 5 || got[1] != 10 {
+		t.Errorf("the replay gave %v, want [5 10]", got)
 	}
 }
 

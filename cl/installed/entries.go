@@ -66,9 +66,10 @@ const (
 	clEnqueueBarrierWithWaitList     entry = 106
 
 	// These came after OpenCL 1.2, and are 0 in a driver that lacks them.
-	clSVMAlloc          entry = 126
-	clSVMFree           entry = 127
-	clSetKernelExecInfo entry = 135
+	clSVMAlloc            entry = 126
+	clSVMFree             entry = 127
+	clSetKernelExecInfo   entry = 135
+	clCreateProgramWithIL entry = 138
 )
 
 // entryNames has a name for each entry that is used.
@@ -133,6 +134,7 @@ var entryNames = [...]string{
 	clEnqueueMigrateMemObjects:       "clEnqueueMigrateMemObjects",
 	clEnqueueMarkerWithWaitList:      "clEnqueueMarkerWithWaitList",
 	clEnqueueBarrierWithWaitList:     "clEnqueueBarrierWithWaitList",
+	clCreateProgramWithIL:            "clCreateProgramWithIL",
 	clSVMAlloc:                       "clSVMAlloc",
 	clSVMFree:                        "clSVMFree",
 	clSetKernelExecInfo:              "clSetKernelExecInfo",
@@ -145,7 +147,10 @@ const oldest version = 120
 
 // since returns the first version whose dispatch table has the entry, or else the oldest that is supported.
 func (e entry) since() version {
-	if e >= clSVMAlloc {
+	switch {
+	case e >= clCreateProgramWithIL:
+		return 210
+	case e >= clSVMAlloc:
 		return 200
 	}
 	return oldest

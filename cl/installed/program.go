@@ -12,6 +12,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -32,6 +33,9 @@ type portable struct {
 }
 
 func (c *clContext) NewProgram(name, source string) (driver.Program, error) {
+	if spirv.Is(source) && (c.api[clCreateProgramWithIL] == 0 || !strings.Contains(orZero(getText(c.api, clGetDeviceInfo, c.device.id, driver.DEVICE_IL_VERSION)), "SPIR-V")) {
+		return nil, driver.Errorf(driver.INVALID_OPERATION, "the driver of %s does not take SPIR-V", c.device.info.Name)
+	}
 	return &program{context: c, source: compiler.Source{Name: name, Text: source}}, nil
 }
 
@@ -90,6 +94,9 @@ func (p *program) Build(options string) (log string, err error) {
 		own = built.Kernels()
 	}
 	text := []byte(preamble + numbered(p.source))
+	if spirv.Is(p.source.Text) {
+		text = []byte(p.source.Text)
+	}
 	log, err = p.build(text, flags+" -cl-kernel-arg-info")
 	// NVIDIA's assembler cannot take the argument information of a kernel that has no arguments.
 	if err != nil && slices.ContainsFunc(own, func(s *abi.Signature) bool { return len(s.Args) == 0 }) {
@@ -104,7 +111,7 @@ func (p *program) Build(options string) (log string, err error) {
 	return log, err
 }
 
-// build makes the driver's program afresh, from source or from p.Code.
+// build makes the driver's program afresh, from source, SPIR-V or p.Code.
 func (p *program) build(text []byte, flags string) (log string, err error) {
 	c := p.context
 	if p.id != 0 {
@@ -114,9 +121,12 @@ func (p *program) build(text []byte, flags string) (log string, err error) {
 	defer pinner.Unpin()
 	first, size := &text[0], len(text)
 	pinner.Pin(first)
-	if p.Code == nil {
+	switch {
+	case spirv.Is(p.source.Text):
+		p.id, err = c.create(clCreateProgramWithIL, c.id, uintptr(unsafe.Pointer(first)), uintptr(size))
+	case p.Code == nil:
 		p.id, err = c.create(clCreateProgramWithSource, c.id, 1, uintptr(unsafe.Pointer(&first)), uintptr(unsafe.Pointer(&size)))
-	} else {
+	default:
 		p.id, err = c.create(clCreateProgramWithBinary, c.id, 1, uintptr(unsafe.Pointer(&c.device.id)),
 			uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&first)), 0)
 	}

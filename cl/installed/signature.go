@@ -10,6 +10,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -29,7 +30,7 @@ func (p *program) describeKernels(own []*abi.Signature) error {
 		s, err := p.askAbout(name)
 		untold := errors.Is(err, driver.KERNEL_ARG_INFO_NOT_AVAILABLE)
 		switch i := place[name]; {
-		case i > 0 && (untold || err == nil && slices.EqualFunc(own[i-1].Args, s.Args, agree)):
+		case i > 0 && (untold || spirv.Is(p.source.Text) || err == nil && slices.EqualFunc(own[i-1].Args, s.Args, agree)):
 			s.Args = own[i-1].Args
 		case err != nil:
 			return err

@@ -54,6 +54,11 @@ func hookFor(f *function) hook {
 	switch f.name {
 	case "clBuildProgram", "clCompileProgram", "clLinkProgram":
 		return hook{after: built, quiet: true, records: true}
+	case "clSetProgramSpecializationConstant":
+		return hook{after: onSuccess(func(_ *function, c *traced) {
+			a := frameOf[clSetProgramSpecializationConstant](c)
+			recorder.Specialised(recorder.Find(c.word(1), trace.Program), a.specId, a.value())
+		})}
 	case "clCloneKernel":
 		return hook{after: onSuccess(func(_ *function, c *traced) {
 			recorder.Cloned(c.word(0), recorder.Find(c.word(1), trace.Kernel), c.site())
@@ -140,6 +145,8 @@ func created(f *function, c *traced) {
 	case what == "ProgramWithSource":
 		o.Kind = trace.Program
 		o.Text, _ = frameOf[clCreateProgramWithSource](c).source() // the driver has accepted it
+	case strings.HasPrefix(what, "ProgramWithIL"):
+		o.Kind, o.Text = trace.Program, frameOf[clCreateProgramWithIL](c).module()
 	case strings.HasPrefix(what, "Program"):
 		o.Kind = trace.Program
 	case what == "Kernel":

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/engine"
 	"github.com/trefoil-cl/trefoil/internal/workload"
@@ -25,7 +26,7 @@ type buildFlags struct {
 func buildCommand() *cobra.Command {
 	var f buildFlags
 	c := &cobra.Command{
-		Use:   "build FILE.cl...",
+		Use:   "build FILE.cl|FILE.spv...",
 		Short: "Compile files, and show their diagnostics or their code",
 		Long: "Compile files, and show their diagnostics or their code.\n\n" +
 			"Code is made for a launch. A file's \"// @\" header describes one, and so do --dims and --local.",
@@ -94,6 +95,9 @@ func (f *buildFlags) build(c *cobra.Command, path string, options engine.Options
 	}
 	// Other tools put "// @" in comments too, so a header that does not parse is no header.
 	header, err := workload.Parse(path, string(source))
+	if spirv.Is(string(source)) {
+		header, err = workload.Load(path)
+	}
 	if err != nil {
 		header = &workload.Workload{}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -131,15 +132,19 @@ func (c *Capture) save(path string) error {
 	if at < 0 || len(kernels[at].Args) != len(c.Args) {
 		return errors.New("its source has other parameters on Trefoil")
 	}
+	if err := os.MkdirAll(path, 0o777); err != nil {
+		return err
+	}
+	text, err := c.saveSource(path)
+	if err != nil {
+		return err
+	}
 	// The header goes last, to keep the numbers of the lines.
-	text := workloadLine.ReplaceAllString(c.source, "//$1(at)") + "\n// @kernel " + c.name + "\n"
+	text += "\n// @kernel " + c.name + "\n"
 	for _, line := range [][2]string{{"global", fmt.Sprint(c.global)}, {"local", fmt.Sprint(c.local)}, {"options", "[" + c.options + "]"}} {
 		if words := strings.Fields(line[1][1 : len(line[1])-1]); len(words) > 0 {
 			text += "// @" + line[0] + " " + strings.Join(words, " ") + "\n"
 		}
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return err
 	}
 	for i, param := range kernels[at].Args {
 		line, err := c.saveArg(path, &param, &c.Args[i])
@@ -149,6 +154,20 @@ func (c *Capture) save(path string) error {
 		text += "// @arg " + param.Name + " " + line + "\n"
 	}
 	return os.WriteFile(path+".cl", []byte(text), 0o666)
+}
+
+// saveSource returns what stands for the program in the workload file.
+func (c *Capture) saveSource(dir string) (string, error) {
+	if !spirv.Is(c.source) {
+		return workloadLine.ReplaceAllString(c.source, "//$1(at)"), nil
+	}
+	reference, err := saveFile(dir, "module.spv", []byte(c.source))
+	return "// @spirv " + reference, err
+}
+
+// saveFile returns the name that the workload file gives the data.
+func saveFile(dir, name string, data []byte) (string, error) {
+	return url.PathEscape(filepath.Base(dir)) + "/" + name, os.WriteFile(filepath.Join(dir, name), data, 0o666)
 }
 
 func (c *Capture) saveArg(dir string, param *abi.Arg, arg *Arg) (string, error) {
@@ -164,8 +183,8 @@ func (c *Capture) saveArg(dir string, param *abi.Arg, arg *Arg) (string, error) 
 	case param.Const || param.Kind == abi.ArgConstant:
 		line = "in" + strings.TrimPrefix(line, "inout")
 	}
-	file := param.Name + ".bin"
-	return line + " file=" + url.PathEscape(filepath.Base(dir)) + "/" + file, os.WriteFile(filepath.Join(dir, file), arg.Value, 0o666)
+	reference, err := saveFile(dir, param.Name+".bin", arg.Value)
+	return line + " file=" + reference, err
 }
 
 // elementOf names the scalar type that bytes are best counted in.

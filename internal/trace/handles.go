@@ -25,7 +25,8 @@ type details struct {
 	mu        sync.Mutex
 	parent    *Handle
 	text      string
-	options   string // of a program's last build
+	options   string            // of a program's last build
+	constants map[uint32][]byte // that specialise a program's next build
 	args      []Arg
 	reachable []*Handle
 	mappings  []mapping
@@ -122,6 +123,7 @@ func (r *Recorder) Built(program *Handle, c Call, options string) {
 		program.mu.Lock()
 		defer program.mu.Unlock()
 		program.options = options
+		program.specialise()
 	}
 }
 

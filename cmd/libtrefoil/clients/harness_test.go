@@ -103,8 +103,8 @@ func compile(t testing.TB, compiler, file string, flags ...string) string {
 }
 
 // runCases runs each case of a C program that uses check.h, in a process of its own.
-func runCases(t *testing.T, file string) {
-	program := compile(t, "cc", file)
+func runCases(t *testing.T, file string, flags ...string) {
+	program := compile(t, "cc", file, flags...)
 	for name := range strings.FieldsSeq(output(t, exec.Command(program))) {
 		t.Run(name, func(t *testing.T) { expect(t, command(t, program, name), "ok\n") })
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
@@ -60,9 +61,18 @@ func (r *reader) kernel(e entryPoint) *ast.Symbol {
 	}
 	k := &abi.Signature{Name: e.name, Args: make([]abi.Arg, len(f.parameters))}
 	spellings, qualifiers := r.argumentList(argumentTypes, k), r.argumentList(argumentTypes+"_qual", k)
+	taken := map[string]bool{}
 	for i, p := range f.parameters {
 		k.Args[i] = r.argument(p, spellings[i], qualifiers[i])
-		k.Args[i].Name = cmp.Or(r.names[p.id], fmt.Sprint("arg", i))
+		// Names reach files and workload headers, so they must be what OpenCL C would allow.
+		name := r.names[p.id]
+		if !isIdentifier(name) || taken[name] {
+			name = fmt.Sprint("arg", i)
+		}
+		for taken[name] {
+			name += "_"
+		}
+		k.Args[i].Name, taken[name] = name, true
 	}
 	if k.Place(); k.ArgBytes > maxArgumentBytes {
 		r.fail("the arguments take more than %d bytes", maxArgumentBytes)
@@ -74,6 +84,10 @@ func (r *reader) kernel(e entryPoint) *ast.Symbol {
 	sym, definition := *f.Symbol, *f.Function
 	sym.Name, sym.Exported, sym.Merged, sym.Function, definition.Kernel = e.name, true, false, &definition, k
 	return &sym
+}
+
+func isIdentifier(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 }
 
 // argumentList gives a word, perhaps an empty one, for each argument.

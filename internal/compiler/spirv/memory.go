@@ -41,9 +41,10 @@ func (r *reader) checkPointer(p *value) *value {
 	return p
 }
 
-func (r *reader) writable() *value {
-	p := r.pointer()
-	if p.Type.Quals == types.Constant {
+func (r *reader) writable() *value { return r.checkWritable(r.operand()) }
+
+func (r *reader) checkWritable(p *value) *value {
+	if p.builtIn != "" || r.checkPointer(p).Type.Quals == types.Constant {
 		r.fail("it writes to constant memory")
 	}
 	return p
@@ -51,7 +52,9 @@ func (r *reader) writable() *value {
 
 // object is what a pointer points to, in its stored type.
 func object(p *value, t *types.Type, a access) *ast.Node {
-	t = stored(t)
+	if t = stored(t); p.Kind == ast.Address && p.X.Sym.Class == ast.Automatic && p.X.Type == t {
+		return p.X
+	}
 	if align := cmp.Or(a.align, pick(p.unaligned, 1, t.Align())); align < t.Align() || align > t.Align() && t.IsAggregate() {
 		t = t.Aligned(align)
 	}
@@ -81,7 +84,7 @@ func (r *reader) memory() *ast.Node {
 		t := r.pointee(r.checkPointer(p)).Type
 		return fromStored(object(p, t, r.access()), t)
 	case opStore:
-		p, x := r.writable(), r.operand()
+		p, x := r.checkWritable(r.visible(r.word())), r.operand()
 		t := r.pointee(p).Type
 		r.expect(x.Node, t)
 		r.store(object(p, t, r.access()), x)

@@ -184,6 +184,9 @@ func (r *reader) value(id uint32) *value {
 	if v.builtIn != "" {
 		return r.copyOfBuiltIn(v)
 	}
+	if v.Kind == ast.Address {
+		v.X.Sym.Addressed = true
+	}
 	return v
 }
 

@@ -73,10 +73,13 @@ func (m *Module) CheckConstant(id uint32, size int) error {
 	return nil
 }
 
-// Specialise returns the bytes of the module with these values, which CheckConstant has allowed, for its constants.
+// Specialise returns the bytes of the module with these values for its constants. It ignores those that CheckConstant refuses.
 func (m *Module) Specialise(values map[uint32][]byte) string {
 	data, _ := binary.Append(nil, binary.LittleEndian, m.words)
 	for id, value := range values {
+		if m.CheckConstant(id, len(value)) != nil {
+			continue
+		}
 		for _, number := range m.constants[id] {
 			in := m.decode(int(number))
 			if in.op == opSpecConstant {

@@ -72,13 +72,17 @@ func (r *reader) globalVariable() {
 	}
 }
 
+// maxLookups bounds the search for the values of a function's variables, which may take each through every block.
+const maxLookups = 1 << 20
+
 func (r *reader) localVariable() {
 	v, sym, initial := r.newVariable(ast.Automatic)
 	if sym.Quals != 0 {
 		r.fail("a variable in a function must have the storage class Function")
 	}
-	r.enrol(sym)
-	if v.Node, v.block = address(sym), r.body.at; initial != nil {
+	v.Node, v.block = address(r.enrol(sym)), r.body.at
+	// It stays out of memory until its address is used for more than a load or a store.
+	if sym.Addressed = r.body.Locals*len(r.body.blocks) > maxLookups; initial != nil {
 		r.store(variable(sym), initial)
 	}
 }
