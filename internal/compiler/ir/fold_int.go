@@ -224,7 +224,7 @@ func (f folder) foldLogic(op Op, t Type, x, y Value) Value {
 		return f.foldLogicOfTruth(op, t, x, truth, y)
 	}
 	if op == OpAnd {
-		return None
+		return f.foldUnsignedWord(t, x, y)
 	}
 	return f.foldRotation(op, t, x, y)
 }
@@ -301,6 +301,9 @@ func (f folder) foldShift(op Op, t Type, x, y Value) Value {
 	}
 	if value, back := f.binary(x, OpShl); op == OpShrU && back == y {
 		return f.withBits(OpAnd, value, k.Ones()>>n)
+	}
+	if op == OpShrS {
+		return f.foldSignedWord(t, x, n)
 	}
 	return None
 }

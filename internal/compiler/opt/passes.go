@@ -22,6 +22,8 @@ var ItemPasses = []Pass{
 	{"spaces", inferSpaces},
 	{"promote", item(promote)},
 	{"simplify", item(tidy)},
+	{"twins", item(thenTidy(mergeTwins))},
+	{"unrotate", item(thenTidy(unrotate))},
 	{"unroll", item(unroll)},
 	{"copies", item(thenTidy(promote, expandCopies))},
 	{"tags", tagPointers},

@@ -1,0 +1,47 @@
+package ir
+
+import "math"
+
+// LLVM writes the extension of a 64-bit value's low word as two shifts or as a mask.
+// In item form these rules bring the extension back, since spmd knows which words never wrap.
+
+func (f folder) seeksWords(t Type) bool { return t == TI64 && !f.Expand }
+
+// foldSignedWord matches x >> n, where the low word of x is zero.
+func (f folder) foldSignedWord(t Type, x Value, n uint64) Value {
+	if !f.seeksWords(t) || n > 32 || !f.isHighWord(x, 2) {
+		return None
+	}
+	return f.withBits(OpShl, f.Convert(OpSExt, I64, f.highWord(x)), 32-n)
+}
+
+// isHighWord reports whether v is plainly a word times 2^32.
+func (f folder) isHighWord(v Value, depth int) bool {
+	if _, factor, ok := f.scaled(v); ok {
+		return uint32(factor) == 0
+	}
+	if op := f.Op(v); depth > 0 && (op == OpAdd || op == OpSub || op == OpOr || op == OpXor) {
+		return f.isHighWord(f.arg(v, 0), depth-1) && f.isHighWord(f.arg(v, 1), depth-1)
+	}
+	c, ok := f.ConstBits(v)
+	return ok && uint32(c) == 0
+}
+
+func (f folder) highWord(v Value) Value {
+	if x, factor, ok := f.scaled(v); ok {
+		return f.withBits(OpMul, f.Convert(OpTrunc, I32, x), factor>>32)
+	}
+	if c, ok := f.ConstBits(v); ok {
+		return f.Const(TI32, c>>32)
+	}
+	return f.Binary(f.Op(v), f.highWord(f.arg(v, 0)), f.highWord(f.arg(v, 1)))
+}
+
+// foldUnsignedWord matches x & y, where y keeps just the low word.
+func (f folder) foldUnsignedWord(t Type, x, y Value) Value {
+	mask, ok := f.ConstBits(y)
+	if !f.seeksWords(t) || !ok || mask > math.MaxUint32 || uint32(f.possibleBits(x)&^mask) != 0 {
+		return None
+	}
+	return f.Convert(OpZExt, I64, f.Convert(OpTrunc, I32, x))
+}
