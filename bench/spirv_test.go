@@ -35,22 +35,29 @@ func TestWorkloadsRunFromSPIRV(t *testing.T) {
 // that from source. The runs alternate, and the fastest of each counts.
 func BenchmarkSPIRV(b *testing.B) {
 	for _, name := range workloadNames(b) {
-		b.Run(name, func(b *testing.B) {
-			w := load(b, name)
-			instances := []*workload.Instance{prepare(b, w)}
-			for _, level := range levels {
-				instances = append(instances, prepare(b, throughClang(b, *w, level)))
-			}
-			best := slices.Repeat([]time.Duration{time.Hour}, len(instances))
-			for b.Loop() {
-				for i, instance := range instances {
-					best[i] = min(best[i], must(instance.Run(b.Context()))(b))
-				}
-			}
-			b.ReportMetric(0, "ns/op")
-			for i, level := range levels {
-				b.ReportMetric(float64(best[i+1])/float64(best[0]), "times-source"+level)
-			}
-		})
+		b.Run(name+"/checked", func(b *testing.B) { compareWithSource(b, load(b, name), "") })
+		b.Run(name+"/unchecked", func(b *testing.B) { compareWithSource(b, load(b, name), " -trefoil-no-bounds-checks") })
+	}
+}
+
+func compareWithSource(b *testing.B, source *workload.Workload, options string) {
+	forms := []*workload.Workload{source}
+	for _, level := range levels {
+		forms = append(forms, throughClang(b, *source, level))
+	}
+	var instances []*workload.Instance
+	for _, w := range forms {
+		w.Options += options
+		instances = append(instances, prepare(b, w))
+	}
+	best := slices.Repeat([]time.Duration{time.Hour}, len(instances))
+	for b.Loop() {
+		for i, instance := range instances {
+			best[i] = min(best[i], must(instance.Run(b.Context()))(b))
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for i, level := range levels {
+		b.ReportMetric(float64(best[i+1])/float64(best[0]), "times-source"+level)
 	}
 }

@@ -121,6 +121,11 @@ func (k *Kernel) checkRange(r *driver.Range, maxGroup uint64) (items uint64, err
 			return 0, err
 		}
 	}
+	if k.signature.SubGroups != 0 {
+		if err := k.requireSubGroups(r); err != nil {
+			return 0, err
+		}
+	}
 	items = 1
 	group, widest, divides := uint64(1), uint64(0), true
 	for d := range r.Dims {

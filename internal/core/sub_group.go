@@ -3,6 +3,7 @@ package core
 import (
 	"unsafe"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -46,9 +47,25 @@ func (k *Kernel) SubGroupInfo(device driver.Device, param uint32, input driver.H
 	case driver.KERNEL_MAX_NUM_SUB_GROUPS:
 		return countIn(limits.MaxGroupSize), nil
 	case driver.KERNEL_COMPILE_NUM_SUB_GROUPS:
-		return uint64(0), nil
+		return uint64(k.signature.SubGroups), nil
 	}
 	return unknownQuery("a kernel's sub-groups", param)
+}
+
+// requireSubGroups checks the count of sub-groups that a SPIR-V kernel asks for, or picks a local size that has it.
+func (k *Kernel) requireSubGroups(r *driver.Range) error {
+	want, items := uint64(k.signature.SubGroups), uint64(1)
+	if !r.HasLocal {
+		r.Local, r.HasLocal = [3]uint64{want * abi.SubGroupSize, 1, 1}, true
+	}
+	for _, n := range r.Local[:r.Dims] {
+		items = mulAdd(items, n, 0)
+	}
+	if (items-1)/abi.SubGroupSize+1 != want {
+		return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires %d sub-groups of %d, which the local size %v does not make",
+			k.signature.Name, want, abi.SubGroupSize, given(r.Local, r.Dims))
+	}
+	return nil
 }
 
 // localSizeOf returns a work-group of so many items in one row, or zeros if the kernel cannot have that.

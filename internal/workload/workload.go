@@ -3,6 +3,7 @@
 package workload
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -92,7 +93,7 @@ func loadBeside(path, module string) (*Workload, error) {
 	header := strings.TrimSuffix(path, filepath.Ext(path)) + ".cl"
 	text, err := readText(header)
 	if err != nil {
-		return nil, fmt.Errorf("a module needs a file that describes its launch: %w", err)
+		return nil, fmt.Errorf("a module needs a file that describes its launch, and %s cannot be read: %w", header, errors.Unwrap(err))
 	}
 	w, err := Parse(header, text)
 	if err == nil {

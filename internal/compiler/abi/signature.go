@@ -6,6 +6,7 @@ type Signature struct {
 	Args       []Arg
 	ArgBytes   int    // the size of the argument block
 	Required   [3]int // reqd_work_group_size, or zeros
+	SubGroups  int    // how many a work-group must have, or 0
 	Attributes string // as CL_KERNEL_ATTRIBUTES reports them
 }
 

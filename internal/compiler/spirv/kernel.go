@@ -155,18 +155,27 @@ func (r *reader) executionMode(k *abi.Signature) {
 	r.word()
 	switch mode := r.word(); mode {
 	case modeLocalSize, modeLocalSizeId:
-		for d := range k.Required {
-			size := uint64(r.word())
-			if mode == modeLocalSizeId {
-				size = r.constantOf(r.value(uint32(size)).Node)
-			}
-			if size == 0 || size > math.MaxInt32 {
-				r.fail("a work-group cannot have the size %d", size)
-			}
-			k.Required[d] = int(size)
+		k.Required = [3]int{r.size(), r.size(), r.size()}
+	case modeSubgroupsPerWorkgroup, modeSubgroupsPerWorkgroupId:
+		k.SubGroups = r.size()
+	case modeSubgroupSize:
+		if size := r.size(); size != abi.SubGroupSize {
+			r.fail("sub-groups have %d work-items, not %d", abi.SubGroupSize, size)
 		}
 	case modeLocalSizeHint, modeLocalSizeHintId, modeVecTypeHint, modeContractionOff:
 	default:
 		r.fail("execution mode %d is not supported", mode)
 	}
+}
+
+// size reads an operand of an execution mode.
+func (r *reader) size() int {
+	size := uint64(r.word())
+	if r.op == opExecutionModeId {
+		size = r.constantOf(r.value(uint32(size)).Node)
+	}
+	if size == 0 || size > math.MaxInt32 {
+		r.fail("%d cannot be a size", size)
+	}
+	return int(size)
 }

@@ -109,6 +109,21 @@ func TestBoundsAreChecked(t *testing.T) {
 	}
 }
 
+func TestExecutionModesBindTheLaunch(t *testing.T) {
+	dev := open(t)
+	const size = "OpDecorate %size BuiltIn WorkgroupSize\n%i64x3 = OpTypeVector %i64 3\n%input = OpTypePointer Input %i64x3\n%size = OpVariable %input Input\n" +
+		"\t%all = OpLoad %i64x3 %size\n\t%x = OpCompositeExtract %i64 %all 0\n\t%r = OpUConvert %i32 %x\n"
+	for _, mode := range []string{"OpExecutionMode %test SubgroupsPerWorkgroup 2", "OpExecutionModeId %test LocalSizeId i32(32) i32(1) i32(1)"} {
+		p := cl.Must(dev.BuildSPIRV([]byte(fragment{text: size + mode}.module(t))))
+		if out, err := launch(t, dev, p, cl.Global(64), 1); err != nil || out[0] != 32 {
+			t.Errorf("%s: groups of %d; error %v", mode, out[0], err)
+		}
+		if _, err := dev.Queue().Launch(cl.Must(p.Kernel("test")), cl.Global(64).Local(16), nil); err == nil || !strings.Contains(err.Error(), "requires") {
+			t.Errorf("%s: groups of 16 gave %v", mode, err)
+		}
+	}
+}
+
 func TestPrintf(t *testing.T) {
 	var printed bytes.Buffer
 	dev := open(t, cl.PrintTo(&printed))

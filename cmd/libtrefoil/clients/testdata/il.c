@@ -20,7 +20,7 @@ static cl_int scaled_two(cl_program program) {
     cl_kernel kernel = NEW(clCreateKernel, program, "scale");
     cl_mem buffer = NEW(clCreateBuffer, context, CL_MEM_COPY_HOST_PTR, 4, &(cl_int){2});
     OK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
-    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
     cl_int result = first_int(buffer);
     OK(clReleaseKernel(kernel));
     OK(clReleaseMemObject(buffer));

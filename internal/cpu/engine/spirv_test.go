@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spirv/spirvtest"
+)
+
+// LLVM's optimiser gives loops and indexes shapes that no source has.
+func TestRandomKernelsThroughLLVM(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds/15; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) &^ randkernel.Leavers, Statements: *statements})
+			module, err := spirvtest.Compile(t, c.Source, "-O2")
+			if err != nil {
+				module, _ = spirvtest.Compile(t, c.Source, "-O0")
+			}
+			all := ways()
+			for i := range all {
+				all[i].Bounds = (seed+uint64(i))%3 == 0
+			}
+			if !agrees(t, build(t, module, ""), c, all) && *show {
+				t.Log(c.Source)
+			}
+		})
+	}
+}
