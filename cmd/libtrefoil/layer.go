@@ -85,6 +85,7 @@ var (
 	layerReady sync.Once
 	timeZero   int64
 	logsCalls  bool
+	unrecorded backlog
 
 	sitesMu     sync.Mutex
 	sites       = map[uintptr]*callSite{}
@@ -94,6 +95,11 @@ var (
 // A traced is a call in progress.
 type traced C.struct_call
 
+// A deferred is a call in the backlog.
+type deferred C.struct_deferred
+
+func (d *deferred) unpack() (*function, *traced) { return &functions[d.index], (*traced)(&d.call) }
+
 // A function is what the layer knows of an entry point.
 type function struct {
 	name   string
@@ -101,6 +107,7 @@ type function struct {
 	params []parameter
 	number func() int // of the name, in the trace
 	hook
+	defers bool // it may join the backlog
 	// The places of a command's common arguments, counted from 1.
 	blockingAt, waitsAt, eventAt int
 }
@@ -122,6 +129,10 @@ func trefoilLayerStart(unsafe.Pointer) {
 func prepareLayer(l *C.struct_layer) {
 	C.use_layer(l)
 	timeZero = int64(C.layer_now())
+	ring, word := &l.backlog, func(p *C.uint32_t) *atomic.Uint32 { return (*atomic.Uint32)(unsafe.Pointer(p)) }
+	ring.open, ring.taken, ring.adding = 0, ring.added, false // a forked child inherits it
+	unrecorded.added, unrecorded.taken, unrecorded.open = word(&ring.added), word(&ring.taken), word(&ring.open)
+	unrecorded.calls = unsafe.Slice((*deferred)(&ring.calls[0]), len(ring.calls))
 	for i, declaration := range declarations {
 		f, words := &functions[i], strings.Fields(declaration)
 		f.name, f.index = words[0], i
@@ -137,17 +148,27 @@ func prepareLayer(l *C.struct_layer) {
 			}
 		}
 		f.hook = hookFor(f)
-		wants := C.struct_interest{skip_before: true, skip_success: true}
-		if recorder != nil {
-			wants = C.struct_interest{
-				skip_before:  C.bool(f.before == nil || f.blockingAt != 0),
-				skip_success: C.bool(f.quiet && f.after == nil && !logsCalls),
-				blocking_at:  C.uint8_t(f.blockingAt), event_at: C.uint8_t(f.eventAt),
-			}
-		}
-		l.interests[i] = wants
+		l.interests[i] = f.interest()
 	}
 	watchExit()
+}
+
+func (f *function) interest() C.struct_interest {
+	if recorder == nil {
+		return C.struct_interest{skip_before: true, skip_success: true}
+	}
+	pointees, listed := deferrable[f.name]
+	f.defers = listed && !logsCalls && !recorder.Capturing()
+	wants := C.struct_interest{
+		skip_before:  C.bool(f.before == nil || f.blockingAt != 0),
+		skip_success: C.bool(f.quiet && f.after == nil && !logsCalls),
+		may_defer:    C.bool(f.defers),
+		blocking_at:  C.uint8_t(f.blockingAt), event_at: C.uint8_t(f.eventAt),
+	}
+	for i, p := range pointees {
+		wants.pointees[i] = C.struct_pointee{C.uint8_t(f.named(p.parameter)), C.uint8_t(f.named(p.count)), C.uint8_t(p.unit)}
+	}
+	return wants
 }
 
 // watchExit goes before the exit handlers that have been registered so far.
@@ -159,12 +180,14 @@ func trefoilLayerCall(why uint32, call unsafe.Pointer) int32 {
 	if c != nil {
 		layerReady.Do(func() { prepareLayer(c.layer) })
 	}
-	switch {
-	case recorder == nil:
+	if recorder == nil {
+		return 0
+	}
+	switch unrecorded.catchUp(); {
 	case why == C.PHASE_EXIT:
 		recorder.Exit()
 	case why < C.PHASE_AFTER:
-		if f.before != nil {
+		if unrecorded.endRun(); f.before != nil {
 			f.before(f, c)
 		}
 	default:
@@ -177,6 +200,8 @@ func trefoilLayerCall(why uint32, call unsafe.Pointer) int32 {
 		if logsCalls {
 			logCall(f, c)
 		}
+		unrecorded.crossed(f)
+		recorder.Tend()
 	}
 	return 0
 }
@@ -187,12 +212,13 @@ func frameOf[T any](c *traced) *T { return (*T)(unsafe.Pointer(c)) }
 // argument is the one at a place counted from 1, or at 0 the result.
 func argument[T any](c *traced, at int) *T { return (*T)(unsafe.Add(unsafe.Pointer(c), 8*at)) }
 
-func (c *traced) word(at int) uintptr { return *argument[uintptr](c, at) }
-func (c *traced) failure() int32      { return int32(c.code) }
-func (c *traced) duration() int64     { return int64(c.end - c.begin) }
-func (c *traced) memo() *uint64       { return (*uint64)(&c.kept) }
-func (c *traced) addedEvent() uintptr { return uintptr(c.event) }
-func (c *traced) answer(code int32)   { c.code, c.answered = C.int32_t(code), true }
+func (c *traced) word(at int) uintptr    { return *argument[uintptr](c, at) }
+func (c *traced) failure() int32         { return int32(c.code) }
+func (c *traced) duration() int64        { return int64(c.end - c.begin) }
+func (c *traced) memo() *uint64          { return (*uint64)(&c.kept) }
+func (c *traced) heldEvent() uintptr     { return uintptr(c.event) }
+func (c *traced) returnAddress() uintptr { return uintptr(c.caller) }
+func (c *traced) answer(code int32)      { c.code, c.answered = C.int32_t(code), true }
 
 func (c *traced) record(f *function) trace.Call {
 	return trace.Call{
@@ -206,22 +232,23 @@ type callSite struct {
 	number  int
 }
 
-func (c *traced) site() int {
-	address := uintptr(c.caller)
+func (c *traced) site() int { return siteAt(c.returnAddress()).number }
+
+// knownSite returns nil for an address that has no number yet.
+func knownSite(address uintptr) *callSite {
 	slot := &recentSites[uint8(address^address>>8)]
 	s := slot.Load()
 	if s == nil || s.address != address {
-		s = siteAt(address)
+		sitesMu.Lock()
+		s = sites[address]
+		sitesMu.Unlock()
 		slot.Store(s)
 	}
-	return s.number
+	return s
 }
 
 func siteAt(address uintptr) *callSite {
-	sitesMu.Lock()
-	known := sites[address]
-	sitesMu.Unlock()
-	if known != nil {
+	if known := knownSite(address); known != nil {
 		return known
 	}
 	place := C.locate(C.uintptr_t(address)) // takes the dynamic linker's lock, which a caller may hold

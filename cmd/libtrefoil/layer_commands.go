@@ -45,14 +45,14 @@ func enqueued(f *function, c *traced, describe describer, blocked bool) {
 	defer enqueues.Put(e)
 	e.Reset()
 	e.Call, e.Blocked = c.record(f), blocked
-	queue, event := recorder.Find(c.word(1), trace.Queue), c.addedEvent()
-	if f.eventAt != 0 && event == 0 && c.word(f.eventAt) != 0 {
-		e.Handle = **argument[*uintptr](c, f.eventAt)
+	queue, event := recorder.Find(c.word(1), trace.Queue), c.heldEvent()
+	if f.eventAt != 0 && c.word(f.eventAt) != 0 {
+		e.Handle = event
 	}
 	if describe != nil {
 		describe(e, c)
 	}
-	if e.Handle != 0 {
+	if event == 0 && e.Handle != 0 { // the old marker's, which the layer does not know of
 		event = e.Handle
 		retainEvent(event)
 	}

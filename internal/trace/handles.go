@@ -30,7 +30,7 @@ type details struct {
 	args      []Arg
 	reachable []*Handle
 	mappings  []mapping
-	backlog
+	unfinished
 	// Given is a queue's list of properties, as the program gave it.
 	Given []uint64
 }
@@ -205,6 +205,13 @@ func (r *Recorder) remember(h *Handle) {
 		r.forget(old)
 	}
 	t.released[t.next], t.next = h, (t.next+1)%remembered
+}
+
+// SeesAll reports whether nothing has Bypassed the recorder.
+func (r *Recorder) SeesAll() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.handles.blind
 }
 
 // Bypassed says that the program can make objects and commands behind the recorder's back.

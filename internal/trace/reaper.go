@@ -37,8 +37,8 @@ type pending struct {
 	event  *Handle
 }
 
-// A backlog is a queue's unfinished commands.
-type backlog struct {
+// An unfinished is a queue's commands that have not been seen to end.
+type unfinished struct {
 	fresh []pending // under the recorder's lock
 	busy  bool      // likewise: the queue is in reaper.queues
 	old   []pending // under reaper.reaping
@@ -46,18 +46,17 @@ type backlog struct {
 }
 
 type reaper struct {
-	reaping sync.Mutex
-	queues  []*Handle // under the recorder's lock
-	polling []*Handle
-	ended   []Done
-	since   int  // commands, since it last polled
-	fed     bool // there has been one since the last tick
-	ticking bool
-	stopped atomic.Bool
+	reaping      sync.Mutex
+	queues       []*Handle // under the recorder's lock
+	polling      []*Handle
+	ended        []Done
+	since        int  // commands, since it last polled
+	fed          bool // there has been one since the last tick
+	ticking      bool
+	due, stopped atomic.Bool
 }
 
-// await adds a command, and reports whether it is time to Reap.
-func (r *Recorder) await(queue *Handle, p pending) bool {
+func (r *Recorder) await(queue *Handle, p pending) {
 	queue.fresh = append(queue.fresh, p)
 	if !queue.busy {
 		queue.busy, r.queues = true, append(r.queues, queue)
@@ -66,8 +65,16 @@ func (r *Recorder) await(queue *Handle, p pending) bool {
 		r.ticking = true
 		time.AfterFunc(reapTick, r.tick)
 	}
-	r.since, r.fed = r.since+1, true
-	return r.since >= reapEvery
+	if r.since, r.fed = r.since+1, true; r.since >= reapEvery {
+		r.due.Store(true)
+	}
+}
+
+// Tend is Reap, if enough commands or time have passed.
+func (r *Recorder) Tend() {
+	if r.due.Load() {
+		r.Reap()
+	}
 }
 
 func (r *Recorder) tick() {
@@ -116,6 +123,7 @@ func (r *Recorder) Exit() {
 
 func (r *Recorder) reap(thorough bool) {
 	r.mu.Lock()
+	r.due.Store(false)
 	r.since, r.polling = 0, append(r.polling[:0], r.queues...)
 	for _, q := range r.polling {
 		q.old = append(q.old, q.fresh...)
@@ -128,7 +136,7 @@ func (r *Recorder) reap(thorough bool) {
 	}
 	for _, q := range r.polling {
 		outOfOrder := q.Properties()&driver.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0
-		r.poll(&q.backlog, !outOfOrder, outOfOrder && (thorough || len(q.old) > 2*q.swept))
+		r.poll(&q.unfinished, !outOfOrder, outOfOrder && (thorough || len(q.old) > 2*q.swept))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -147,7 +155,7 @@ func (r *Recorder) reap(thorough bool) {
 
 // poll stops at the first unfinished command unless it is to sweep. Each question to the
 // driver costs about as much as all our own work for a command, so it asks as few as it can.
-func (r *Recorder) poll(b *backlog, inOrder, sweep bool) {
+func (r *Recorder) poll(b *unfinished, inOrder, sweep bool) {
 	all, kept := b.old, b.old[:0]
 	complete, clock := 0, true
 	for i, p := range all {

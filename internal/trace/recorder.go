@@ -213,9 +213,10 @@ func (e *Enqueue) Unmap(m *Handle, pointer uintptr) {
 	}
 }
 
-// Enqueued records a command and gives it its ID.
+// Enqueued records a command and gives it its ID. It does not call the driver, but leaves that to Tend.
 func (r *Recorder) Enqueued(queue *Handle, e *Enqueue) {
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.last++
 	e.ID, e.Queue = r.last, queue.ID
 	r.out.put(&e.Command)
@@ -227,14 +228,9 @@ func (r *Recorder) Enqueued(queue *Handle, e *Enqueue) {
 	if e.Handle != 0 {
 		event = r.adopt(e.Handle, Object{ID: e.ID, Kind: Event, Site: e.Site, Flags: queue.Properties() & driver.QUEUE_PROFILING_ENABLE})
 	}
-	due := false
 	if e.Ticket != nil {
-		due = r.await(queue, pending{e.ID, e.Ticket, event})
+		r.await(queue, pending{e.ID, e.Ticket, event})
 	} else {
 		putSpare(r, &r.spare.done, Done{ID: e.ID})
-	}
-	r.mu.Unlock()
-	if due {
-		r.Reap()
 	}
 }

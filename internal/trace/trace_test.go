@@ -133,6 +133,7 @@ func TestMemoryIsBounded(t *testing.T) {
 	for event := range uintptr(20_000) {
 		held++
 		r.Enqueued(queue, &Enqueue{Handle: 2 + event, Ticket: countedTicket{&held}})
+		r.Tend()
 		r.Count(2+event, []Kind{Event}, Reference{Change: -1})
 	}
 	if held > reapEvery || len(r.handles.live) > remembered+1 {

@@ -94,6 +94,9 @@ func TestTraceFindings(t *testing.T) {
 			for _, planted := range []string{"leak", "release", "race", "leak_shared", "race_shared", "race_freed"} {
 				matchFinding(t, r.run(t, 1, append(flags, planted)...), planted)
 			}
+			run := r.run(t, 1, append(flags, "race_in_run")...)
+			matchFinding(t, run, "race_in_run")
+			match(t, run, `^k +101 .* 1024, 512$`)
 			traced, err := r.command(t, append(flags, "queries")...).Output()
 			if plain := output(t, r.program(t, program, "queries")); err != nil || string(traced) != plain {
 				t.Errorf("traced: %v\n%s\nplain:\n%s", err, traced, plain)
@@ -102,31 +105,40 @@ func TestTraceFindings(t *testing.T) {
 	}
 }
 
+// watch runs a case that never ends, and asks for summaries until one has some text. It returns that one and the last.
+func watch(t *testing.T, program, name, text string) (summary, last string) {
+	c := newTracer(t).command(t, "trace", program, name)
+	pipe, err := c.StdoutPipe()
+	if c.Stderr = c.Stdout; err != nil || c.Start() != nil {
+		t.Fatal("cannot start", c, err)
+	}
+	lines := bufio.NewScanner(pipe)
+	lines.Scan()
+	for !strings.Contains(summary, text) && c.Process.Signal(syscall.SIGUSR1) == nil && lines.Scan() {
+		for summary = ""; lines.Scan() && !strings.HasPrefix(lines.Text(), "For the timeline"); {
+			summary += lines.Text() + "\n"
+		}
+	}
+	if err := c.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Error(err)
+	}
+	rest, _ := io.ReadAll(pipe)
+	if c.Wait() == nil || c.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
+		t.Errorf("ended with %v", c.ProcessState)
+	}
+	return summary, string(rest)
+}
+
 func TestTraceRuns(t *testing.T) {
 	program := compile(t, "cc", "traced.c", "-g")
 	t.Run("hang", func(t *testing.T) {
-		c := newTracer(t).command(t, "trace", program, "hang")
-		pipe, err := c.StdoutPipe()
-		if c.Stderr = c.Stdout; err != nil || c.Start() != nil {
-			t.Fatal("cannot start", c, err)
-		}
-		lines := bufio.NewScanner(pipe)
-		lines.Scan()
-		// The program may not have begun to wait by the first summary.
-		summary := ""
-		for !strings.Contains(summary, "hang:") && c.Process.Signal(syscall.SIGUSR1) == nil && lines.Scan() {
-			for summary = ""; lines.Scan() && !strings.HasPrefix(lines.Text(), "For the timeline"); {
-				summary += lines.Text() + "\n"
-			}
-		}
+		summary, last := watch(t, program, "hang", "hang:")
 		matchFinding(t, summary, "hang")
-		if err := c.Process.Signal(syscall.SIGTERM); err != nil {
-			t.Error(err)
-		}
-		last, _ := io.ReadAll(pipe)
-		if matchFinding(t, string(last), "hang"); c.Wait() == nil || c.ProcessState.ExitCode() != 128+int(syscall.SIGTERM) {
-			t.Errorf("ended with %v", c.ProcessState)
-		}
+		matchFinding(t, last, "hang")
+	})
+	t.Run("idle", func(t *testing.T) {
+		_, last := watch(t, program, "idle", "not seen to end: 50")
+		match(t, last, `: 51 commands`)
 	})
 	t.Run("kill", func(t *testing.T) {
 		match(t, newTracer(t).run(t, 128+int(syscall.SIGKILL), "trace", "--strict", program, "crash"), `^k +1 `, `did not exit normally`, `^no findings$`)

@@ -105,7 +105,12 @@ static void call_driver(unsigned index, enum outcome outcome, unsigned count, st
     c->result = forward(&layer, index, c->arguments);
     if (outcome != HAS_NO_CODE) c->code = outcome == STORES_CODE ? *(int32_t *)*code : (int32_t)c->result;
     if (add_code) *code = 0;
-    if (add_event) c->arguments[event_at - 1] = 0;
+    if (add_event) {
+        c->arguments[event_at - 1] = 0;
+    } else if (event_at && !c->code) {
+        c->event = *(uintptr_t *)c->arguments[event_at - 1];
+        forward(&layer, INDEX_clRetainEvent, (uint64_t[MAX_ARGUMENTS]){c->event});
+    }
 }
 
 uint64_t pass(unsigned index, enum outcome outcome, unsigned count, const uint64_t *arguments, uintptr_t caller) {
@@ -117,15 +122,16 @@ uint64_t pass(unsigned index, enum outcome outcome, unsigned count, const uint64
     memcpy(c.arguments, arguments, count * sizeof *arguments);
     c.caller = beyond_loader(index, caller, __builtin_frame_address(0));
     const struct interest *wants = &layer.interests[index];
-    if (!wants->skip_before || (wants->blocking_at && arguments[wants->blocking_at - 1]))
-        cross(index + PHASE_BEFORE, &c.result);
+    bool announce = !wants->skip_before || (wants->blocking_at && arguments[wants->blocking_at - 1]);
+    if (announce) cross(index + PHASE_BEFORE, &c.result);
     if (!wants->skip_success) c.begin = now();
     if (!c.answered) call_driver(index, outcome, count, &c);
     if (c.code || !wants->skip_success) {
         int cause = errno;
         c.end = now();
         if (!c.begin) c.begin = c.end;
-        cross(index + PHASE_AFTER, &c.result);
+        bool deferred = wants->may_defer && !announce && !c.code && defer_call(&layer.backlog, wants, index, &c);
+        if (!deferred) cross(index + PHASE_AFTER, &c.result);
         errno = cause;
     }
     return c.answered ? (uint64_t)c.code : c.result;

@@ -9,19 +9,18 @@
 /* Added to a function's index, to say why the layer crosses to the core. */
 enum phase { PHASE_BEFORE = 0, PHASE_AFTER = 1 << 16, PHASE_EXIT = 2 << 16 };
 
-enum { MAX_ARGUMENTS = 14 };
+enum { MAX_ARGUMENTS = 14, MAX_POINTEES = 3, BACKLOG = 64 };
+
+/* An argument that points to some units, and the one that counts them. */
+struct pointee {
+    uint8_t at, count_at, unit;
+};
 
 /* What the core wants of a function. It wants everything until it says otherwise. */
 struct interest {
-    bool skip_before, skip_success;
-    uint8_t blocking_at, event_at; /* the place of these arguments, counted from 1 */
-};
-
-struct layer {
-    void (*next[FUNCTIONS])(void); /* the next layer's, or the loader's */
-    struct interest interests[FUNCTIONS];
-    int64_t (*now)(void);
-    void (*watch_exit)(void);
+    bool skip_before, skip_success, may_defer;
+    uint8_t blocking_at, event_at;         /* the place of these arguments, counted from 1 */
+    struct pointee pointees[MAX_POINTEES]; /* what a deferred call must take along */
 };
 
 struct call {
@@ -30,9 +29,30 @@ struct call {
     uintptr_t caller;
     int64_t begin, end;
     int32_t thread, code;
-    uintptr_t event; /* for a program that asked for none */
+    uintptr_t event; /* of a command, with a reference for the core */
     uint64_t kept;   /* by the core, from before the call until after */
     bool answered;   /* by the core, in place of the driver */
+};
+
+struct deferred {
+    struct call call;
+    uint64_t pointees[MAX_POINTEES][4];
+    unsigned index;
+};
+
+/* A ring of calls that have succeeded, to which one thread at a time adds while the core leaves it open. */
+struct backlog {
+    uint32_t open, added, taken;
+    bool adding;
+    struct deferred calls[BACKLOG];
+};
+
+struct layer {
+    void (*next[FUNCTIONS])(void); /* the next layer's, or the loader's */
+    struct interest interests[FUNCTIONS];
+    int64_t (*now)(void);
+    void (*watch_exit)(void);
+    struct backlog backlog;
 };
 
 /* Every argument of OpenCL is an integer or a pointer, to which Linux gives a word of its own. */

@@ -101,6 +101,7 @@ func (c *command) end(inner driver.Event, err error) (driver.Event, error) {
 		inner.Retain()
 	}
 	t.Enqueued(c.q.handle, &c.Enqueue)
+	t.Tend()
 	if !c.eventWanted {
 		return nil, nil
 	}

@@ -171,6 +171,36 @@ static void race_freed(void) {
     end();
 }
 
+/* A long run of calls is recorded late, when what they pointed to has changed. */
+static void race_in_run(void) {
+    begin();
+    cl_event done[100];
+    for (size_t i = 0; i < 100; i++) {
+        cl_command_queue q = i % 2 ? queue : other;
+        cl_mem to = i % 2 ? x : y, from = i % 2 ? y : x;
+        size_t size = i == 90 ? 512 : N;
+        cl_event before = i ? done[i - 1] : NULL;
+        OK(clSetKernelArg(kernel, 0, sizeof to, &to));
+        OK(clSetKernelArg(kernel, 1, sizeof from, &from));
+        OK(clEnqueueNDRangeKernel(q, kernel, 1, NULL, &size, NULL, i > 0, i ? &before : NULL, &done[i]));
+    }
+    LAUNCH(queue, 0, NULL, NULL);                /* race_in_run */
+    READ(other, x, host[0], 1, &done[99], NULL); /* race_in_run */
+    OK(clFlush(queue));
+    for (size_t i = 0; i < 100; i++) OK(clReleaseEvent(done[i]));
+    end();
+}
+
+/* No call follows the run. */
+static void idle(void) {
+    begin();
+    cl_event gate = NEW(clCreateUserEvent, context);
+    for (int i = 0; i < 50; i++) LAUNCH(queue, 1, &gate, NULL);
+    puts("waiting");
+    fflush(stdout);
+    pause();
+}
+
 static void hang(void) {
     begin();
     cl_event done, gate = NEW(clCreateUserEvent, context); /* hang */
@@ -222,4 +252,4 @@ static void many(void) {
 }
 
 MAIN(CASE(correct), CASE(queries), CASE(leak), CASE(release), CASE(race), CASE(hang), CASE(crash), CASE(forks),
-     CASE(many), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed))
+     CASE(many), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed), CASE(race_in_run), CASE(idle))
