@@ -35,6 +35,15 @@ func (f *Func) ConstVector(k Kind, lanes []uint64) Value {
 	return f.Leaf(OpConstVector, t, f.InternWords(lanes))
 }
 
+// Steps is the constant 0, stride, 2*stride, ...
+func (f *Func) Steps(k Kind, lanes int, stride int64) Value {
+	words := make([]uint64, lanes)
+	for i := range words {
+		words[i] = uint64(int64(i) * stride)
+	}
+	return f.ConstVector(k, words)
+}
+
 // ConstBits returns the pattern that every lane of v has, if v is such a constant.
 func (f *Func) ConstBits(v Value) (uint64, bool) {
 	in := &f.Insts[v]

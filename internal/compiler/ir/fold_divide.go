@@ -12,6 +12,10 @@ func (f folder) foldDivision(op Op, t Type, x, y Value) Value {
 	switch {
 	case f.is(x, 0):
 		return x
+	case op == OpDivU && f.isBit(y):
+		return f.Binary(OpShrU, x, f.arg(y, 1))
+	case op == OpRemU && f.isBit(y):
+		return f.Binary(OpAnd, x, f.BinaryInt(OpAdd, y, -1))
 	case !ok:
 		return None
 	case signed && d < k.signBit() && f.isNonNegative(x):
@@ -107,4 +111,10 @@ func (f folder) divideSigned(k Kind, x Value, d int64) Value {
 		return f.negate(quotient)
 	}
 	return quotient
+}
+
+// isBit reports whether v is 1 << n for an n that is sure to be below the width.
+func (f folder) isBit(v Value) bool {
+	one, n := f.binary(v, OpShl)
+	return one != None && f.is(one, 1) && f.possibleBits(n) < uint64(f.Type(v).Kind().Bits())
 }

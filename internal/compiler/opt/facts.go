@@ -18,6 +18,8 @@ type Facts struct {
 	Unaliased []bool
 	// Singles says that each work-group is one item, and has its id.
 	Singles bool
+	// Alone says that items will run one at a time, and SmallBuffers that no 32-bit index within a buffer is near wrapping.
+	Alone, SmallBuffers bool
 	// Ragged marks the dimensions along which the last work-group is smaller than the others.
 	Ragged [3]bool
 }

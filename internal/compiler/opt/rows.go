@@ -9,7 +9,8 @@ import (
 // A loop in which each work-item walks along a row of its own would gather one
 // element a trip. unrollRows puts an unrolled copy before it, whose accesses
 // differ by constants, so that spmd can move a piece of each row whole and
-// transpose. The original loop does the remaining trips.
+// transpose. The original loop does the remaining trips. Where the trips do not
+// depend on each other the copy is made of vectors instead (strips.go).
 const (
 	rowBytes       = 32
 	maxRowTrips    = 8
@@ -36,7 +37,10 @@ func unrollRows(u *unit) bool {
 		if !h.isSimpleCount() {
 			continue
 		}
-		if walks, trips := h.findWalks(); trips > 1 {
+		if strip := h.planStrip(); strip != nil {
+			strip.emit()
+			changed = true
+		} else if walks, trips := h.findWalks(); trips > 1 {
 			if s == nil {
 				s = newSource(u.Func)
 			}
@@ -97,6 +101,9 @@ func (h *hoister) walkOf(address ir.Value) (stride int64, apart bool) {
 	index := factor{v: h.Arg(address, 1)}
 	if op := h.Op(index.v); op == ir.OpSExt || op == ir.OpZExt {
 		index = factor{h.Arg(index.v, 0), op}
+		if h.facts.SmallBuffers && h.Type(index.v) == ir.TI32 && h.isNamed(objectOf(h.Func, address)) {
+			index.extend = ir.OpInvalid // an index that is in bounds is too far from wrapping for that to matter
+		}
 	}
 	s := h.sumOf(index)
 	if len(s.other) > 0 || len(s.stride) != 1 || s.stride[0].y.v != ir.None {
@@ -125,33 +132,54 @@ func (h *hoister) isUnitStride(v ir.Value, depth int) bool {
 	return false
 }
 
-func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
-	f, header := h.Func, h.loop.Header
-	phis, test := f.Phis(header), condition(f, header)
-	entry := f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
-	top := f.SplitEdge(f.Blocks[entry].Preds[0], entry)
-	body := f.NewBlock()
+// leadingLoop is a loop before the current one that makes several of its trips at once.
+type leadingLoop struct {
+	top, body, after ir.BlockID
+	phis, heads      []ir.Value // of the current loop, and of this one
+}
 
-	// The copy runs while counter + trips - 1 < end, which is tested so that nothing wraps.
+// startLeadingLoop makes one whose phis start as first says. The caller fills the body, and calls close.
+func (h *hoister) startLeadingLoop(trips int, first func(phi ir.Value) ir.Value) leadingLoop {
+	f, header := h.Func, h.loop.Header
+	l, test := leadingLoop{phis: f.Phis(header)}, condition(f, header)
+	l.after = f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
+	l.top = f.SplitEdge(f.Blocks[l.after].Preds[0], l.after)
+	l.body = f.NewBlock()
+
+	// It runs while counter + trips - 1 < end, which is tested so that nothing wraps.
 	var end ir.Value
-	beforeEnd(f, f.Blocks[top].Preds[0], func(b *ir.Builder) {
+	beforeEnd(f, f.Blocks[l.top].Preds[0], func(b *ir.Builder) {
 		op, least := ir.OpMaxU, int64(0)
 		if end = f.Arg(test, 1); f.Op(test) == ir.OpLtS {
 			op, least = ir.OpMaxS, -1<<(f.Type(end).Kind().Bits()-1)
 		}
 		end = b.BinaryInt(ir.OpSub, b.BinaryInt(op, end, least+int64(trips-1)), int64(trips-1))
 	})
-	c := copier{Builder: reopen(f, top), unit: h.unit}
-	heads, carried := make([]ir.Value, len(phis)), make([]ir.Value, len(phis))
-	for i, phi := range phis {
-		heads[i] = c.Raw(ir.OpPhi, f.Type(phi), 0, 0, f.Arg(phi, fromPreheader))
-		f.Args(phi)[fromPreheader], carried[i] = heads[i], heads[i]
+	b := reopen(f, l.top)
+	for _, phi := range l.phis {
+		start := first(phi)
+		l.heads = append(l.heads, b.Raw(ir.OpPhi, f.Type(start), 0, 0, start))
 	}
-	c.Raw(ir.OpBranch, ir.TVoid, 0, 0, c.Binary(f.Op(test), heads[slices.Index(phis, f.Arg(test, 0))], end))
-	f.AddEdge(top, body)
-	slices.Reverse(f.Blocks[top].Succs)
+	b.Raw(ir.OpBranch, ir.TVoid, 0, 0, b.Binary(f.Op(test), l.heads[slices.Index(l.phis, f.Arg(test, 0))], end))
+	f.AddEdge(l.top, l.body)
+	slices.Reverse(f.Blocks[l.top].Succs)
+	return l
+}
 
-	c.At = body
+// close gives the loop what its phis become, and the current loop what its own start with.
+func (l *leadingLoop) close(b *ir.Builder, carried, results []ir.Value) {
+	b.Jump(l.top)
+	for i, head := range l.heads {
+		b.AppendArg(head, carried[i])
+		b.Args(l.phis[i])[fromPreheader] = results[i]
+	}
+}
+
+func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
+	f := h.Func
+	l := h.startLeadingLoop(trips, func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
+	phis, carried := l.phis, slices.Clone(l.heads)
+	c := copier{Builder: ir.Builder{Func: f, At: l.body}, unit: h.unit}
 	for trip := range int64(trips) {
 		for i, phi := range phis {
 			s.values[phi] = carried[i]
@@ -172,10 +200,7 @@ func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
 			carried[i] = c.value(s, f.Arg(phi, fromLatch))
 		}
 	}
-	c.Jump(top)
-	for i, head := range heads {
-		f.AppendArg(head, carried[i])
-	}
+	l.close(&c.Builder, carried, l.heads)
 	// Later loops may use this one's values, and must not get their copies.
 	for _, b := range h.loop.Blocks {
 		for _, v := range f.Blocks[b].Code {

@@ -10,14 +10,11 @@ import (
 // can give its own lanes to work-items. Vectors remain only as parameters and as
 // the results of loads and calls, whose lanes are extracted; and as the operands
 // of stores, calls and returns, which are joined from scalars. Private memory is
-// accessed a lane at a time.
-//
-// The exception is a web of lanewise operations and phis that leads from loads,
-// constants and splats to stores. It stays whole, for spmd can widen it
-// with no shuffle at all.
+// accessed a lane at a time. The exception is the webs that stay whole (webs.go).
 type scalariser struct {
 	rebuilder
-	whole []bool
+	whole, joined []bool
+
 	first []int32    // where each vector's scalars start in lanes; 0 if it has none yet
 	lanes []ir.Value // the first is unused
 	phis  []ir.Value
@@ -28,9 +25,11 @@ func scalarise(u *unit) bool {
 	if !slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Type.IsVector() }) {
 		return false
 	}
-	s := scalariser{rebuilder: rebuilder{Builder: ir.Builder{Func: f}}, whole: findWholeWebs(f), first: make([]int32, len(f.Insts)), lanes: make([]ir.Value, 1, 256)}
+	s := scalariser{rebuilder: rebuilder{Builder: ir.Builder{Func: f}}, first: make([]int32, len(f.Insts)), lanes: make([]ir.Value, 1, 256)}
+	dom := ir.Dominators(f)
+	s.whole, s.joined = findWholeWebs(u, dom)
 	f.Reserve(2 * countCode(f))
-	for _, b := range ir.Dominators(f).Order {
+	for _, b := range dom.Order {
 		code := s.open(b)
 		if b == ir.Entry {
 			for _, p := range f.Params {
@@ -55,62 +54,6 @@ func scalarise(u *unit) bool {
 	return tidy(u)
 }
 
-// findWholeWebs marks the instructions that stay vectors.
-func findWholeWebs(f *ir.Func) []bool {
-	whole, parent := make([]bool, len(f.Insts)), make([]ir.Value, len(f.Insts))
-	root := func(v ir.Value) ir.Value {
-		for parent[v] != v {
-			parent[v] = parent[parent[v]]
-			v = parent[v]
-		}
-		return v
-	}
-	for v := range parent {
-		parent[v], whole[v] = ir.Value(v), mayStayWhole(f, ir.Value(v))
-	}
-	for b := range f.Blocks {
-		for _, v := range f.Blocks[b].Code {
-			for _, a := range f.Args(v) {
-				switch op := f.Op(a); {
-				case !f.Type(a).IsVector() || op == ir.OpConst || op == ir.OpConstVector || op == ir.OpUndef || isBroadcast(f, a):
-				case isBroadcast(f, v):
-					whole[root(a)] = false
-				default:
-					x, y := root(v), root(a)
-					parent[y], whole[x] = x, whole[x] && whole[y]
-				}
-			}
-		}
-	}
-	for v := range whole {
-		whole[v] = whole[root(ir.Value(v))]
-	}
-	return whole
-}
-
-func mayStayWhole(f *ir.Func, v ir.Value) bool {
-	in := f.Inst(v)
-	t := in.Type
-	if in.Op == ir.OpStore {
-		t = f.Type(f.Arg(v, 1))
-	}
-	if n := t.Lanes(); n == 1 || n&(n-1) != 0 {
-		return false
-	}
-	if in.Op == ir.OpLoad || in.Op == ir.OpStore {
-		return in.Mem().Space != ir.Private
-	}
-	if in.Op == ir.OpBitcast {
-		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()
-	}
-	return in.Op.Is(ir.Lanewise) || in.Op == ir.OpPhi
-}
-
-// isBroadcast reports whether v repeats one scalar or one lane.
-func isBroadcast(f *ir.Func, v ir.Value) bool {
-	return f.Op(v) == ir.OpSplat || f.Op(v) == ir.OpShuffle && slices.Min(f.Words(v)) == slices.Max(f.Words(v))
-}
-
 // lane is the scalar for one lane of v. A scalar serves for every lane.
 func (s *scalariser) lane(v ir.Value, k int) ir.Value {
 	v = s.Find(v)
@@ -122,6 +65,8 @@ func (s *scalariser) lane(v ir.Value, k int) ir.Value {
 	case in.Op == ir.OpConst || in.Op == ir.OpConstVector:
 		bits, _ := s.ConstLane(v, k)
 		return s.Const(in.Type.Elem(), bits)
+	case s.whole[v]:
+		return s.Raw(ir.OpExtract, in.Type.Elem(), 0, 0, v, s.Int(ir.TI32, int64(k)))
 	}
 	return s.lanes[int(s.first[v])+k]
 }
@@ -155,6 +100,8 @@ func (s *scalariser) instruction(v ir.Value) {
 			s.SetArgs(v, s.lane(v, 0))
 			s.Inst(v).Op, s.Inst(v).Aux = ir.OpSplat, 0
 			s.keep(v)
+		} else {
+			s.rejoin(v)
 		}
 	case in.Op.Is(ir.Pure):
 		s.Replace(v, s.compute(v, 0))
@@ -163,6 +110,7 @@ func (s *scalariser) instruction(v ir.Value) {
 			address, aux := s.element(v, in.Type, k)
 			return s.Raw(ir.OpLoad, in.Type.Elem(), aux, in.Flags, address)
 		})
+		s.rejoin(v)
 	case in.Op == ir.OpStore && in.Mem().Space == ir.Private:
 		x := s.Arg(v, 1)
 		for k := range s.Type(x).Lanes() {
@@ -181,7 +129,20 @@ func (s *scalariser) instruction(v ir.Value) {
 	}
 }
 
+// rejoin makes v the vector of its scalars, if a web may need it whole.
+func (s *scalariser) rejoin(v ir.Value) {
+	if s.joined[v] {
+		s.SetArgs(v, s.lanes[s.first[v]:][:s.Type(v).Lanes()]...)
+		in := s.Inst(v)
+		in.Op, in.Aux, in.Flags = ir.OpVector, 0, 0
+		s.keep(v)
+	}
+}
+
 func (s *scalariser) join(v ir.Value) ir.Value {
+	if v = s.Find(v); int(v) < len(s.whole) && s.whole[v] {
+		return v
+	}
 	parts := make([]ir.Value, s.Type(v).Lanes())
 	for k := range parts {
 		parts[k] = s.lane(v, k)

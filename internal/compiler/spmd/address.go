@@ -19,7 +19,7 @@ func (w *widener) splitAddress(p ir.Value, row int) (base, index ir.Value, scale
 	if s := w.src.shapes[p]; !s.scalar() {
 		base, terms, narrow = w.Int(ir.TPtr, 0), append(terms, term{w.value(p, row), 1}), false
 	} else if base = w.value(p, row); s.stride != 0 {
-		terms = append(terms, term{w.steps(ir.I32, w.lanes, 1), s.stride})
+		terms = append(terms, term{w.Steps(ir.I32, w.lanes, 1), s.stride})
 	}
 	for _, t := range level {
 		base = w.Index(base, t.index, t.scale)

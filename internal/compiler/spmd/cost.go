@@ -2,6 +2,7 @@ package spmd
 
 import (
 	"math"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -12,38 +13,50 @@ import (
 const (
 	// gatherCycles is what one lane of a gather or scatter costs.
 	gatherCycles  = 1.5
-	gatherLatency = 20
+	gatherLatency = 35
+	// hiddenLatency is how much of a chain the processor overlaps with the next item's.
+	hiddenLatency = 120
+	// spillCycles is what a register costs that is made when none is free.
+	spillCycles = 0.8
+	// visitCycles is what a loop pays for each access to global memory, however little of the line it uses.
+	visitCycles = 2
+	// exitCycles is what a mispredicted end costs, for each round of a divergent loop.
+	exitCycles = 1.5
+	// registersCycles is what it costs to find a lane's address, if that is for whole registers.
+	registersCycles = 0.5
 	// typicalRow is the items in a row, and narrowCost how much dearer an item is in a narrow gang.
-	typicalRow = 512
+	typicalRow = 1024
 	narrowCost = 2
 	// overlapCycles is the longest chain that the processor can overlap with the next gang's.
 	overlapCycles = 100
 )
 
 // demand is an amount that grows with the gang, in values that rows share (0) and in the others (1).
-// A narrow vector takes a whole register even if the gang is too small to fill one.
-type demand struct{ scalar, narrow, wide [2]float64 }
+// It is kept by width, since a narrow vector takes a whole register even if the gang is too small to fill one.
+type demand [2][len(widths)]float32
+
+// widths are relative to 32 bits, and 0 is for scalars.
+var widths = [...]float64{0, 0.25, 0.5, 1, 2, 4, 8}
 
 // add counts a value whose lanes are so many times 32 bits wide.
 func (d *demand) add(s shape, width, amount float64) {
-	i := 0
+	i, class := 0, 0
 	if s.rows {
 		i = 1
 	}
-	switch {
-	case s.scalar():
-		d.scalar[i] += amount
-	case width <= 1:
-		d.narrow[i] += amount * width
-	default:
-		d.narrow[i] += amount * 0.5
-		d.wide[i] += amount * (width - 0.5)
+	if !s.scalar() {
+		class, _ = slices.BinarySearch(widths[:len(widths)-1], width)
+		amount *= width / widths[class]
 	}
+	d[i][class] += float32(amount)
 }
 
 // at is the amount for gangs whose 32-bit values fill so many registers in each of so many rows.
-func (d *demand) at(registers, rows float64) float64 {
-	return (d.narrow[0]+d.narrow[1]*rows)*max(registers, 1) + (d.wide[0]+d.wide[1]*rows)*registers + d.scalar[0] + d.scalar[1]*rows
+func (d *demand) at(registers, rows float64) (total float64) {
+	for class, width := range widths {
+		total += (float64(d[0][class]) + float64(d[1][class])*rows) * max(registers*width, 1)
+	}
+	return total
 }
 
 // body is the code of one loop without its inner loops, or the code outside all loops.
@@ -54,6 +67,7 @@ type body struct {
 	recurrence float64 // of the longest chain from one round to the next
 	skips      bool    // it has code that a gang skips if no lane needs it
 	divergent  bool
+	streams    bool   // each lane has a run of memory of its own, for the caches to keep track of
 	held       demand // registers for values from outside
 	// For each instruction that makes a vector: the registers that it fills, and all that are then live.
 	made, peaks []demand
@@ -63,7 +77,8 @@ type body struct {
 
 type model struct {
 	*analysis
-	bodies                   []body // by loop, and last the code outside
+	bodies                   []body  // by loop, and last the code outside
+	conditions               []int32 // by block: the branches within its loop that it depends on
 	gathers, accessesInLoops bool
 }
 
@@ -96,6 +111,7 @@ func (m *model) inRegisters(v ir.Value) bool {
 func newModel(a *analysis) *model {
 	m := &model{analysis: a, bodies: make([]body, len(a.loops.Loops)+1)}
 	m.bodies[len(a.loops.Loops)].weight = 1
+	m.countConditions()
 	for _, l := range a.loops.Loops {
 		m.bodies[l.Index].weight, m.bodies[l.Index].divergent = math.Pow(12, float64(min(l.Depth, 4))), a.leaky[l.Index]
 	}
@@ -123,7 +139,7 @@ func newModel(a *analysis) *model {
 		if carried[v] > 0 {
 			carried[v] += latency
 		}
-		if a.Op(v) != ir.OpLoad { // the processor starts loads well ahead
+		if a.Op(v) != ir.OpLoad || b.divergent { // the processor starts loads well ahead, if it knows their mask
 			ready[v] += latency
 			b.latency = max(b.latency, float64(ready[v]))
 		}
@@ -174,9 +190,28 @@ func (g *graph) counts(phi ir.Value) bool {
 	return (op == ir.OpAdd || op == ir.OpIndex) && g.Arg(next, 0) == phi && g.Op(g.Arg(next, 1)) == ir.OpConst
 }
 
+// rareConditions is the depth of nesting from which code is taken to be rare, in a kernel that
+// has atomics: those are mostly searches, and such code reports what they find.
+const rareConditions = 3
+
+func (m *model) countConditions() {
+	m.conditions = make([]int32, len(m.Blocks))
+	if !slices.ContainsFunc(m.Insts, func(in ir.Inst) bool { return in.Op == ir.OpAtomic }) {
+		return
+	}
+	for at, b := range m.order[1:] {
+		up, preds := m.order[m.anchor[at+1]], m.Blocks[b].Preds
+		if m.conditions[b] = m.conditions[up]; m.headed(b) != nil && m.conditions[b] < rareConditions {
+			m.conditions[b] = 0
+		} else if len(preds) == 1 && len(m.Blocks[preds[0]].Succs) == 2 && !m.leavesLoop(preds[0]) {
+			m.conditions[b]++
+		}
+	}
+}
+
 func (m *model) eachHot(visit func(*body, ir.Value)) {
 	for _, id := range m.order {
-		if block := &m.Blocks[id]; !block.Cold {
+		if block := &m.Blocks[id]; !block.Cold && m.conditions[id] < rareConditions {
 			b := m.bodyOf(id)
 			for _, v := range block.Code {
 				visit(b, v)
@@ -188,13 +223,15 @@ func (m *model) eachHot(visit func(*body, ir.Value)) {
 // account adds an instruction's share of the processor to its body, and returns its latency.
 func (m *model) account(b *body, v ir.Value) float64 {
 	op, s, t := m.Op(v), m.shapes[v], m.Type(v)
+	moved := movedType(m.Func, v)
+	registers := max(float64(max(t.Size(), moved.Size()))/float64(m.facts.Target.VectorBytes()), 1)
 	switch {
 	case op == ir.OpFDiv || op == ir.OpSqrt || op == ir.OpAtomic:
-		b.scalarCycles += 4
-	case op != ir.OpIndex && op != ir.OpSExt && op != ir.OpJump:
-		b.scalarCycles += 0.4
+		b.scalarCycles += 4 * registers
+	case op != ir.OpIndex && op != ir.OpSExt && op != ir.OpJump && op != ir.OpPhi:
+		b.scalarCycles += 0.4 * registers
 	}
-	if moved := movedType(m.Func, v); moved != ir.TVoid {
+	if moved != ir.TVoid {
 		m.accessesInLoops = m.accessesInLoops || b.weight > 1
 		address := m.likelyShape(m.Arg(v, 0))
 		s = shape{form: varied, rows: address.rows}
@@ -205,6 +242,14 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			b.cycles.add(address, 1, 0.6)
 		case address.scalar() && adjacent(moved, address.stride):
 			b.cycles.add(s, m.width(moved), 0.6)
+			if b.weight > 1 && m.Inst(v).Mem().Space == ir.Global {
+				b.cycles.add(shape{form: stepped, rows: s.rows}, 1, visitCycles)
+			}
+		case moved.Size() >= m.facts.Target.VectorBytes():
+			// Each item's vector is a plain access, once its address is at hand.
+			m.gathers = true
+			b.cycles.add(s, m.width(moved), 0.6+registersCycles/registers)
+			return 0
 		default:
 			cycles := gatherCycles * float64(m.facts.Target.VectorBytes()/4)
 			if group := m.groups[v]; group != nil && len(group.members) > 1 {
@@ -214,6 +259,10 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			}
 			m.gathers = true
 			b.cycles.add(s, max(m.width(moved)/2, 1), cycles)
+			if address.scalar() {
+				b.streams = true
+				return 0
+			}
 			return gatherLatency
 		}
 		if address != m.shapes[m.Arg(v, 0)] {
@@ -259,24 +308,29 @@ func (m *model) cost(t tile) float64 {
 		held := b.held.at(registers, rows) / 2
 		for j := range b.peaks {
 			if excess := b.peaks[j].at(registers, rows) + held - available; excess > 0 {
-				cycles += 1.5 * b.made[j].at(registers, rows) * excess / (excess + available)
+				cycles += spillCycles * b.made[j].at(registers, rows) * excess / (excess + available)
 			}
 		}
 		// The processor overlaps neighbouring gangs better than rounds of a loop.
 		if latency := b.latency; i < len(m.bodies)-1 {
-			cycles = max(cycles, b.recurrence, 0.6*latency) + 0.2*latency
+			if b.divergent {
+				cycles = max(cycles, latency) + exitCycles // each round waits for the mask of the one before
+			}
+			if cycles = max(cycles, b.recurrence, 0.6*latency) + 0.2*latency; b.streams && t.lanes > 8 {
+				cycles *= 1 + 0.15*math.Log2(float64(t.lanes)/8)
+			}
 		} else {
 			cycles += 0.25*latency + 0.75*max(latency-overlapCycles, 0)
 		}
 		if b.divergent || b.skips {
-			cycles *= 1 + 0.12*math.Log2(float64(t.lanes)) // more lanes agree less often
+			cycles *= 1 + 0.09*math.Log2(float64(t.lanes)) // more lanes agree less often
 		}
 		total += b.weight * cycles
 	}
 	if len(m.bodies) == 1 && m.facts.Local[0] == 0 {
 		total *= 1 + 0.3*math.Log2(rows) // such code waits on memory, and each row is another set of streams
 	}
-	if m.facts.Dims > 1 && m.edges > 1 {
+	if m.hasRowEdges() {
 		total *= 1 + float64(t.lanes)/typicalRow*2*narrowCost // a gang at each end of a row runs narrow
 	}
 	return total
@@ -286,7 +340,10 @@ func (m *model) cost(t tile) float64 {
 func (m *model) scalarCost() float64 {
 	var total float64
 	for i := range m.bodies {
-		total += m.bodies[i].weight * max(m.bodies[i].scalarCycles, 0.8*m.bodies[i].recurrence, 2)
+		b := &m.bodies[i]
+		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 0.8*(b.latency-hiddenLatency), 1.5); b.divergent {
+			total += b.weight * exitCycles
+		}
 	}
 	return total
 }

@@ -7,127 +7,14 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// An item that reads the fields of a struct, or a few elements in a row, would
-// cost a gather for each. Such accesses are made together: as whole vectors and
-// shuffles when the items' data lie end to end, else as one short run per item.
+// A group of accesses (neighbours.go) is made as whole vectors and shuffles when
+// the items' data lie end to end, else as one short run per item.
 
-// accessGroup is scalar loads, or stores, of one size at constant distances from
-// each other, which may all be made at the first load or at the last store.
-type accessGroup struct {
-	origin  origin
-	space   ir.Space
-	size    int64
-	stores  bool
-	members []member // by rising offset, once the group is closed
-	last    ir.Value
-}
-
-type member struct {
-	v      ir.Value
-	offset int64
-}
-
-// origin is an address less its constant offset: base + index*scale.
-type origin struct {
-	base, index ir.Value
-	extension   ir.Op
-	scale       int64
-}
-
-// Limits on the search, and on the elements and bytes moved for an item at once.
+// The most elements and bytes that are moved for an item at once.
 const (
-	maxOpenGroups = 16
-	maxMembers    = 64
-	maxRun        = 16
-	maxRunBytes   = 64
+	maxRun      = 16
+	maxRunBytes = 64
 )
-
-func (g *graph) originOf(p ir.Value, smallBuffers bool) (origin, int64) {
-	var offset int64
-	for g.Op(p) == ir.OpIndex {
-		o := origin{base: g.Arg(p, 0), index: g.Arg(p, 1), scale: g.Inst(p).Aux}
-		if c, ok := g.ConstInt(o.index); ok {
-			p, offset = o.base, offset+c*o.scale
-			continue
-		}
-		if op := g.Op(o.index); op == ir.OpSExt || op == ir.OpZExt {
-			o.index, o.extension = g.Arg(o.index, 0), op
-		}
-		if in := g.Inst(o.index); in.Op == ir.OpAdd || in.Op == ir.OpOr {
-			x := g.Arg(o.index, 0)
-			c, ok := g.ConstInt(g.Arg(o.index, 1))
-			exact := in.Type == ir.TI64 || in.Type == ir.TI32 && smallBuffers && magnitude(c) < SmallLimit
-			if ok && exact && (in.Op == ir.OpAdd || g.addsLowBits(x, c)) {
-				o.index, offset = x, offset+c*o.scale
-			}
-		}
-		return o, offset
-	}
-	return origin{base: p}, offset
-}
-
-func (g *graph) groupAccesses(smallBuffers bool) {
-	g.groups = map[ir.Value]*accessGroup{}
-	var open []*accessGroup
-	for _, b := range g.order {
-		open = open[:0]
-		for _, v := range g.Blocks[b].Code {
-			if g.Op(v).Is(ir.Reads | ir.Writes) {
-				open = g.addAccess(open, v, smallBuffers)
-			}
-		}
-	}
-}
-
-// addAccess closes the groups whose members may not move past v, and adds v to a group.
-func (g *graph) addAccess(open []*accessGroup, v ir.Value, smallBuffers bool) []*accessGroup {
-	in := g.Inst(v)
-	if in.Op != ir.OpLoad && in.Op != ir.OpStore || in.Flags&ir.Volatile != 0 {
-		return open[:0]
-	}
-	t, stores, space := in.Type, in.Op == ir.OpStore, in.Mem().Space
-	if space == ir.Private {
-		return open
-	}
-	if stores {
-		t = g.Type(g.Arg(v, 1))
-	}
-	o, offset := g.originOf(g.Arg(v, 0), smallBuffers)
-	size := int64(t.Size())
-	var joined *accessGroup
-	open = slices.DeleteFunc(open, func(group *accessGroup) bool {
-		if group.space != space {
-			return false
-		}
-		if group.origin != o {
-			return stores || group.stores
-		}
-		overlaps := slices.ContainsFunc(group.members, func(m member) bool {
-			return m.offset < offset+size && offset < m.offset+group.size
-		})
-		if group.stores != stores {
-			// Stores may sink past a load from elsewhere. Loads may rise past a store
-			// only to a place already in their group, which no later load can join.
-			return overlaps == group.stores || stores && (size != group.size || (offset-group.members[0].offset)%size != 0)
-		}
-		if overlaps || t.IsVector() || size != group.size || (offset-group.members[0].offset)%size != 0 || len(group.members) == maxMembers {
-			return true
-		}
-		joined = group
-		return false
-	})
-	if t.IsVector() {
-		return open
-	}
-	if joined == nil {
-		joined = &accessGroup{origin: o, space: space, size: size, stores: stores}
-		open = append(open[max(len(open)-maxOpenGroups, 0):], joined)
-	}
-	at, _ := slices.BinarySearchFunc(joined.members, offset, func(m member, offset int64) int { return cmp.Compare(m.offset, offset) })
-	joined.members, joined.last = slices.Insert(joined.members, at, member{v, offset}), v
-	g.groups[v] = joined
-	return open
-}
 
 // emitGrouped handles an access with the rest of its group, if that is of use.
 func (w *widener) emitGrouped(v ir.Value) bool {
@@ -178,7 +65,7 @@ func (w *widener) moveMembers(group *accessGroup, members []member, row int) int
 
 	s := w.src.shapes[a.address]
 	n := int(s.stride / group.size)
-	tiled := s.scalar() && s.stride%group.size == 0 && n > 1 && n <= maxRun && (n == 3 || isPowerOfTwo(n)) && 4*within(n) >= n
+	tiled := s.scalar() && s.stride%group.size == 0 && n > 1 && n <= maxRun && (n%3 == 0 && isPowerOfTwo(n/3) || isPowerOfTwo(n)) && 4*within(n) >= n
 	if !tiled {
 		// Between two loads of one item all memory is there to be read.
 		for n = min(maxRun, maxRunBytes/int(group.size)); n > 1; n /= 2 {
@@ -201,7 +88,7 @@ func (w *widener) moveMembers(group *accessGroup, members []member, row int) int
 		w.checkStepped(a, w.value(a.address, row), s.stride, int64(slot(members[len(members)-1])+1)*group.size)
 	}
 	switch {
-	case tiled && n == 3:
+	case tiled && n%3 == 0:
 		w.moveTriples(a, parts, present, group.stores)
 	case group.stores:
 		a.data = w.interleave(parts)
@@ -238,36 +125,37 @@ func (w *widener) elementMask(a access, present []bool, start, count int) ir.Val
 	return w.Binary(ir.OpAnd, active, w.ConstVector(ir.Bool, wanted))
 }
 
-// moveTriples moves items of three elements as three vectors. A load leaves the components in parts.
+// moveTriples moves items of three fields, each of one or more elements, as three vectors. A load leaves the elements in parts.
 func (w *widener) moveTriples(a access, parts []ir.Value, present []bool, stores bool) {
-	n := w.lanes
-	// fromThree picks lane from(i) of three vectors joined.
-	fromThree := func(x []ir.Value, from func(i int) int) ir.Value {
-		two := w.pick(x[0], x[1], n, func(i int) int {
-			if from(i) < 2*n {
-				return from(i)
+	each, n := len(parts)/3, w.lanes
+	// fromThree picks field from(i) of three vectors joined.
+	fromThree := func(x [3]ir.Value, from func(i int) int) ir.Value {
+		two := w.pick(x[0], x[1], n*each, func(i int) int {
+			if field := from(i / each); field < 2*n {
+				return field*each + i%each
 			}
 			return -1
 		})
-		return w.pick(two, x[2], n, func(i int) int {
-			if from(i) < 2*n {
-				return i
+		return w.pick(two, x[2], n*each, func(i int) int {
+			if field := from(i / each); field >= 2*n {
+				return (field-n)*each + i%each
 			}
-			return from(i) - n
+			return i
 		})
 	}
+	var fields, loaded [3]ir.Value
+	for c := 0; c < 3 && stores; c++ {
+		fields[c] = w.interleave(parts[c*each:][:each])
+	}
 	first := w.value(a.address, a.row)
-	var loaded [3]ir.Value
 	for third := range loaded {
 		start := third * n
 		if stores {
-			a.data = fromThree(parts, func(i int) int { return (start+i)%3*n + (start+i)/3 })
+			a.data = fromThree(fields, func(i int) int { return (start+i)%3*n + (start+i)/3 })
 		}
-		loaded[third] = w.moveRun(a, w.Offset(first, int64(start*a.t.Kind().Size())), w.elementMask(a, present, start, n))
+		loaded[third] = w.moveRun(a, w.Offset(first, int64(start*each*a.t.Kind().Size())), w.elementMask(a, present, start*each, n*each))
 	}
-	if !stores {
-		for c := range parts {
-			parts[c] = fromThree(loaded[:], func(i int) int { return 3*i + c })
-		}
+	for c := 0; c < 3 && !stores; c++ {
+		copy(parts[c*each:], w.deinterleave(fromThree(loaded, func(i int) int { return 3*i + c }), each))
 	}
 }

@@ -6,15 +6,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// steps is the constant 0, stride, 2*stride, ...
-func (o *output) steps(k ir.Kind, lanes int, stride int64) ir.Value {
-	words := make([]uint64, lanes)
-	for i := range words {
-		words[i] = uint64(int64(i) * stride)
-	}
-	return o.ConstVector(k, words)
-}
-
 // pick makes a vector whose lane i is lane from(i) of x and y joined; any lane, if that is negative.
 func (o *output) pick(x, y ir.Value, lanes int, from func(i int) int) ir.Value {
 	pattern := make([]uint64, lanes)
@@ -111,6 +102,13 @@ func (o *output) deinterleave(x ir.Value, n int) []ir.Value {
 		return []ir.Value{x}
 	}
 	k, items := o.Type(x).Kind(), o.Type(x).Lanes()/n
+	if k == ir.Bool {
+		parts := o.deinterleave(o.Convert(ir.OpSExt, ir.I32, x), n)
+		for i, part := range parts {
+			parts[i] = o.BinaryInt(ir.OpLtS, part, 0)
+		}
+		return parts
+	}
 	parts := make([]ir.Value, 0, n)
 	if wide, ok := word(k, n); ok {
 		words := n * k.Size() / wide.Size()
@@ -137,6 +135,13 @@ func (o *output) interleave(parts []ir.Value) ir.Value {
 	n, component := len(parts), o.Type(parts[0])
 	if n == 1 {
 		return parts[0]
+	}
+	if component.Kind() == ir.Bool {
+		ones := make([]ir.Value, n)
+		for i, part := range parts {
+			ones[i] = o.Convert(ir.OpSExt, ir.I32, part)
+		}
+		return o.BinaryInt(ir.OpLtS, o.interleave(ones), 0)
 	}
 	if wide, ok := word(component.Kind(), n); ok {
 		each := wide.Size() / component.Kind().Size()

@@ -177,7 +177,7 @@ func (e *entry) emitGangs(r *region, params []ir.Value) {
 				mask := e.Int(ir.Bool.Vector(t.lanes), 1)
 				if !e.allOn(fits(x, t.lanes)) {
 					left := e.BinaryInt(ir.OpMinU, e.Binary(ir.OpSub, e.extent[x], local[x]), int64(t.lanes))
-					mask = e.Binary(ir.OpLtS, e.steps(ir.I32, t.lanes, 1), e.Splat(e.Convert(ir.OpTrunc, ir.I32, left), t.lanes))
+					mask = e.Binary(ir.OpLtS, e.Steps(ir.I32, t.lanes, 1), e.Splat(e.Convert(ir.OpTrunc, ir.I32, left), t.lanes))
 				}
 				w := e.newWidener(r.general(), t, e.locate(local), params, mask)
 				w.fallback = r.fast != nil

@@ -26,7 +26,8 @@ func (w *widener) accessOf(v ir.Value, row int) access {
 	if w.checked[v] {
 		a.site = 0
 	}
-	a.streams, a.flags = a.flags&ir.Streaming != 0, a.flags&^ir.Streaming
+	// The plain stores at the ends of each row would hold the streaming ones up.
+	a.streams, a.flags = a.flags&ir.Streaming != 0 && !w.src.hasRowEdges(), a.flags&^ir.Streaming
 	if in.Op == ir.OpStore {
 		a.t = w.src.Type(w.src.Arg(v, 1))
 	}
@@ -126,12 +127,12 @@ func adjacent(t ir.Type, stride int64) bool {
 
 func (w *widener) moveStepped(a access, first ir.Value, stride int64) ir.Value {
 	if magnitude(stride) >= 1<<31 {
-		return w.moveScattered(a, first, w.steps(ir.I64, w.lanes, stride), 1)
+		return w.moveScattered(a, first, w.Steps(ir.I64, w.lanes, stride), 1)
 	}
 	w.checkStepped(a, first, stride, int64(a.t.Size()))
 	switch a.site = 0; {
 	case !adjacent(a.t, stride):
-		return w.moveScattered(a, first, w.steps(ir.I32, w.lanes, max(-1, min(stride, 1))), int64(magnitude(stride)))
+		return w.moveScattered(a, first, w.Steps(ir.I32, w.lanes, max(-1, min(stride, 1))), int64(magnitude(stride)))
 	case stride > 0:
 		return w.moveRun(a, first, w.repeatLanes(w.mask, a.t.Lanes()))
 	case stride < 0:

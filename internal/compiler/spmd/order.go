@@ -29,13 +29,13 @@ type graph struct {
 	groups    map[ir.Value]*accessGroup
 }
 
-func newGraph(f *ir.Func, smallBuffers bool) *graph {
+func newGraph(f *ir.Func, smallBuffers bool, exclusive []bool) *graph {
 	dom, loops := opt.Canonicalise(f)
 	g := &graph{Func: f, loops: loops}
 	g.arrange(dom)
 	g.findExits()
 	g.markUses()
-	g.groupAccesses(smallBuffers)
+	g.groupAccesses(smallBuffers, exclusive)
 	return g
 }
 

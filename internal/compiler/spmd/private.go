@@ -195,7 +195,7 @@ func (w *widener) movePrivate(a access) ir.Value {
 	w.checkScattered(a, w.Int(ir.TPtr, 0), offsets, 1)
 	a.site = 0
 	elements := w.BinaryInt(ir.OpDivU, offsets, int64(size))
-	index := w.Binary(ir.OpAdd, w.BinaryInt(ir.OpMul, elements, w.privateItems), w.steps(k, w.lanes, 1))
+	index := w.Binary(ir.OpAdd, w.BinaryInt(ir.OpMul, elements, w.privateItems), w.Steps(k, w.lanes, 1))
 	return w.moveScattered(a, w.privateRow(a.row, size), index, int64(size))
 }
 

@@ -100,6 +100,9 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 	if r, ok := a.bounds(g.x, searchDepth); ok && g.bound != ir.None && g.lanes == maxLanes {
 		// Within a short range, such as that of a local id, the odd gang is not rare.
 		g.lanes = int(min(uint64(r.high-r.low)/magnitude(a.shapes[g.x].stride)/4, maxLanes))
+		if op := a.Op(v); (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst {
+			g.lanes = min(g.lanes, a.facts.baseLanes) // a period that keeps halving is short about as often as long
+		}
 		if g.lanes < a.facts.baseLanes {
 			return sure
 		}
@@ -113,6 +116,9 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 	}
 	return g.shape(a.shapes, sure)
 }
+
+// hasRowEdges reports whether the assumptions are likely to fail at both ends of every row.
+func (a *analysis) hasRowEdges() bool { return a.facts.Dims > 1 && a.edges > 1 }
 
 // likelyShape is the shape that a value has if all guesses about its operands hold.
 func (a *analysis) likelyShape(v ir.Value) shape {

@@ -41,7 +41,9 @@ type Facts struct {
 	ByRows   bool // see abi.Launch
 	// Long marks, where Local is zero, the dimensions worth running in lanes.
 	// With none, items run one at a time.
-	Long         [3]bool
+	Long [3]bool
+	// ShortRow, if not 0, is the widest gang that the first of several dimensions has room for.
+	ShortRow     int
 	Dims         int
 	SmallIDs     bool    // see SmallLimit
 	SmallBuffers bool    // likewise
@@ -49,6 +51,7 @@ type Facts struct {
 	Shared       bool    // there is a Launch.Shared to check against
 	Loose        uint64  // Launch.Loose, where accesses are checked
 	Streams      bool    // the launch's data cannot stay in the caches
+	Unaliased    []bool  // as in opt.Facts
 	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
 }
 
@@ -106,7 +109,7 @@ func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 		graphs: map[*ir.Func]*graph{}, localOffsets: map[int]int64{}, callees: map[int][]*callee{},
 	}
 	k.baseLanes = given.Target.VectorBytes() / 4
-	if given.runsAlone() {
+	if given.RunsAlone() {
 		k.baseLanes = 1
 	}
 	k.arrangeGroups()
@@ -132,7 +135,7 @@ func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 
 // KeepsVectors reports whether a kernel's own vectors should fill the lanes, since its items run one at a time.
 func KeepsVectors(m *ir.Module, facts *Facts) bool {
-	if !facts.runsAlone() {
+	if !facts.RunsAlone() {
 		return false
 	}
 	for _, f := range m.Funcs {
@@ -145,7 +148,8 @@ func KeepsVectors(m *ir.Module, facts *Facts) bool {
 	return true
 }
 
-func (f *Facts) runsAlone() bool {
+// RunsAlone reports whether the launch leaves no items to put side by side.
+func (f *Facts) RunsAlone() bool {
 	return f.Local == [3]int{1, 1, 1} && f.SubGroup <= 1 || f.Local[0] == 0 && f.Long == [3]bool{}
 }
 
@@ -184,7 +188,7 @@ func (k *kernel) prepare() {
 
 func (k *kernel) graphOf(f *ir.Func) *graph {
 	if k.graphs[f] == nil {
-		k.graphs[f] = newGraph(f, k.SmallBuffers)
+		k.graphs[f] = newGraph(f, k.SmallBuffers, k.exclusiveParams(f))
 	}
 	return k.graphs[f]
 }

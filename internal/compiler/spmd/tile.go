@@ -20,7 +20,7 @@ const (
 	// codeLimit bounds instructions times copies, and so build time.
 	codeLimit = 5000
 	// growthGain is what each doubling of the code must save.
-	growthGain = 0.93
+	growthGain = 0.95
 )
 
 func (k *kernel) extentOf(d int) int {
@@ -57,19 +57,21 @@ func (k *kernel) chooseDimensions() {
 			break
 		}
 	}
-	if chosen.gathers && !k.barriers && chosen.scalarCost() < 0.8*best {
+	full := k.baseLanes
+	k.baseLanes = min(full, ceilPowerOfTwo(k.extentOf(k.laneDim)))
+	for lanes := k.baseLanes / 2; lanes >= 2; lanes /= 2 {
+		if cost := chosen.cost(tile{lanes, 1}) / float64(lanes); cost < 0.85*best {
+			best, k.baseLanes = cost, lanes
+		}
+	}
+	best = min(best, chosen.cost(tile{4 * full, 1})/float64(min(4*full, k.extentOf(k.laneDim))))
+	if chosen.gathers && !k.barriers && chosen.scalarCost() < best {
 		k.baseLanes, k.laneDim = 1, -1
 		return
 	}
 	for _, d := range candidates {
 		if d != k.laneDim && k.rowDim < 0 {
 			k.rowDim = d
-		}
-	}
-	k.baseLanes = min(k.baseLanes, ceilPowerOfTwo(k.extentOf(k.laneDim)))
-	for lanes := k.baseLanes / 2; lanes >= 2; lanes /= 2 {
-		if cost := chosen.cost(tile{lanes, 1}) / float64(lanes); cost < 0.85*best {
-			best, k.baseLanes = cost, lanes
 		}
 	}
 }
@@ -96,6 +98,9 @@ func (k *kernel) plan(r *region) {
 	}
 	if k.SubGroup != 0 && needsSubGroupGangs(r.f) {
 		r.fast.widest = k.baseLanes
+	}
+	if k.ShortRow != 0 && k.laneDim == 0 {
+		r.fast.widest = min(r.fast.widest, k.ShortRow)
 	}
 	fills := func(d, n int) bool { return k.extentOf(d)%n == 0 || k.extentOf(d) >= 6*n }
 	m, best := newModel(r.fast), math.Inf(1)

@@ -131,7 +131,7 @@ func (w *widener) spread(first ir.Value, stride int64) ir.Value {
 	if stride == 0 {
 		return x
 	}
-	return w.Binary(ir.OpAdd, x, w.steps(w.Type(x).Kind(), w.lanes, stride))
+	return w.Binary(ir.OpAdd, x, w.Steps(w.Type(x).Kind(), w.lanes, stride))
 }
 
 func (w *widener) emit(v ir.Value) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
@@ -13,17 +14,20 @@ import (
 // key holds the facts of a launch that every variant is compiled for. They are
 // few, and mostly the same for all launches of a kernel.
 type key struct {
-	loose  uint64    // if accesses are checked
-	local  [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
-	long   [3]bool
-	ragged [3]bool
-	dims   uint8
+	loose          uint64    // if accesses are checked
+	local          [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
+	long           [3]bool
+	ragged         [3]bool
+	shortRow, dims uint8
 
 	singles, smallIDs, smallBuffers, noOffset, unaliased, streams, shared bool
 }
 
 // longExtent is the length from which a dimension is worth running in lanes.
 const longExtent = 8
+
+// shortRow is the length below which a row cannot hold the widest gang.
+const shortRow = 64
 
 // maxAliasChecks bounds the buffers that a launch compares pairwise.
 const maxAliasChecks = 24
@@ -57,6 +61,9 @@ func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	}
 	// A single item of a short kernel loses nothing in the code for many.
 	key.long[longest] = !grouped && (l.Global[longest] > 1 || k.steps != unbounded)
+	if width := l.Global[0]; !grouped && l.Dims > 1 && width >= longExtent && width < shortRow {
+		key.shortRow = 1 << (bits.Len64(width) - 1)
+	}
 
 	if l.SharedCount != 0 {
 		key.shared, key.loose = true, l.Loose
@@ -141,7 +148,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Polls:  !jit.Interruptible,
 		Yields: k.yields(),
 		Facts: spmd.Facts{
-			Target: p.options.Target, Long: key.long, Dims: int(key.dims),
+			Target: p.options.Target, Long: key.long, ShortRow: int(key.shortRow), Dims: int(key.dims),
 			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
 			Shared: key.shared, Loose: key.loose,
 		},

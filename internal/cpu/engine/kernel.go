@@ -80,7 +80,7 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 		case ir.OpBarrier:
 			k.grouped, k.cooperates = true, true
 		case ir.OpAtomic:
-			k.cooperates = k.cooperates || !countsUp(f, ir.Value(i))
+			k.cooperates = k.cooperates || !counts(f, ir.Value(i))
 		case ir.OpLoad:
 			k.cooperates = k.cooperates || in.Flags&ir.Volatile != 0
 		case ir.OpEnv:
@@ -105,11 +105,11 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 	return steps
 }
 
-// countsUp reports whether an atomic only takes a number or gathers a float, which is no way to build a lock.
-func countsUp(f *ir.Func, atomic ir.Value) bool {
+// counts reports whether an atomic only moves a counter or gathers a float, which at most makes a semaphore: spmd knows those.
+func counts(f *ir.Func, atomic ir.Value) bool {
 	step, constant := f.ConstInt(f.Args(atomic)[1])
 	op := f.Inst(atomic).Mem().Atomic
-	return op == ir.AtomicAdd && constant && step > 0 || op.IsFloat()
+	return op == ir.AtomicAdd && constant && step != 0 || op.IsFloat()
 }
 
 func hasCycle(f *ir.Func) bool {

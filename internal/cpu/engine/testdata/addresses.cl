@@ -60,3 +60,14 @@ KERNEL(matrix_product) {
     out[I] = sum;
 }
 KERNEL(by_columns) { out[X * HEIGHT + Y] = in[X * HEIGHT + Y] + in[Y]; }
+KERNEL(pairs_of_triples) {
+    for (int i = 0; i < 2; i++)
+        for (int c = 0; c < 3; c++)
+            ((global uchar *)out)[3 * (2 * I + i) + c] = ((global const uchar *)in)[3 * (2 * I + 1 - i) + c] + in[I];
+}
+KERNEL(twelve_with_gaps) { if (I < n) for (int c = 0; c < 12; c += 1 + c % 2) out[12 * I + c] = in[6 * I + c / 2] + c; }
+KERNEL(butterflies) {
+    uint step = 1u << m % 7, p = 2 * step * (I / step) + I % step;
+    if (p + step < 16 * ITEMS)
+        out[p] = in[p] + in[p + step], out[p + step] = in[p] - in[p + step];
+}
