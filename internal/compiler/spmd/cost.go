@@ -14,8 +14,6 @@ const (
 	// gatherCycles is what one lane of a gather or scatter costs.
 	gatherCycles  = 1.5
 	gatherLatency = 35
-	// hiddenLatency is how much of a chain the processor overlaps with the next item's.
-	hiddenLatency = 120
 	// spillCycles is what a register costs that is made when none is free.
 	spillCycles = 0.8
 	// visitCycles is what a loop pays for each access to global memory, however little of the line it uses.
@@ -341,7 +339,7 @@ func (m *model) scalarCost() float64 {
 	var total float64
 	for i := range m.bodies {
 		b := &m.bodies[i]
-		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 0.8*(b.latency-hiddenLatency), 1.5); b.divergent {
+		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 0.8*(b.latency-overlapCycles), 1.5); b.divergent {
 			total += b.weight * exitCycles
 		}
 	}
