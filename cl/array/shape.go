@@ -16,7 +16,7 @@ var shapeOf = func(info cl.DeviceInfo) shape {
 	case s.cpu && info.ComputeUnits == 1:
 		s.mostPieces = 1
 	case s.cpu:
-		s.mostPieces = 4 * info.ComputeUnits
+		s.mostPieces = min(4*info.ComputeUnits, 255) // from 256 on, the built-in device runs lone work-items in vector lanes
 	case info.MaxGroupSize >= 256:
 		s.groupSize = 256
 	}

@@ -3,11 +3,15 @@ package array
 import "github.com/trefoil-cl/trefoil/cl"
 
 // A sorter is a radix sort, a byte at a time from the least significant.
+// On a CPU, short buffers and keys of eight bytes have quicker ways.
 type sorter[K, V Number] struct {
 	plan
 	offsets *Scan[uint32]
 	unit    int
 }
+
+// These are cpu/samplesort.cl's.
+const buckets, sampleSize = 128, 4096
 
 func (s *sorter[K, V]) init(dev *cl.Device, hasValues bool) (err error) {
 	s.plan = newPlan(dev)
@@ -16,30 +20,45 @@ func (s *sorter[K, V]) init(dev *cl.Device, hasValues bool) (err error) {
 	if s.offsets, err = s.newOffsets(); err != nil {
 		return err
 	}
-	return s.build("sort.cl", declare[K](), "typedef "+scalarOf[V]().name+" value_t;\n", define("HAS_VALUES", truth(hasValues)),
-		define("TILE", s.unit), Sum[uint32]().define(s.shape))
+	return s.build("samplesort.cl", declare[K](), "typedef "+scalarOf[V]().name+" value_t;\n", define("HAS_VALUES", truth(hasValues)),
+		define("TILE", s.unit), define("BUCKETS", buckets), define("SAMPLE", sampleSize),
+		Sum[uint32]().define(s.shape), s.source("sort.cl"), s.source("shortsort.cl"))
 }
 
+// elements are the buffers of some keys and of their values, which may be nil.
+type elements struct{ keys, values any }
+
 func (s *sorter[K, V]) run(c *chain, keys *cl.Buffer[K], values *cl.Buffer[V]) (cl.Event, error) {
-	const digits = 256
-	n, passes := keys.Len(), sizeOf[K]()
-	keyPair, valuePair := [2]*cl.Buffer[K]{keys, scratch[K](c, n)}, [2]any{}
+	n := keys.Len()
+	own, spare := elements{keys: keys}, elements{keys: scratch[K](c, n)}
 	if values != nil {
-		valuePair = [2]any{values, scratch[V](c, n)}
+		own.values, spare.values = values, scratch[V](c, n)
 	}
-	cut := s.split(n, s.unit)
 	if s.cpu && n <= 2*s.unit {
-		c.launch(s.kernels["sort_alone"], s.walkers(1), keys, valuePair[0], keyPair[1], valuePair[1], n)
+		c.launch(s.kernels["sort_short"], s.walkers(1), own.keys, own.values, spare.keys, spare.values, n)
 		return c.end()
 	}
+
+	const digits = 256
+	cut := s.split(n, s.unit)
 	places := scratch[uint32](c, digits*cut.pieces)
-	// One-byte keys take a second pass, which changes nothing, to get back to their own buffer.
-	for pass := range max(passes, 2) {
-		from, to, shift := pass%2, 1-pass%2, 8*(pass%passes)
-		c.launch(s.kernels["tally"], s.walkers(cut.pieces), places, keyPair[from], n, cut.length, shift)
+	pass := func(kind string, dst, src elements, by any) {
+		c.launch(s.kernels["tally"+kind], s.walkers(cut.pieces), places, src.keys, n, cut.length, by)
 		s.offsets.enqueue(c, places, places, digits*cut.pieces, "exclusive")
-		c.launch(s.kernels["scatter"], s.walkers(cut.pieces),
-			keyPair[to], valuePair[to], keyPair[from], valuePair[from], places, n, cut.length, shift)
+		c.launch(s.kernels["scatter"+kind], s.walkers(cut.pieces), dst.keys, dst.values, src.keys, src.values, places, n, cut.length, by)
+	}
+	if s.cpu && sizeOf[K]() == 8 {
+		sample, bucketOf := scratch[K](c, 2*sampleSize), scratch[uint8](c, n)
+		c.launch(s.kernels["take_sample"], s.walkers(1), sample, keys, n)
+		c.launch(s.kernels["find_buckets"], s.walkers(cut.pieces), bucketOf, keys, sample, n, cut.length)
+		pass("_buckets", spare, own, bucketOf)
+		c.launch(s.kernels["sort_buckets"], s.walkers(buckets), own.keys, own.values, spare.keys, spare.values, places, cut.pieces)
+		return c.end()
+	}
+	// One-byte keys take a second pass, which changes nothing, to get back to their own buffer.
+	for i := range max(sizeOf[K](), 2) {
+		pass("", spare, own, 8*(i%sizeOf[K]()))
+		own, spare = spare, own
 	}
 	return c.end()
 }

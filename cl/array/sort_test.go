@@ -70,4 +70,8 @@ func TestSortOfKeysInClusters(t *testing.T) {
 			sortsStably(r, sort, append(random[int64](200, spread), 1<<outlier, -1<<outlier))
 		}
 	}
+	// A long one deals its keys into buckets, of which these leave most empty, or fill one with a cluster.
+	for _, spread := range []int64{0, 3, 1 << 20} {
+		sortsStably(r, sort, append(random[int64](70_000, spread), math.MaxInt64, math.MinInt64))
+	}
 }

@@ -4,7 +4,6 @@
 
 #define INLINE_ static inline __attribute__((always_inline))
 
-// The contiguous piece that belongs to this work-group. Naming the group keeps a
-// CPU from merging groups of one item into vector lanes, which would read far apart.
+// The contiguous piece that belongs to this work-group.
 #define PIECE ((int)get_group_id(0))
 #define PIECES ((int)get_num_groups(0))
