@@ -218,9 +218,6 @@ func (r *reader) statement() {
 		r.localVariable()
 	case r.op == opUndef:
 		r.declareConstant()
-	case r.isAccessChain():
-		p := r.accessChain()
-		r.define(p.Node).traits = p.traits
 	default:
 		switch n := r.compute(); {
 		case r.hasType && r.result().Kind != types.Void:

@@ -67,7 +67,7 @@ func (r *reader) declareConstant() {
 		r.unsupported()
 	}
 	r.expect(v.Node, t.Type)
-	r.entities[r.number] = &value{Node: v.Node, t: t, cost: v.cost, parts: v.parts}
+	r.entities[r.number] = &value{Node: v.Node, t: t, cost: v.cost, parts: v.parts, traits: r.derived}
 }
 
 func scalar(t *typ, n *ast.Node) *value { return &value{Node: n, t: t, cost: cost{weight: 1}} }

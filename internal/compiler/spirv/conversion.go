@@ -35,7 +35,9 @@ func (r *reader) conversion() *ast.Node {
 	case opConvertUToPtr:
 		return r.reinterpret(resize(r.operandIn(integers), types.ULong, false), t)
 	case opBitcast:
-		return r.reinterpret(r.operand().Node, t)
+		x := r.operand()
+		r.derived = x.traits
+		return r.reinterpret(x.Node, t)
 	case opPtrCastToGeneric:
 		p := r.pointer().Node
 		return inSpace(ir.OpToGeneric, genericType, p, r.narrowSpace(p.Type))

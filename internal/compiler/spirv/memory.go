@@ -9,8 +9,18 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// traits pass from a pointer to those that access chains derive from it.
-type traits struct{ volatile, unaligned bool }
+// traits pass from a pointer to those that access chains and bitcasts derive from it.
+type traits struct {
+	volatile, unaligned bool
+	// misplaced marks a table that clang calls private, but declares outside functions
+	// and only copies from. It is in constant memory, so nothing else may be done with it.
+	misplaced bool
+}
+
+// allowsMisplaced reports whether the current instruction only reads from pointers, or derives others.
+func (r *reader) allowsMisplaced() bool {
+	return r.op == opLoad || r.op == opCopyMemory || r.op == opCopyMemorySized || r.op == opBitcast || r.isAccessChain()
+}
 
 // access is the memory operands of an instruction.
 type access struct {
@@ -44,7 +54,7 @@ func (r *reader) checkPointer(p *value) *value {
 func (r *reader) writable() *value { return r.checkWritable(r.operand()) }
 
 func (r *reader) checkWritable(p *value) *value {
-	if p.builtIn != "" || r.checkPointer(p).Type.Quals == types.Constant {
+	if p.builtIn != "" || p.misplaced || r.checkPointer(p).Type.Quals == types.Constant {
 		r.fail("it writes to constant memory")
 	}
 	return p
@@ -58,7 +68,7 @@ func object(p *value, t *types.Type, a access) *ast.Node {
 	if align := cmp.Or(a.align, pick(p.unaligned, 1, t.Align())); align < t.Align() || align > t.Align() && t.IsAggregate() {
 		t = t.Aligned(align)
 	}
-	quals := p.Type.Quals | pick(a.volatile || p.volatile, types.Volatile, 0)
+	quals := pick(p.misplaced, types.Constant, p.Type.Quals) | pick(a.volatile || p.volatile, types.Volatile, 0)
 	return &ast.Node{Kind: ast.Deref, Type: t, X: p.Node, Quals: quals, Flags: ast.Lvalue}
 }
 
@@ -104,7 +114,7 @@ func (r *reader) memory() *ast.Node {
 		if !r.isAccessChain() {
 			r.unsupported()
 		}
-		return r.accessChain().Node
+		return r.accessChain()
 	}
 	return nil
 }
@@ -113,7 +123,7 @@ func (r *reader) isAccessChain() bool {
 	return r.op == opAccessChain || r.op == opInBoundsAccessChain || r.op == opPtrAccessChain || r.op == opInBoundsPtrAccessChain
 }
 
-func (r *reader) accessChain() value {
+func (r *reader) accessChain() *ast.Node {
 	p := *r.pointer()
 	t := r.pointee(&p)
 	if r.op == opPtrAccessChain || r.op == opInBoundsPtrAccessChain {
@@ -133,7 +143,8 @@ func (r *reader) accessChain() value {
 			r.fail("a %s has no parts", t)
 		}
 	}
-	return p
+	r.derived = p.traits
+	return p.Node
 }
 
 func (r *reader) copyMemory() {
@@ -159,7 +170,7 @@ func (r *reader) copyMemory() {
 	}
 	i := variable(r.automatic(ulongType))
 	byteOf := func(p *value, a access) *ast.Node {
-		return object(&value{Node: displaced(p.Node, i, 1)}, ucharType, access{volatile: a.volatile})
+		return object(&value{Node: displaced(p.Node, i, 1), traits: p.traits}, ucharType, access{volatile: a.volatile})
 	}
 	i.Sym.Assigned = true
 	r.emit(assign(i, constant(ulongType, 0)))

@@ -30,7 +30,8 @@ type reader struct {
 	modes        map[uint32][]int // the instructions that give each function execution modes
 	functions    []*function
 
-	cost     // of the operands that the current instruction has read
+	cost            // of the operands that the current instruction has read
+	derived  traits // of its result
 	expanded int
 	body     *body // nil outside functions
 }
@@ -56,7 +57,9 @@ func (m *Module) Unit(name string) (_ *ast.Unit, err error) {
 	return r.unit, nil
 }
 
-func (r *reader) seek(number int) { r.instruction, r.cost = r.m.decode(number), cost{} }
+func (r *reader) seek(number int) {
+	r.instruction, r.cost, r.derived = r.m.decode(number), cost{}, traits{}
+}
 
 func (r *reader) next() bool {
 	if r.number+1 == len(r.m.starts) {
@@ -195,6 +198,9 @@ func (r *reader) visible(id uint32) *value {
 	if v.block != nil && (r.body == nil || !r.body.sees(v.block)) {
 		r.fail("the definition of %%%d does not dominate this use", id)
 	}
+	if v.misplaced && !r.allowsMisplaced() {
+		r.fail("%%%d leads to a private variable outside functions, which can only be read", id)
+	}
 	r.weight, r.depth = min(r.weight+v.weight, maxExpanded), max(r.depth, v.depth)
 	return v
 }
@@ -247,7 +253,7 @@ func (r *reader) result() *typ { return find[*typ](r, r.typeID, "a type") }
 
 // define gives the current instruction its result.
 func (r *reader) define(n *ast.Node) *value {
-	v := &value{t: r.result()}
+	v := &value{t: r.result(), traits: r.derived}
 	if r.body != nil {
 		v.block = r.body.at
 	}

@@ -62,11 +62,14 @@ func (r *reader) globalVariable() {
 		r.fail("local memory cannot be initialised")
 	case sym.Quals == types.Local:
 		sym.Init = nil
-	case sym.Quals != types.Constant && sym.Quals != types.Global:
-		r.fail("a variable outside a function must be in constant, local or global memory")
+	case sym.Quals == 0:
+		sym.Quals, v.misplaced = types.Constant, true
+	case sym.Quals == types.Generic:
+		r.fail("a variable cannot be generic")
 	}
 	r.charge(r.cost)
 	v.Node, v.cost = address(sym), cost{1, r.depth + 1}
+	v.Type = v.t.Type
 	if sym.Defined {
 		r.unit.Definitions = append(r.unit.Definitions, sym)
 	}

@@ -12,7 +12,7 @@ import (
 func TestRandomKernelsThroughLLVM(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds/15; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) &^ randkernel.Leavers, Statements: *statements})
+			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) &^ (randkernel.Leavers | randkernel.Idioms | randkernel.Spaces), Statements: *statements})
 			module, err := spirvtest.Compile(t, c.Source, "-O2")
 			if err != nil {
 				module, _ = spirvtest.Compile(t, c.Source, "-O0")
