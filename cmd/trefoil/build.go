@@ -112,6 +112,9 @@ func (f *buildFlags) build(c *cobra.Command, path string, options engine.Options
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	if f.output != "" {
+		if sameFile(f.output, path) {
+			return fmt.Errorf("%s is the source, which the binary would replace", f.output)
+		}
 		if err := os.WriteFile(f.output, program.Binary(), 0o666); err != nil {
 			return err
 		}
@@ -123,6 +126,12 @@ func (f *buildFlags) build(c *cobra.Command, path string, options engine.Options
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 func (f *buildFlags) list(c *cobra.Command, program *compiler.Program, header *workload.Workload, options engine.Options) error {

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,37 +55,6 @@ func runCommand() *cobra.Command {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc("device", completeDevices))
 	return c
 }
-
-// A result is what became of one file. Times are in milliseconds.
-type result struct {
-	File    string   `json:"file"`
-	Device  string   `json:"device"`
-	Build   float64  `json:"build_ms"`
-	First   float64  `json:"first_ms"`
-	Median  float64  `json:"median_ms"`
-	Runs    int      `json:"runs"`
-	Outputs []output `json:"outputs"`
-	Error   string   `json:"error,omitempty"`
-}
-
-type output struct {
-	Name string `json:"name"`
-	workload.Summary
-	Check string `json:"check,omitempty"` // "ok" or "wrong"
-}
-
-// A session runs each file on each device in turn.
-type session struct {
-	*runFlags
-	dev       *cl.Device
-	several   bool
-	reference *reference // for the current file
-	messages  io.Writer
-	printed   *redirect // what kernels print
-}
-
-// A redirect is a writer whose destination changes between runs.
-type redirect struct{ io.Writer }
 
 func (f *runFlags) run(c *cobra.Command, paths []string) error {
 	if f.runs < 0 || f.timeout < 0 {
@@ -180,139 +147,3 @@ func explain(path string, err error) string {
 	}
 	return fmt.Sprintf("%s: error: %v", path, err)
 }
-
-func (s *session) runFile(ctx context.Context, r *result) error {
-	if s.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("it took longer than %v", s.timeout))
-		defer cancel()
-	}
-	w, err := workload.Load(r.File)
-	if err != nil {
-		return err
-	}
-	options := []cl.BuildOption{cl.CompilerFlags(s.options)}
-	if s.noBoundsChecks {
-		options = append(options, cl.NoBoundsChecks())
-	}
-	instance, err := w.Prepare(s.dev, options...)
-	if err != nil {
-		return err
-	}
-	defer instance.Close()
-	fmt.Fprint(s.messages, instance.Log)
-
-	// Only the first run is heard, and only its outputs are examined.
-	s.printed.Writer = s.messages
-	first, err := instance.Run(ctx)
-	s.printed.Writer = io.Discard
-	if err != nil {
-		return err
-	}
-	wrong, err := s.examine(ctx, instance, r)
-	if err != nil {
-		return err
-	}
-	times := []time.Duration{first}
-	if !s.sanitize || s.runs > 0 {
-		if times, err = s.time(ctx, instance); err != nil {
-			return err
-		}
-	}
-	r.Build, r.First, r.Median, r.Runs = ms(instance.BuildTime), ms(first), ms(times[len(times)/2]), len(times)
-	return wrong
-}
-
-func ms(d time.Duration) float64 { return d.Seconds() * 1e3 }
-
-// A reference is the outputs, by argument, that others are compared with.
-type reference struct {
-	source  string
-	outputs []workload.Data
-}
-
-func readOutputs(instance *workload.Instance) (outputs []workload.Data, err error) {
-	outputs = make([]workload.Data, len(instance.Args))
-	for i, a := range instance.Args {
-		if a.Role.IsOutput() && err == nil {
-			outputs[i], err = instance.Read(i)
-		}
-	}
-	return outputs, err
-}
-
-func (s *session) interpret(ctx context.Context, w *workload.Workload) ([]workload.Data, error) {
-	interpreter, err := cl.Open(cl.Choose("0"), cl.Target("interp"), cl.PrintTo(io.Discard))
-	if err != nil {
-		return nil, err
-	}
-	defer interpreter.Close()
-	instance, err := w.Prepare(interpreter, cl.CompilerFlags(s.options))
-	if err != nil {
-		return nil, err
-	}
-	defer instance.Close()
-	if _, err := instance.Run(ctx); err != nil {
-		return nil, err
-	}
-	return readOutputs(instance)
-}
-
-// examine summarises the outputs. It compares them with the interpreter's if asked to, and otherwise with an earlier device's.
-func (s *session) examine(ctx context.Context, instance *workload.Instance, r *result) (wrong, err error) {
-	if s.check && s.reference == nil {
-		want, err := s.interpret(ctx, instance.Workload)
-		if err != nil {
-			return nil, err
-		}
-		s.reference = &reference{"the interpreter", want}
-	}
-	outputs, err := readOutputs(instance)
-	if err != nil {
-		return nil, err
-	}
-	for i, got := range outputs {
-		if got == nil {
-			continue
-		}
-		a := &instance.Args[i]
-		o := output{Name: a.Name, Summary: workload.Summarise(got)}
-		if s.reference != nil {
-			o.Check = "ok"
-			if err := a.Compare(got, s.reference.outputs[i]); err != nil {
-				o.Check, wrong = "wrong", errors.Join(wrong, fmt.Errorf("against %s, %w", s.reference.source, err))
-			}
-		}
-		r.Outputs = append(r.Outputs, o)
-	}
-	if s.reference == nil && s.several {
-		s.reference = &reference{"device " + r.Device, outputs}
-	}
-	if s.check && len(r.Outputs) == 0 {
-		wrong = errors.New("there is no out or inout argument to check")
-	}
-	return wrong, nil
-}
-
-// time returns the times of further runs, in order of length.
-func (s *session) time(ctx context.Context, instance *workload.Instance) ([]time.Duration, error) {
-	var times []time.Duration
-	start := time.Now()
-	enough := func() bool {
-		if spent := time.Since(start); s.runs == 0 {
-			return spent > 2*time.Second || len(times) >= 5 && spent > 200*time.Millisecond || len(times) == 1000
-		}
-		return len(times) == s.runs
-	}
-	for len(times) == 0 || !enough() {
-		t, err := instance.Run(ctx)
-		if err != nil {
-			return nil, err
-		}
-		times = append(times, t)
-	}
-	slices.Sort(times)
-	return times, nil
-}
-
-func shortName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cl") }

@@ -3,11 +3,32 @@ package main
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/trefoil-cl/trefoil/internal/workload"
 )
+
+// A result is what became of one file. Times are in milliseconds.
+type result struct {
+	File    string   `json:"file"`
+	Device  string   `json:"device"`
+	Build   float64  `json:"build_ms"`
+	First   float64  `json:"first_ms"`
+	Median  float64  `json:"median_ms"`
+	Runs    int      `json:"runs"`
+	Outputs []output `json:"outputs"`
+	Error   string   `json:"error,omitempty"`
+}
+
+type output struct {
+	Name string `json:"name"`
+	workload.Summary
+	Check string `json:"check,omitempty"` // "ok" or "wrong"
+}
 
 // writeTable prints a row for each output of the files that ran.
 func writeTable(w io.Writer, results []result, checked, several bool) error {
@@ -57,3 +78,5 @@ func figure(ms float64) string {
 	}
 	return strconv.FormatFloat(ms, 'f', decimals, 64)
 }
+
+func shortName(path string) string { return strings.TrimSuffix(filepath.Base(path), ".cl") }
