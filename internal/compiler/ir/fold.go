@@ -43,7 +43,7 @@ func (b *Builder) fold(op Op, t Type, aux int64, flags Flags, args []Value) Valu
 		return f.foldComparison(op, t, x, y)
 	case op.Is(Converts):
 		return f.foldConversion(op, t, x)
-	case op.IsDot() && (f.is(x, 0) || f.is(y, 0)):
+	case op.IsDot() && !op.IsDistance() && (f.is(x, 0) || f.is(y, 0)):
 		return z
 	case t.Kind().IsFloat():
 		return f.foldFloat(op, t, x, y, z)

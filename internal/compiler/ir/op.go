@@ -61,10 +61,12 @@ const (
 
 	// Dot products, (x, y, sum) of I32: the sum plus the products of x's parts with y's, wrapping.
 
-	OpDotSS     // four signed bytes each
-	OpDotUU     // four unsigned bytes each
-	OpDotUS     // unsigned bytes in x, and signed ones in y
-	OpDotShorts // two signed 16-bit numbers each
+	OpDotSS      // four signed bytes each
+	OpDotUU      // four unsigned bytes each
+	OpDotUS      // unsigned bytes in x, and signed ones in y
+	OpDotShorts  // two signed 16-bit numbers each
+	OpDotAbs     // in place of products, the distances between four unsigned bytes each
+	OpDotSquares // the squares of those distances
 
 	// IEEE 754 arithmetic, rounding to nearest even, with denormals. The sign
 	// and payload of a NaN result are unspecified, except for FNeg and FAbs.
@@ -247,6 +249,8 @@ var opTable = [NumOps]struct {
 	OpDotUU:       {"dotuu", 3, symmetric},
 	OpDotUS:       {"dotus", 3, arithmetic},
 	OpDotShorts:   {"dotshorts", 3, symmetric},
+	OpDotAbs:      {"dotabs", 3, symmetric},
+	OpDotSquares:  {"dotsquares", 3, symmetric},
 	OpFAdd:        {"fadd", 2, symmetric},
 	OpFSub:        {"fsub", 2, arithmetic},
 	OpFMul:        {"fmul", 2, symmetric},

@@ -133,7 +133,7 @@ func accepts(op Op, k Kind) bool {
 		return k.IsInt() || k == Ptr
 	case OpMulLowS, OpMulLowU:
 		return k == I64
-	case OpDotSS, OpDotUU, OpDotUS, OpDotShorts:
+	case OpDotSS, OpDotUU, OpDotUS, OpDotShorts, OpDotAbs, OpDotSquares:
 		return k == I32
 	case OpRcpApprox, OpRsqrtApprox:
 		return k == F32

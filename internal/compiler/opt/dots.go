@@ -2,46 +2,34 @@ package opt
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
 // formDots finds dot products in sums of I32: products of four adjacent bytes, or of
-// two shorts, with as many others. The numbers may be lanes of a vector, pieces of a
+// two shorts, with as many others; their distances, squared or not; or just the numbers
+// themselves. These may be lanes of a vector, pieces of a
 // word or neighbours in memory. Each dot product in a sum, found or written, then
 // takes the rest of the sum as its third operand. Integers wrap, so any order is exact.
 
 const (
-	wordBytes    = 4
-	maxSumTerms  = 256
-	maxLaneDepth = 8
+	wordBytes   = 4
+	maxSumTerms = 256
 )
-
-// laneOf is one lane of a vector, or a scalar.
-type laneOf struct {
-	v    ir.Value
-	lane int
-}
-
-// bytesAt says which bytes a part is among: those of a value, or those around an address.
-type bytesAt struct {
-	value  ir.Value
-	memory location // with no offset
-}
-
-// part is a byte or a short that has been extended to I32.
-type part struct {
-	bytesAt
-	offset, size int64
-	signed       bool
-	load         ir.Value // if it is in memory
-}
 
 // product is a term of a sum.
 type product struct {
 	laneOf
-	x, y part // of no size unless the term multiplies two
+	form ir.Op // OpMul, a distance, or OpAdd for a part alone, which is both x and y
+	x, y part  // of no size unless the term has such a form
+}
+
+// dot is a dot product that still lacks its sum.
+type dot struct {
+	op   ir.Op
+	x, y ir.Value
 }
 
 type dotFinder struct {
@@ -87,7 +75,10 @@ func mayHaveDots(f *ir.Func) bool {
 	}
 	for v := range f.Insts {
 		in := &f.Insts[v]
-		if in.Op.IsDot() || in.Op == ir.OpMul && in.Type.Kind() == ir.I32 && isNarrow(f.Arg(ir.Value(v), 0)) && isNarrow(f.Arg(ir.Value(v), 1)) {
+		if in.Op.IsDot() || (in.Op == ir.OpSExt || in.Op == ir.OpZExt) && in.Type.Kind() == ir.I32 && f.Type(f.Arg(ir.Value(v), 0)).Kind() != ir.Bool {
+			return true
+		}
+		if in.Op == ir.OpMul && in.Type.Kind() == ir.I32 && isNarrow(f.Arg(ir.Value(v), 0)) && isNarrow(f.Arg(ir.Value(v), 1)) {
 			return true
 		}
 	}
@@ -122,10 +113,6 @@ func (d *dotFinder) rewrite(root ir.Value) ir.Value {
 	d.collect(laneOf{d.Arg(root, 0), 0}, maxSumTerms)
 	d.collect(laneOf{d.Arg(root, 1), 0}, maxSumTerms)
 	slices.SortStableFunc(d.terms, func(a, b product) int { return cmp.Compare(a.x.offset, b.x.offset) })
-	type dot struct {
-		op   ir.Op
-		x, y ir.Value
-	}
 	var dots []dot
 	var others []laneOf
 	for i := range d.terms {
@@ -134,10 +121,7 @@ func (d *dotFinder) rewrite(root ir.Value) ir.Value {
 		case d.isLoneDot(t.v):
 			dots = append(dots, dot{d.Op(t.v), d.Arg(t.v, 0), d.Arg(t.v, 1)})
 		case d.claimWord(i):
-			if t.x.signed && !t.y.signed {
-				t.x, t.y = t.y, t.x
-			}
-			dots = append(dots, dot{dotOf(t.x, t.y), d.word(t.x), d.word(t.y)})
+			dots = append(dots, d.dotFrom(t))
 		default:
 			others = append(others, t.laneOf)
 		}
@@ -153,6 +137,23 @@ func (d *dotFinder) rewrite(root ir.Value) ir.Value {
 		sum = d.Emit(t.op, ir.TI32, 0, 0, t.x, t.y, sum)
 	}
 	return sum
+}
+
+// dotFrom makes the operands of the dot product that begins with a term.
+func (d *dotFinder) dotFrom(t product) dot {
+	if t.x.signed && !t.y.signed {
+		t.x, t.y = t.y, t.x
+	}
+	ones := int64(math.MaxUint32) / (1<<(8*t.x.size) - 1)
+	switch {
+	case t.form == ir.OpMul:
+		return dot{dotOf(t.x, t.y), d.word(t.x), d.word(t.y)}
+	case t.form == ir.OpAdd:
+		return dot{dotOf(t.x, t.x), d.word(t.x), d.Int(ir.TI32, ones)}
+	case t.x.signed: // adding 128 to each byte keeps their distances
+		return dot{t.form, d.BinaryInt(ir.OpXor, d.word(t.x), 0x80*ones), d.BinaryInt(ir.OpXor, d.word(t.y), 0x80*ones)}
+	}
+	return dot{t.form, d.word(t.x), d.word(t.y)}
 }
 
 func dotOf(x, y part) ir.Op {
@@ -179,132 +180,38 @@ func (d *dotFinder) isLoneDot(v ir.Value) bool {
 // collect lists the terms of a sum.
 func (d *dotFinder) collect(r laneOf, depth int) {
 	r = d.origin(r)
-	operand := func(i int) laneOf { return laneOf{d.Arg(r.v, i), r.lane} }
-	t := product{laneOf: r}
 	switch in := d.Inst(r.v); {
 	case in.Block != d.At:
+		d.terms = append(d.terms, product{laneOf: r})
 	case in.Op == ir.OpAdd && (in.Type.IsVector() || int(r.v) < len(d.inner) && d.inner[r.v]) && depth > 0 && len(d.terms) < maxSumTerms:
-		d.collect(operand(0), depth-1)
-		d.collect(operand(1), depth-1)
-		return
-	case in.Op == ir.OpMul:
-		x, y := d.partOf(operand(0)), d.partOf(operand(1))
-		if x.compare(&y) > 0 {
-			x, y = y, x
-		}
-		if x.size == y.size && (x.size == 1 || x.signed && y.signed) {
-			t.x, t.y = x, y
-		}
-	}
-	d.terms = append(d.terms, t)
-}
-
-// origin follows a lane back through extractions and shuffles.
-func (d *dotFinder) origin(r laneOf) laneOf {
-	for range maxLaneDepth {
-		switch r.v = d.Find(r.v); d.Op(r.v) {
-		case ir.OpExtract:
-			x := d.Arg(r.v, 0)
-			lane, ok := d.ConstBits(d.Arg(r.v, 1))
-			if !ok || lane >= uint64(d.Type(x).Lanes()) {
-				return r
-			}
-			r = laneOf{x, int(lane)}
-		case ir.OpShuffle:
-			from, n := d.Words(r.v)[r.lane], uint64(d.Type(d.Arg(r.v, 0)).Lanes())
-			if from == ir.AnyLane {
-				return r
-			}
-			r = laneOf{d.Arg(r.v, int(from/n)), int(from % n)}
-		default:
-			return r
-		}
-	}
-	return laneOf{d.Find(r.v), r.lane}
-}
-
-// partOf returns the part that an I32 is, or one of no size.
-func (d *dotFinder) partOf(r laneOf) part {
-	r = d.origin(r)
-	op := d.Op(r.v)
-	if op != ir.OpSExt && op != ir.OpZExt {
-		return d.field(r.v)
-	}
-	r = d.origin(laneOf{d.Arg(r.v, 0), r.lane})
-	t := d.Type(r.v)
-	p := part{size: int64(t.Kind().Size()), signed: op == ir.OpSExt}
-	switch {
-	case t.IsVector() && t.Size()%wordBytes == 0:
-		p.value, p.offset = r.v, int64(r.lane)*p.size
-	case d.Op(r.v) == ir.OpTrunc && d.Type(d.Arg(r.v, 0)) == ir.TI32:
-		return d.shiftedDown(d.Arg(r.v, 0), p)
-	case slices.Contains(d.current, r.v) && !d.itemsOverlap(r.v):
-		p.memory, p.load = locate(d.Func, r.v), r.v
-		p.offset, p.memory.offset = p.memory.offset, 0
+		d.collect(d.operand(r, 0), depth-1)
+		d.collect(d.operand(r, 1), depth-1)
 	default:
-		return part{}
+		d.terms = append(d.terms, d.classify(r))
 	}
-	return p
 }
 
-// itemsOverlap reports whether neighbouring work-items seem to load neighbouring
-// parts. Those are one vector load as they are, and would be a gather as words.
-func (d *dotFinder) itemsOverlap(load ir.Value) bool {
-	h, address := hoister{unit: d.unit, variance: d.variance}, d.Arg(load, 0)
-	return d.variance.varies(address) && locate(d.Func, load).scale < wordBytes && h.isUnitStride(address, maxCongruenceDepth)
-}
-
-// field recognises a part that shifts and masks take from a word.
-func (d *dotFinder) field(v ir.Value) part {
-	x, n, ok := d.withConstant(v)
-	switch op := d.Op(v); {
-	case !ok:
-	case op == ir.OpAnd && n == 0xff:
-		return d.shiftedDown(x, part{size: 1})
-	case op != ir.OpShrS && op != ir.OpShrU || n != 16 && n != 24:
-	case d.Op(x) != ir.OpShl:
-		return part{bytesAt: bytesAt{value: x}, offset: n / 8, size: wordBytes - n/8, signed: op == ir.OpShrS}
-	default:
-		if word, up, ok := d.withConstant(x); ok && up >= 0 && up <= n && up%8 == 0 {
-			return part{bytesAt: bytesAt{value: word}, offset: (n - up) / 8, size: wordBytes - n/8, signed: op == ir.OpShrS}
+func (d *dotFinder) classify(r laneOf) product {
+	form, x, y := ir.OpAdd, r, r
+	switch op := d.Op(r.v); op {
+	case ir.OpMul:
+		if form, x, y = op, d.operand(r, 0), d.operand(r, 1); x == y && d.Op(x.v) == ir.OpSub {
+			form, x, y = ir.OpDotSquares, d.operand(x, 0), d.operand(x, 1)
+		}
+	case ir.OpAbs:
+		if difference := d.operand(r, 0); d.Op(difference.v) == ir.OpSub {
+			form, x, y = ir.OpDotAbs, d.operand(difference, 0), d.operand(difference, 1)
 		}
 	}
-	return part{}
-}
-
-// shiftedDown completes a part that is the low bytes of v.
-func (d *dotFinder) shiftedDown(v ir.Value, p part) part {
-	p.value = d.Find(v)
-	x, n, ok := d.withConstant(p.value)
-	if op := d.Op(p.value); ok && (op == ir.OpShrS || op == ir.OpShrU) && n%8 == 0 && n >= 0 && n/8+p.size <= wordBytes {
-		p.value, p.offset = x, n/8
+	t := product{r, form, d.partOf(x), d.partOf(y)}
+	if t.x.compare(&t.y) > 0 {
+		t.x, t.y = t.y, t.x
 	}
-	return p
-}
-
-// withConstant returns the operands of an I32 that has two, if the second is a constant.
-func (d *dotFinder) withConstant(v ir.Value) (x ir.Value, n int64, ok bool) {
-	if d.Type(v) != ir.TI32 || d.Op(v).Arity() != 2 {
-		return ir.None, 0, false
+	bytes, shorts := t.x.size == 1 && t.y.size == 1, t.x.size == 2 && t.y.size == 2
+	if form.IsDistance() && bytes && t.x.signed == t.y.signed || !form.IsDistance() && (bytes || shorts && t.x.signed && t.y.signed) {
+		return t
 	}
-	n, ok = d.ConstInt(d.Arg(v, 1))
-	return d.Find(d.Arg(v, 0)), n, ok
-}
-
-// compare orders two factors, so that a product looks the same whichever way it was written.
-func (p *part) compare(q *part) int {
-	return cmp.Or(cmp.Compare(p.value, q.value), cmp.Compare(p.memory.base, q.memory.base),
-		cmp.Compare(p.memory.index, q.memory.index), cmp.Compare(p.offset, q.offset))
-}
-
-// follows reports whether p lies so many places after first.
-func (p *part) follows(first *part, places int64) bool {
-	return p.offset == first.offset+places*first.size && p.size == first.size && p.signed == first.signed && p.bytesAt == first.bytesAt
-}
-
-// startsWord reports whether a word can be had that begins with p.
-func (p *part) startsWord() bool {
-	return p.size != 0 && (p.load != ir.None || p.offset%wordBytes == 0)
+	return product{laneOf: r}
 }
 
 // claimWord strikes out the later terms that make a dot product with one, if all are there.
@@ -316,7 +223,7 @@ func (d *dotFinder) claimWord(i int) bool {
 	found := make([]int, 0, wordBytes)
 	for place := int64(1); place < wordBytes/first.x.size; place++ {
 		at := slices.IndexFunc(later, func(t product) bool {
-			return t.v != ir.None && t.x.follows(&first.x, place) && t.y.follows(&first.y, place)
+			return t.v != ir.None && t.form == first.form && t.x.follows(&first.x, place) && t.y.follows(&first.y, place)
 		})
 		if at < 0 {
 			return false
@@ -327,15 +234,4 @@ func (d *dotFinder) claimWord(i int) bool {
 		later[at].v = ir.None
 	}
 	return true
-}
-
-// word is the I32 that begins with a part.
-func (d *dotFinder) word(p part) ir.Value {
-	if p.load == ir.None {
-		words := ir.I32.Vector(d.Type(p.value).Size() / wordBytes)
-		return d.Extract(d.Bitcast(words, p.value), int(p.offset/wordBytes))
-	}
-	load := d.Load(ir.TI32, d.Arg(p.load, 0), d.Inst(p.load).Mem())
-	d.Inst(load).Pos = d.Inst(p.load).Pos
-	return load
 }

@@ -64,7 +64,7 @@ func (k *wordKeeper) mark() (found bool) {
 		seen[v] = true
 		k.wanted[v] = wordsOf(k.Type(v)) != ir.TVoid && k.movesWords(v)
 		found = found || k.wanted[v]
-		if op := k.Op(v); op == ir.OpBitcast || op == ir.OpExtract || k.wanted[v] && op != ir.OpLoad {
+		if op := k.Op(v); op == ir.OpBitcast || op == ir.OpExtract || op == ir.OpXor && k.Type(v) == ir.TI32 || k.wanted[v] && op != ir.OpLoad {
 			work = append(work, k.Args(v)...)
 		}
 	}

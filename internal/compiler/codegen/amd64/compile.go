@@ -40,24 +40,24 @@ func compile(m *ir.Module, t target.Target, tuned tuning) (*codegen.Code, error)
 		}
 	}
 	b := backends.Get().(*backend)
-	code := b.generate(m, t, false)
+	code := b.generate(m, t, tuned, false)
 	backends.Put(b)
 	// Text is rarely wanted, so it is made by doing the work again.
 	code.Listing = func() string {
 		b := new(backend)
-		b.generate(m, t, true)
+		b.generate(m, t, tuned, true)
 		return b.print(m)
 	}
 	return code, nil
 }
 
-func (b *backend) generate(m *ir.Module, t target.Target, listing bool) *codegen.Code {
+func (b *backend) generate(m *ir.Module, t target.Target, tuned tuning, listing bool) *codegen.Code {
 	const allMasksButK0 = 0xFE
 	regs := codegen.Registers{Params: [4]reg{rdi, rsi, rdx, rcx}, VectorBytes: t.VectorBytes()}
 	regs.Free[codegen.General] = 0xFFFF &^ (1 << rsp)
 	regs.Free[codegen.Vector] = uint32(uint64(1)<<t.Registers() - 1)
 	regs.Free[codegen.Mask] = allMasksButK0
-	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512, map[ir.Value]ir.Type{}}
+	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512, tuned.popcount, map[ir.Value]ir.Type{}}
 	b.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
 	b.compiler.Again = listing
 	b.reset(listing)

@@ -23,7 +23,7 @@ const chainLooks = 6
 
 type lowering struct {
 	*codegen.Selector
-	evex bool
+	evex, hasPopcount bool
 	// spread has the scalars that are made as a splat in the first place, and its type.
 	spread map[ir.Value]ir.Type
 }

@@ -47,7 +47,7 @@ func (m machine) native(o ir.Op, result, operand ir.Type) bool {
 		return k.Size() >= 4 && !m.slowGather && result.Lanes() > 2
 	case ir.OpScatter:
 		return k.Size() >= 4 && m.evex && !m.slowGather && result.Lanes() > 2
-	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU, ir.OpCtz, ir.OpPopcount:
+	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU, ir.OpCtz:
 		return false
 	}
 	if family := integerOps[o]; family != nil {

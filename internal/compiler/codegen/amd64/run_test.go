@@ -26,11 +26,12 @@ var (
 		avx2, {"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true}},
 		avx512, {"nogather512", target.AVX512, tuning{slowGather: true}},
 		{"vnni", target.AVX2, tuning{vnni: true}}, {"vnni512", target.AVX512, tuning{vnni: true}},
+		{"popcount512", target.AVX512, tuning{popcount: true}},
 	}
 )
 
 func (v variant) runner(t *testing.T) gangtest.Runner {
-	if !v.target.Runs() || v.tuning.vnni && !hostTuning(v.target).vnni {
+	if host := hostTuning(v.target); !v.target.Runs() || v.tuning.vnni && !host.vnni || v.tuning.popcount && !host.popcount {
 		t.Skipf("this processor cannot run %s code", v.name)
 	}
 	return gangtest.Machine(func(m *ir.Module) ([]byte, error) {

@@ -13,6 +13,9 @@ func (l *lowering) shuffleLanes(t ir.Type, x, y ir.Value, lanes []uint64) vreg {
 	from, laneSize := l.IR.Type(x), t.Kind().Size()
 	p := anyPattern(int(max(sizeOf(t), sizeOf(from))))
 	sources := [2]ir.Value{x, y}
+	if r := l.loadBlocks(t, sources, lanes); r != 0 {
+		return r
+	}
 	var regs [2]vreg
 	for i, lane := range lanes {
 		if lane == ir.AnyLane {
@@ -32,6 +35,37 @@ func (l *lowering) shuffleLanes(t ir.Type, x, y ir.Value, lanes []uint64) vreg {
 		return r
 	}
 	return l.shuffle(regs[0], regs[1], p)
+}
+
+// loadBlocks reads a block of each of two loads again, which spares the shuffle unit, or returns 0.
+func (l *lowering) loadBlocks(t ir.Type, sources [2]ir.Value, lanes []uint64) vreg {
+	if l.evex || t.Size() != 2*blockBytes || l.IR.Type(sources[0]) != t || sources[0] == sources[1] {
+		return 0
+	}
+	half := uint64(len(lanes) / 2)
+	for i, lane := range lanes {
+		if lane == ir.AnyLane || lanes[uint64(i)/half*half]&^(half-1)+uint64(i)%half != lane {
+			return 0
+		}
+	}
+	for i, v := range sources {
+		for l.IR.Op(v) == ir.OpBitcast {
+			v = l.IR.Arg(v, 0)
+		}
+		if sources[i] = v; !l.Repeatable(v) || l.Uses(v) > 2 {
+			return 0
+		}
+	}
+	place := func(block uint64) (p ir.Value, offset int32) {
+		return l.IR.Arg(sources[block/2], 0), int32(block % 2 * blockBytes)
+	}
+	p, offset := place(lanes[0] / half)
+	low := l.at(l.loading(bytesOf(blockBytes), offset), p)
+	in := l.start(vinsert128, t, sizeOf(t))
+	p, in.Disp = place(lanes[half] / half)
+	in.Use[codegen.SrcA], in.Imm = low, 1
+	l.address(&in, 1, p)
+	return l.Add(in)
 }
 
 // shuffleChunks narrows a shuffle with a small result that reads only one or two

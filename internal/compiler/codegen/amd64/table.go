@@ -222,7 +222,10 @@ var (
 	vpabs    = ints("vpabs", xx, both, evex, 0x381C, 0x381D, 0x381E, 0x381F)
 	vplzcnt  = ints("vplzcnt", xx, evex, evex, 0, 0, 0x3844, 0x3844)
 
-	vpmaddwd = def("vpmaddwd", xxx, both|p66|masked|commutes, 0x0FF5)
+	vpmaddwd   = def("vpmaddwd", xxx, both|p66|masked|commutes, 0x0FF5)
+	vpmaddubsw = def("vpmaddubsw", xxx, both|p66|masked, 0x3804)
+	vpsadbw    = def("vpsadbw", xxx, both|p66|commutes, 0x0FF6)
+	vpopcnt    = ints("vpopcnt", xx, evex, evex, 0, 0, 0x3855, 0x3855)
 	// A processor may have either encoding without the other.
 	vpdpbusd = [...]op{def("{vex} vpdpbusd", xxx, vex|p66|inPlace, 0x3850), def("vpdpbusd", xxx, evex|p66|bcst|inPlace, 0x3850)}
 

@@ -15,6 +15,7 @@ type tuning struct {
 	slowGather, slowMaskedStore bool
 	faultyMaskedLoad            bool // QEMU 7.2 reads the inactive lanes too
 	vnni                        bool // vpdpbusd exists, in the target's encoding
+	popcount                    bool // vpopcntd and vpopcntq exist
 }
 
 // zen3And4 is the family number of those of AMD's processors.
@@ -35,6 +36,7 @@ func hostTuning(t target.Target) tuning {
 	}
 	tuned := familyTuning()
 	tuned.vnni = t == target.AVX512 && cpu.X86.HasAVX512VNNI || t == target.AVX2 && cpu.X86.HasAVXVNNI
+	tuned.popcount = t == target.AVX512 && cpu.X86.HasAVX512VPOPCNTDQ
 	return tuned
 }
 

@@ -47,6 +47,8 @@ func (l *lowering) vector(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 		return l.compute(vpmovzx[width(from.Kind())][w], t, x)
 	case o == ir.OpTrunc:
 		return l.of(l.start(vpmov[w][width(from.Kind())], t, sizeOf(from)), x)
+	case o == ir.OpPopcount:
+		return l.popcount(t, x)
 	case o.IsDot():
 		return l.dot(o, t, x, args[1], args[2])
 	case isLogic(o):

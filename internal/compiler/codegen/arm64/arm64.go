@@ -79,7 +79,7 @@ func (b *backend) generate(m *ir.Module, far bool) *codegen.Code {
 func (has extensions) native(op ir.Op, result, operand ir.Type) bool {
 	k := result.Kind()
 	if op.IsDot() {
-		return result.IsVector() && (op != ir.OpDotUS || has.mixedDot)
+		return result.IsVector() && !op.IsDistance() && (op != ir.OpDotUS || has.mixedDot)
 	}
 	if !result.IsVector() {
 		switch op {

@@ -40,7 +40,7 @@ func kindsOf(op ir.Op) []ir.Kind {
 		return ints[1:]
 	case ir.OpSToF, ir.OpUToF, ir.OpAtomic:
 		return words
-	case ir.OpDotSS, ir.OpDotUU, ir.OpDotUS, ir.OpDotShorts:
+	case ir.OpDotSS, ir.OpDotUU, ir.OpDotUS, ir.OpDotShorts, ir.OpDotAbs, ir.OpDotSquares:
 		return words[:1]
 	case ir.OpFToS, ir.OpFToU:
 		return floats

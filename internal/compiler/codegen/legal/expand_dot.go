@@ -4,8 +4,8 @@ package legal
 
 import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
-// topBits is 128 in each unsigned byte, and -128 in each signed one.
-const topBits = 0x80808080
+// byteOnes is the word with 1 in each byte.
+const byteOnes = 0x01010101
 
 func (l *legaliser) expandDot(op ir.Op, x, y, sum ir.Value) ir.Value {
 	t := l.Type(x)
@@ -15,8 +15,17 @@ func (l *legaliser) expandDot(op ir.Op, x, y, sum ir.Value) ir.Value {
 	}
 	has := func(op ir.Op) bool { return l.native(op, t, t) }
 	// Flipping a byte's top bit gives it the other signedness and moves it by 128, which a second product undoes.
-	bias, zero := l.Int(t, topBits), l.Int(t, 0)
+	bias, zero := l.Int(t, 0x80*byteOnes), l.Int(t, 0)
 	switch {
+	case op.IsDistance():
+		a, b := l.view(ir.I8, x), l.view(ir.I8, y)
+		distance := l.view(ir.I32, l.sub(l.binary(ir.OpMaxU, a, b), l.binary(ir.OpMinU, a, b)))
+		if op == ir.OpDotAbs {
+			return l.dot(ir.OpDotUU, distance, l.Int(t, byteOnes), sum)
+		}
+		return l.dot(ir.OpDotUU, distance, distance, sum)
+	case op == ir.OpDotUU && l.isInt(y, byteOnes) && has(ir.OpDotUS):
+		return l.dot(ir.OpDotUS, x, y, sum)
 	case op == ir.OpDotSS && has(ir.OpDotUS), op == ir.OpDotUS && has(ir.OpDotSS):
 		other := ir.OpDotSS + ir.OpDotUS - op
 		return l.sub(l.dot(other, l.xor(x, bias), y, sum), l.dot(other, bias, y, zero))

@@ -49,6 +49,9 @@ func (l *legaliser) moveRuns(g gathering, t ir.Type, data []ir.Value) []ir.Value
 		if out := l.moveNatively(op, g, k, data); out != nil {
 			return out
 		}
+		if out := l.gatherThroughWords(op, g, k); out != nil {
+			return out
+		}
 	}
 
 	piece := k.Vector(l.lanesPerPart(t.Lanes()/n, k.Size()))
@@ -114,6 +117,36 @@ func (l *legaliser) moveNatively(op ir.Op, g gathering, k ir.Kind, data []ir.Val
 		return out
 	}
 	return l.packed(out)
+}
+
+// gatherThroughWords gathers the aligned words that hold an array's bytes or shorts, or
+// returns nil. Such a word lies in the page of its element, so it can be read if that can.
+func (l *legaliser) gatherThroughWords(op ir.Op, g gathering, k ir.Kind) []ir.Value {
+	size, indices := k.Size(), l.packed(g.indices)
+	t := l.Type(indices[0])
+	if op != ir.OpGather || size >= 4 || g.scale != int64(size) || g.access.mem.Align < size || g.access.flags&ir.Volatile != 0 ||
+		t.Kind() != ir.I32 || !l.native(op, t, t) {
+		return nil
+	}
+	shift := log2(int64(4 / size))
+	past := l.binaryInt(ir.OpAnd, l.view(ir.I64, g.base), 3)
+	skew := l.splat(l.shr(l.to(ir.OpTrunc, ir.I32, past), log2(g.scale)), t.Lanes())
+	words := gathering{base: l.index(g.base, l.neg(past), 1), indices: l.row(len(indices)), scale: 4, active: g.active, access: g.access}
+	places := l.row(len(indices))
+	for i, index := range indices {
+		if l.fits(true, 31, index) {
+			places[i] = l.add(index, skew)
+			words.indices[i] = l.binaryInt(ir.OpShrS, places[i], int64(shift))
+		} else {
+			places[i] = l.add(l.extendWithin(false, shift, index), skew)
+			words.indices[i] = l.add(l.binaryInt(ir.OpShrS, index, int64(shift)), l.shr(places[i], shift))
+		}
+	}
+	out := l.moveNatively(op, words, ir.I32, nil)
+	for i, word := range out {
+		places[i] = l.binary(ir.OpShrU, word, l.shl(l.extendWithin(false, shift, places[i]), log2(int64(k.Bits()))))
+	}
+	return l.convert(ir.OpTrunc, k, places)
 }
 
 func (l *legaliser) byteOffsets(index ir.Value, scale int64) ir.Value {

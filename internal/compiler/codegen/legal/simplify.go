@@ -106,7 +106,8 @@ func (l *legaliser) simplifySelect(c, x, y ir.Value) ir.Value {
 	return ir.None
 }
 
-// narrowProduct multiplies I64 lanes that are known to hold 32-bit numbers, or returns None.
+// narrowProduct multiplies I64 lanes that are known to hold 32-bit numbers, or by
+// a constant next to a power of two. Otherwise it returns None.
 func (l *legaliser) narrowProduct(x, y ir.Value) ir.Value {
 	t := l.Type(x)
 	switch {
@@ -114,6 +115,13 @@ func (l *legaliser) narrowProduct(x, y ir.Value) ir.Value {
 		return l.binary(ir.OpMulLowU, x, y)
 	case l.fits(true, 32, x) && l.fits(true, 32, y) && l.native(ir.OpMulLowS, t, t):
 		return l.binary(ir.OpMulLowS, x, y)
+	}
+	switch c, constant := l.ConstBits(y); {
+	case !constant || c <= 2:
+	case bits.OnesCount64(c-1) == 1:
+		return l.add(l.shl(x, bits.TrailingZeros64(c-1)), x)
+	case bits.OnesCount64(c+1) == 1:
+		return l.sub(l.shl(x, bits.TrailingZeros64(c+1)), x)
 	}
 	return ir.None
 }

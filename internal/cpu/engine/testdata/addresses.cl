@@ -71,3 +71,9 @@ KERNEL(butterflies) {
     if (p + step < 16 * ITEMS)
         out[p] = in[p] + in[p + step], out[p + step] = in[p] - in[p + step];
 }
+KERNEL(narrow_tables) {
+    global const uchar *bytes = (global const uchar *)in + 32 * ITEMS + m % 4;
+    global const short *shorts = (global const short *)in + 16 * ITEMS + m % 2;
+    int at = (int)in[I] % (8 * ITEMS);
+    out[I] = bytes[at] + (at & 2 ? shorts[at] : shorts[at & 7]) + bytes[(uchar)at % (16 * ITEMS)];
+}

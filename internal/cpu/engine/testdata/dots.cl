@@ -49,7 +49,28 @@ KERNEL(word_shorts) {
     short4 a = IN(short4)[I], b = IN(short4)[ITEMS + I];
     out[I] = PLAIN(a, b) + IN(short)[2 * I] * IN(short)[0] + IN(short)[2 * I + 1] * IN(short)[1];
 }
+KERNEL(word_distances) {
+    int4 near = convert_int4(IN(uchar4)[I]) - convert_int4(IN(uchar4)[m]), far = convert_int4(IN(char4)[I]) - convert_int4(IN(char4)[1]);
+    uint4 size = abs(near) + abs(far);
+    out[I] = size.x + size.y + size.z + size.w + 3 * PLAIN(near, near) + 5 * PLAIN(far, far);
+}
+KERNEL(word_totals) {
+    uchar4 a = IN(uchar4)[I];
+    char4 b = IN(char4)[ITEMS + I];
+    out[I] = a.x + a.y + a.z + a.w + b.x + b.y + b.z + b.w + IN(short)[2 * I] + IN(short)[2 * I + 1];
+}
+KERNEL(word_window) {
+    int sum = 0;
+#pragma unroll
+    for (int k = 0; k < 8; k++)
+        sum += abs(IN(uchar)[8 * I + k] - IN(uchar)[9 * I + k + m % 5]);
+    out[I] = sum;
+}
 
+KERNEL(mixed_distances) {
+    int4 d = convert_int4(IN(uchar4)[I]) - convert_int4(IN(char4)[m]);
+    out[I] = PLAIN(d, d) + abs(d.x) + abs(d.y) + abs(d.z) + abs(d.w);
+}
 KERNEL(long_row) {
     int length = m % 61, sum = 0;
     for (int k = 0; k < length; k++)
