@@ -121,7 +121,7 @@ func (d *dotFinder) rewrite(root ir.Value) ir.Value {
 		case d.isLoneDot(t.v):
 			dots = append(dots, dot{d.Op(t.v), d.Arg(t.v, 0), d.Arg(t.v, 1)})
 		case d.claimWord(i):
-			dots = append(dots, d.dotFrom(t))
+			dots = append(dots, t.dot(&d.Builder, d.word))
 		default:
 			others = append(others, t.laneOf)
 		}
@@ -139,21 +139,21 @@ func (d *dotFinder) rewrite(root ir.Value) ir.Value {
 	return sum
 }
 
-// dotFrom makes the operands of the dot product that begins with a term.
-func (d *dotFinder) dotFrom(t product) dot {
+// dot makes the operands of the dot product that begins with a term, from the words that begin with its parts.
+func (t product) dot(b *ir.Builder, word func(part) ir.Value) dot {
 	if t.x.signed && !t.y.signed {
 		t.x, t.y = t.y, t.x
 	}
-	ones := int64(math.MaxUint32) / (1<<(8*t.x.size) - 1)
+	x, ones := word(t.x), int64(math.MaxUint32)/(1<<(8*t.x.size)-1)
 	switch {
 	case t.form == ir.OpMul:
-		return dot{dotOf(t.x, t.y), d.word(t.x), d.word(t.y)}
+		return dot{dotOf(t.x, t.y), x, word(t.y)}
 	case t.form == ir.OpAdd:
-		return dot{dotOf(t.x, t.x), d.word(t.x), d.Int(ir.TI32, ones)}
+		return dot{dotOf(t.x, t.x), x, b.Int(b.Type(x), ones)}
 	case t.x.signed: // adding 128 to each byte keeps their distances
-		return dot{t.form, d.BinaryInt(ir.OpXor, d.word(t.x), 0x80*ones), d.BinaryInt(ir.OpXor, d.word(t.y), 0x80*ones)}
+		return dot{t.form, b.BinaryInt(ir.OpXor, x, 0x80*ones), b.BinaryInt(ir.OpXor, word(t.y), 0x80*ones)}
 	}
-	return dot{t.form, d.word(t.x), d.word(t.y)}
+	return dot{t.form, x, word(t.y)}
 }
 
 func dotOf(x, y part) ir.Op {

@@ -22,11 +22,13 @@ type strip struct {
 	*hoister
 	b     ir.Builder
 	lanes int
+	trips int        // as many as lanes, unless there are dots
 	code  []ir.Value // of the loop, without phis and terminators
 
 	steps   map[ir.Value]int64    // of the counters
 	sums    map[ir.Value]ir.Op    // the other phis, and how each gathers
 	partOf  map[ir.Value]ir.Value // for such a phi and what is computed from it, the phi
+	dots    map[ir.Value]product  // the term that each sum adds, if all are dot products
 	firsts  map[ir.Value]ir.Value // values in the strip's first trip
 	vectors map[ir.Value]ir.Value
 }
@@ -41,9 +43,11 @@ func (h *hoister) planStrip() *strip {
 	if !s.walksAlong() || !s.onlyGathers() {
 		return nil
 	}
+	s.trips = s.lanes
+	s.findDots()
 	test := condition(h.Func, h.loop.Header)
 	first, known := h.ConstInt(h.Arg(h.Arg(test, 0), fromPreheader))
-	if end, ok := h.ConstInt(h.Arg(test, 1)); ok && known && end-first < 2*int64(s.lanes) {
+	if end, ok := h.ConstInt(h.Arg(test, 1)); ok && known && end-first < 2*int64(s.trips) {
 		return nil
 	}
 	return s
@@ -146,7 +150,7 @@ func (s *strip) extendsSum(v ir.Value) bool {
 }
 
 func (s *strip) emit() {
-	l := s.startLeadingLoop(s.lanes, func(phi ir.Value) ir.Value {
+	l := s.startLeadingLoop(s.trips, func(phi ir.Value) ir.Value {
 		if op, ok := s.sums[phi]; ok {
 			k := s.Type(phi).Kind()
 			return s.Const(k.Vector(s.lanes), ir.Identity(op, k))
@@ -168,10 +172,10 @@ func (s *strip) emit() {
 	for i, phi := range l.phis {
 		next := s.Arg(phi, fromLatch)
 		if step, counts := s.steps[phi]; counts {
-			carried[i] = s.b.Emit(ir.OpAdd, s.Type(phi), 0, s.counterFlags(next, step), l.heads[i], s.Int(s.Type(phi), step*int64(s.lanes)))
+			carried[i] = s.b.Emit(ir.OpAdd, s.Type(phi), 0, s.counterFlags(next, step), l.heads[i], s.Int(s.Type(phi), step*int64(s.trips)))
 			continue
 		}
-		carried[i], results[i] = s.vector(next), s.Arg(phi, fromPreheader)
+		carried[i], results[i] = s.nextSum(phi), s.Arg(phi, fromPreheader)
 		beforeEnd(s.Func, l.after, func(b *ir.Builder) {
 			for lane := range s.lanes {
 				results[i] = b.Binary(s.sums[phi], results[i], b.Extract(l.heads[i], lane))
@@ -194,6 +198,9 @@ func (s *strip) access(v ir.Value) {
 	case ir.OpLoad:
 		address := s.first(s.Arg(v, 0))
 		s.b.Pos = in.Pos
+		if s.dots != nil {
+			in.Type = ir.TI32
+		}
 		s.vectors[v] = s.b.Load(in.Type.Kind().Vector(s.lanes), address, in.Mem())
 	case ir.OpStore:
 		address, x := s.first(s.Arg(v, 0)), s.vector(s.Arg(v, 1))

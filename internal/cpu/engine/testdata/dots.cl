@@ -77,6 +77,17 @@ KERNEL(long_row) {
         sum += IN(char)[I * length + k] * IN(char)[k];
     out[I] = sum;
 }
+KERNEL(long_rows) {
+    int length = m % 31, squares = 0, total = n, shorts = 0;
+    for (int k = 0; k < 2 * length; k++) {
+        int d = IN(char)[I * 2 * length + k] - IN(char)[k + 1];
+        squares += d * d;
+        total += IN(uchar)[I * 2 * length + k];
+    }
+    for (int k = 0; k < length; k++)
+        shorts += IN(short)[I * length + k] * IN(short)[k];
+    out[I] = squares ^ total * 3 ^ shorts * 5;
+}
 KERNEL(bytes_too) {
     char4 a = IN(char4)[I], b = a.wzyx + (char)n;
     out[I] = dot(a, b) + dot(a.yzwx, a) + a.y + PLAIN(a.xxzw, a);
