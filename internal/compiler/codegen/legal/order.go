@@ -22,12 +22,18 @@ const (
 // note is what ordering knows of a new value.
 type note struct {
 	uses   int32
-	left   int32   // the uses still to come in that round of measuring
-	ready  float32 // the cycle in which it is done, in that round
-	round  uint32
 	seenIn ir.BlockID // 1 + the last block that was described with it
-	early  uint8      // how many strands before the last it belongs
-	slot   uint8      // 1 + the strand whose index slot it accesses, or 0
+	progress
+	early uint8 // how many strands before the last it belongs
+	slot  uint8 // 1 + the strand whose index slot it accesses, or 0
+}
+
+// progress is the state of a value while an order is timed.
+type progress struct {
+	left     int32   // the uses still to come
+	ready    float32 // the cycle in which it is done
+	register uint8   // 1 + the one that holds it, or 0
+	stored   bool
 }
 
 func (l *legaliser) note(v ir.Value) *note {
@@ -101,15 +107,14 @@ type item struct {
 
 // scheduler holds the buffers for reordering.
 type scheduler struct {
-	items, trial []item
-	work         []ir.Value
-	round        uint32 // counts the calls of cycles
+	items, trial    []item
+	work, inherited []ir.Value
 }
 
 func (l *legaliser) reorder(b ir.BlockID, registers int) {
 	code := l.Blocks[b].Code[len(l.Phis(b)):]
-	inherited := l.describe(b, code)
-	least, crowded := l.cycles(l.items, inherited, registers)
+	l.describe(b, code)
+	least, crowded := l.cycles(l.items, registers)
 	if !crowded {
 		return
 	}
@@ -120,7 +125,7 @@ func (l *legaliser) reorder(b ir.BlockID, registers int) {
 		}
 		l.sortByStrand(together)
 		var cycles float32
-		if cycles, crowded = l.cycles(l.trial, inherited, registers); cycles < least {
+		if cycles, crowded = l.cycles(l.trial, registers); cycles < least {
 			least = cycles
 			for i := range code {
 				code[i] = l.trial[i].v
@@ -134,8 +139,9 @@ func (l *legaliser) needsVectorRegister(v ir.Value) bool {
 	return in.Type.IsVector() && in.Block != ir.NoBlock && in.Type.Kind() != ir.Bool
 }
 
-// describe makes the items, and counts the vectors that they use and that are live before them.
-func (l *legaliser) describe(b ir.BlockID, code []ir.Value) (inherited int) {
+// describe makes the items, and lists the vectors that they use and that are live before them.
+func (l *legaliser) describe(b ir.BlockID, code []ir.Value) {
+	l.inherited = l.inherited[:0]
 	l.items = slices.Grow(l.items[:0], len(code))[:len(code)]
 	for i, v := range code {
 		it, n := &l.items[i], 0
@@ -148,11 +154,10 @@ func (l *legaliser) describe(b ir.BlockID, code []ir.Value) (inherited int) {
 			it.vectors[n], n = a, n+1
 			if l.notes[a].seenIn != b+1 {
 				l.notes[a].seenIn = b + 1
-				inherited++
+				l.inherited = append(l.inherited, a)
 			}
 		}
 	}
-	return inherited
 }
 
 // advanceOperands moves each value to a strand no later than those of its users,
@@ -198,61 +203,4 @@ func (s *scheduler) sortByStrand(together int) {
 		}
 		s.trial[end], start = s.items[end], end+1
 	}
-}
-
-// The processor that cycles imagines. It only has to rank orders.
-const (
-	window     = 48   // the instructions that can wait for their operands
-	issueTime  = 0.33 // cycles for each
-	spillTime  = 0.6  // more for one whose values are not in registers
-	slowCycles = 4    // the latency of floating-point arithmetic and products
-)
-
-func latencyOf(in *ir.Inst) float32 {
-	switch op := in.Op; {
-	case op == ir.OpBitcast:
-		return 0
-	case op == ir.OpFDiv || op == ir.OpSqrt:
-		return 3 * slowCycles
-	case op >= ir.OpFAdd && op <= ir.OpFMA, op >= ir.OpMul && op <= ir.OpMulLowU, op >= ir.OpFExt && op <= ir.OpFToHalf:
-		return slowCycles
-	}
-	return 1
-}
-
-// cycles estimates how long an order takes, and whether it lacks registers anywhere.
-func (l *legaliser) cycles(order []item, inherited, registers int) (cycles float32, crowded bool) {
-	l.round++
-	var started [window]float32
-	var now float32
-	live := inherited
-	for i := range order {
-		it := &order[i]
-		now = max(now+issueTime, started[i%window])
-		start := now
-		for _, a := range it.vectors {
-			if a == ir.None {
-				break
-			}
-			n := &l.notes[a]
-			if n.round != l.round {
-				n.round, n.left, n.ready = l.round, n.uses, 0
-			}
-			if n.left--; n.left == 0 {
-				live--
-			}
-			start = max(start, n.ready)
-		}
-		started[i%window] = start
-		if it.defines {
-			n := &l.notes[it.v]
-			n.round, n.left, n.ready = l.round, n.uses, start+it.latency
-			cycles = max(cycles, n.ready)
-			live++
-		}
-		if live > registers {
-			now, crowded = now+spillTime*float32(live-registers)/float32(live), true
-		}
-	}
-	return max(cycles, now), crowded
 }
