@@ -27,10 +27,10 @@ func open(t *testing.T, options ...cl.Option) *cl.Device {
 }
 
 // launch runs the kernel "test" on a buffer of zeros, and returns the buffer.
-func launch(t *testing.T, dev *cl.Device, p *cl.Program, items cl.Range, words int) ([]uint32, error) {
+func launch(t *testing.T, dev *cl.Device, p *cl.Program, items cl.Range, words int, more ...any) ([]uint32, error) {
 	t.Helper()
 	q, buffer, out := dev.Queue(), cl.Must(cl.NewBuffer[uint32](dev, words)), make([]uint32, words)
-	cl.Must(q.Launch(cl.Must(p.Kernel("test")), items, buffer))
+	cl.Must(q.Launch(cl.Must(p.Kernel("test")), items, append([]any{buffer}, more...)...))
 	cl.Must(buffer.Read(q, out))
 	return out, q.Finish(t.Context())
 }

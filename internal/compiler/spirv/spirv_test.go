@@ -124,6 +124,17 @@ func TestExecutionModesBindTheLaunch(t *testing.T) {
 	}
 }
 
+func TestImages(t *testing.T) {
+	dev := open(t)
+	module := cl.Must(spirvtest.Compile(t, readFile(t, "testdata/images.cl"), "-cl-std=CL2.0"))
+	signs := cl.Must(cl.NewImage[int8](dev, cl.Format{Order: cl.RGBA, Type: cl.Int8}, cl.Image3D(4, 5, 6)))
+	plain := cl.Must(cl.NewImage[uint8](dev, cl.Format{Order: cl.RGBA, Type: cl.Uint8}, cl.Image2DArray(7, 8, 9)))
+	out, err := launch(t, dev, cl.Must(dev.BuildSPIRV([]byte(module))), cl.Global(1), 20, signs, plain)
+	if want := []uint32{1<<32 - 5, 127, 1<<32 - 128, 1, 5, 200, 255, 255, 4, 5, 6, 0, 7, 8, 9, 0, 1, 1, 0, 0}; err != nil || !slices.Equal(out, want) {
+		t.Errorf("got %v, want %v; error %v", out, want, err)
+	}
+}
+
 func TestPrintf(t *testing.T) {
 	var printed bytes.Buffer
 	dev := open(t, cl.PrintTo(&printed))
