@@ -21,7 +21,6 @@ type body struct {
 	dominators *ir.DomTree
 	at         *block
 	statements []*ast.Node
-	returned   *ast.Node // the variable that an Sret parameter points to
 }
 
 type block struct {
@@ -266,7 +265,7 @@ func (r *reader) terminate() {
 	case opReturnValue:
 		r.emit(&ast.Node{Kind: ast.Return, X: toStored(r.operandOf(result.Type))})
 	default:
-		x := r.body.returned
+		var x *ast.Node
 		if result.Kind != types.Void && r.op == opReturn {
 			r.fail("the function must return a %s", result)
 		} else if result.Kind != types.Void && !result.IsAggregate() {

@@ -17,7 +17,7 @@ func (r *reader) composite() *ast.Node {
 		return r.operand().Node
 	case opCopyLogical:
 		x, t := r.operand(), r.result()
-		if !x.Type.IsAggregate() || !t.IsAggregate() || !sameLayout(x.t, r.sized(t), map[[2]*typ]bool{}) {
+		if !x.Type.IsAggregate() || !t.IsAggregate() || !sameLayout(x.t, r.sized(t), r.alike) {
 			r.fail("a %s is not laid out as a %s is", x.Type, t)
 		}
 		return part(x.Node, t.Type, 0)
@@ -49,6 +49,7 @@ func (r *reader) composite() *ast.Node {
 	return nil
 }
 
+// sameLayout notes the pairs that it has seen, which are alike unless reading ends.
 func sameLayout(a, b *typ, seen map[[2]*typ]bool) bool {
 	if !a.IsAggregate() || seen[[2]*typ{a, b}] {
 		return a.IsAggregate() || types.Same(a.Type, b.Type)

@@ -119,9 +119,7 @@ func (r *reader) compose(t *typ, parts []*value) *value {
 		total = cost{min(total.weight+p.weight, maxExpanded+1), max(total.depth, p.depth)}
 	}
 	if !t.IsAggregate() {
-		return r.folded(t, tabulate(t.Type, func(i int) *ast.Node {
-			return pick(entries[i].X == nil, constant(t.elem.Type, 0), parts[i].Node)
-		}))
+		return r.folded(t, tabulate(t.Type, func(i int) *ast.Node { return parts[i].Node }))
 	}
 	return &value{Node: r.table(t, entries), t: t, cost: r.charge(total), parts: parts}
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // LLVM passes a struct as a pointer marked ByVal, and returns one through a
-// pointer marked Sret. These become plain parameters and results again, so that
-// a function links with its counterpart in OpenCL C.
+// pointer marked Sret. The IR does the same, so a function links with its
+// counterpart in OpenCL C once its type has the structs again.
 
 // function is a function of the module.
 type function struct {
@@ -58,6 +58,8 @@ func (r *reader) declareFunction() {
 		heading.fail("it has %d parameters, and its type %d", len(f.parameters), len(f.t.members))
 	case f.Defined != (f.first != 0):
 		heading.fail("a function must have a body unless it is imported")
+	case f.parameters != nil && f.parameters[0].has(structResult) && f.Type.Elem == voidType:
+		f.Linked = &types.Type{Kind: types.Function, Elem: f.parameters[0].elem.Type, Params: f.Type.Params[1:]}
 	}
 }
 
@@ -70,36 +72,22 @@ func (r *reader) declareParameter(f *function) {
 	if p.Kind != types.Pointer || p.Quals != 0 || p.elem == nil || !p.elem.IsComplete() {
 		p.marks &^= byValue | structResult
 	}
-	if p.has(structResult) && (i > 0 || f.Type.Elem != voidType || !p.elem.IsAggregate()) {
+	if p.has(structResult) && (p.has(byValue) || !p.elem.IsAggregate()) {
 		p.marks &^= structResult
 	}
-	switch f.parameters = append(f.parameters, p); {
-	case p.has(structResult):
-		f.Type.Elem = p.elem.Type
-	case p.has(byValue):
-		f.Type.Params = append(f.Type.Params, stored(p.elem.Type))
-	default:
-		f.Type.Params = append(f.Type.Params, stored(p.Type))
-	}
+	f.parameters, f.Type.Params = append(f.parameters, p), append(f.Type.Params, stored(pick(p.has(byValue), p.elem, p.typ).Type))
 }
 
 // bindParameters gives the parameters their values, at the start of the body.
 func (r *reader) bindParameters(f *function) {
-	for _, p := range f.parameters {
+	for i, p := range f.parameters {
 		r.seek(int(p.number))
 		sym := r.enrol(r.symbol(ast.Automatic))
-		var n *ast.Node
-		if p.has(byValue | structResult) {
-			sym.Type = stored(p.elem.Type)
-			n = address(sym)
+		sym.Type, f.Parameters, r.derived.volatile = f.Type.Params[i], append(f.Parameters, sym), p.has(volatile)
+		if p.has(byValue) {
+			r.define(address(sym))
 		} else {
-			sym.Type = stored(p.Type)
-			n = fromStored(variable(sym), p.Type)
-		}
-		if r.define(n).volatile = p.has(volatile); p.has(structResult) {
-			r.body.returned = variable(sym)
-		} else {
-			f.Parameters = append(f.Parameters, sym)
+			r.define(fromStored(variable(sym), p.Type))
 		}
 	}
 }
@@ -108,24 +96,16 @@ func (r *reader) call() *ast.Node {
 	f := find[*function](r, r.word(), "a function")
 	n := &ast.Node{Kind: ast.Call, Type: f.Type.Elem, Sym: f.Symbol, Pos: r.position()}
 	r.body.Calls = append(r.body.Calls, n)
-	var result *ast.Node
 	for _, p := range f.parameters {
 		x := r.operand()
-		switch r.expect(x.Node, p.Type); {
-		case p.has(structResult):
-			result = object(x, p.elem.Type, access{})
-		case p.has(byValue):
+		if r.expect(x.Node, p.Type); p.has(byValue) {
 			n.List = append(n.List, object(x, p.elem.Type, access{}))
-		default:
+		} else {
 			n.List = append(n.List, toStored(x.Node))
 		}
 	}
 	if r.more() {
 		r.fail("%s takes only %d arguments", f.Name, len(f.parameters))
-	}
-	if result != nil {
-		r.emit(assign(result, n))
-		return nil
 	}
 	return fromStored(n, f.t.elem.Type)
 }

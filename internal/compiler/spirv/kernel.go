@@ -135,20 +135,19 @@ func (r *reader) argument(p parameter, spelling, qualifiers string) (arg abi.Arg
 // the signs of integers, and which fields are padding or stand for a union.
 func hostLayout(t *types.Type) *abi.Layout {
 	l := withSign(t, true).Layout()
-	seen := map[*abi.Layout]bool{}
-	var loosen func(l *abi.Layout)
-	loosen = func(l *abi.Layout) {
-		if l == nil || seen[l] {
-			return
-		}
-		seen[l], l.Union, l.Signless = true, l.Fields != nil, l.Scalar == abi.Signed || l.Scalar == abi.Unsigned
-		loosen(l.Elem)
-		for _, f := range l.Fields {
-			loosen(f.Layout)
-		}
-	}
 	loosen(l)
 	return l
+}
+
+func loosen(l *abi.Layout) {
+	if l == nil || l.Union { // a struct's layout is shared, and loosened once
+		return
+	}
+	l.Union, l.Signless = l.Fields != nil, l.Scalar == abi.Signed || l.Scalar == abi.Unsigned
+	loosen(l.Elem)
+	for _, f := range l.Fields {
+		loosen(f.Layout)
+	}
 }
 
 func (r *reader) executionMode(k *abi.Signature) {

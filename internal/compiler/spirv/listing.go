@@ -47,12 +47,19 @@ func (r *reader) list(name string) {
 // position is where the current instruction is.
 func (r *reader) position() source.Pos { return r.start + source.Pos(r.lines[r.number]) }
 
+// shortText reads a name that is only ever shown, and cuts it short because it may be copied often.
+func (r *reader) shortText() string {
+	const longest = 1024
+	text := r.text()
+	return text[:min(len(text), longest)]
+}
+
 // debug reads the names of ids, and the strings in which LLVM's translator keeps what SPIR-V cannot say of a kernel's arguments.
 func (r *reader) debug() {
 	switch r.op {
 	case opName:
 		id := r.word()
-		r.names[id] = r.text()
+		r.names[id] = r.shortText()
 	case opString:
 		text := r.text()
 		if end := strings.LastIndexByte(text, '.'); end > 0 && strings.HasPrefix(text, argumentTypes) {

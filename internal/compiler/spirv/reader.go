@@ -7,6 +7,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
 // reader turns a module into a unit: first all that is outside functions, and then their bodies.
@@ -25,6 +26,7 @@ type reader struct {
 	names        map[uint32]string
 	decorations  map[uint32]*decorations
 	forward      map[uint32]*typ
+	alike        map[[2]*typ]bool
 	argumentText map[string]string // by "kernel_arg_type.NAME" and the like
 	entryPoints  []entryPoint
 	modes        map[uint32][]int // the instructions that give each function execution modes
@@ -41,7 +43,7 @@ func (m *Module) Unit(name string) (_ *ast.Unit, err error) {
 	defer catch(&err)
 	r := &reader{m: m, unit: &ast.Unit{Files: new(source.Set)}, entities: make([]any, len(m.starts)),
 		names: map[uint32]string{}, decorations: map[uint32]*decorations{}, forward: map[uint32]*typ{},
-		argumentText: map[string]string{}, modes: map[uint32][]int{}}
+		alike: map[[2]*typ]bool{}, argumentText: map[string]string{}, modes: map[uint32][]int{}}
 	r.capabilities, r.extensions = Capabilities(), Extensions()
 	r.list(name)
 	for r.number = -1; r.next(); {
@@ -186,6 +188,9 @@ func (r *reader) value(id uint32) *value {
 	v := r.visible(id)
 	if v.builtIn != "" {
 		return r.copyOfBuiltIn(v)
+	}
+	if v.Op == ir.OpUndef && r.body == nil && r.op != opVariable {
+		return r.zero(v.t) // so that constants fold
 	}
 	if v.Kind == ast.Address {
 		v.X.Sym.Addressed = true

@@ -78,7 +78,7 @@ func (r *reader) declareType() {
 		}
 		t.Type = record(r.nameOf(r.id), t)
 	case opTypeOpaque:
-		t.Type = types.NewRecord(r.text(), false)
+		t.Type = types.NewRecord(r.shortText(), false)
 	case opTypeForwardPointer:
 		r.forward[r.word()] = t
 		t.Type = r.pointerType()

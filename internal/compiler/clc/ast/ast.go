@@ -149,6 +149,8 @@ type Function struct {
 	Overload     *Symbol // the next function of this name
 	Restates     *Symbol // the library function that it is, unless the program defines it
 	Kernel       *abi.Signature
+	// Linked, if set, is its type in other units, where what it writes through its first parameter is its result.
+	Linked *types.Type
 	// Load, in the declaration of a library function, returns its definition.
 	Load   func() *Symbol
 	Yields bool // this library function gives way to the program's own
@@ -160,6 +162,14 @@ func (s *Symbol) LinkName() string {
 		return s.Name + ":" + s.Type.String()
 	}
 	return s.Name
+}
+
+// LinkType is the type that other units know the symbol by.
+func (s *Symbol) LinkType() *types.Type {
+	if s.Class == Func && s.Linked != nil {
+		return s.Linked
+	}
+	return s.Type
 }
 
 // Unit is a translation unit.

@@ -67,8 +67,8 @@ func (l *linker) definition(sym *ast.Symbol, pos source.Pos) *ast.Symbol {
 	if found == nil {
 		l.in(sym.Unit).Fatalf(pos, "'%s' is used but never defined", sym.Name)
 	}
-	if found != sym && !types.SameShape(found.Type, sym.Type) {
-		l.in(sym.Unit).Fatalf(sym.Pos, "'%s' is declared as '%s' but defined as '%s'", sym.Name, sym.Type, found.Type)
+	if found != sym && !types.SameShape(found.LinkType(), sym.LinkType()) {
+		l.in(sym.Unit).Fatalf(sym.Pos, "'%s' is declared as '%s' but defined as '%s'", sym.Name, sym.LinkType(), found.LinkType())
 	}
 	if sym.Class == ast.Static && found.Quals.Space() != sym.Quals.Space() {
 		l.in(sym.Unit).Fatalf(sym.Pos, "'%s' is declared in %s memory but defined in %s memory", sym.Name, sym.Quals.Space(), found.Quals.Space())

@@ -166,7 +166,7 @@ func (p *parser) overload(first *ast.Symbol, inLibrary bool, args []*ast.Node, p
 		}
 	}
 	if inLibrary {
-		own, err := resolveLibrary(first.Name, args)
+		own, err := Library(first.Name, args)
 		if err == nil && (best == nil || beats(own, best) && !own.Yields) {
 			return own
 		}

@@ -55,7 +55,8 @@ func fromLibrary(b builtin.Type) (t *types.Type) {
 	return t
 }
 
-func resolveLibrary(name string, args []*ast.Node) (*ast.Symbol, error) {
+// Library declares the overload of a built-in function that suits the arguments.
+func Library(name string, args []*ast.Node) (*ast.Symbol, error) {
 	var few [6]builtin.Type
 	argTypes := few[:0]
 	for _, x := range args {
@@ -78,7 +79,7 @@ func resolveLibrary(name string, args []*ast.Node) (*ast.Symbol, error) {
 }
 
 func (p *parser) callLibrary(name string, mark int, pos source.Pos) *ast.Node {
-	sym, err := resolveLibrary(name, p.pending[mark:])
+	sym, err := Library(name, p.pending[mark:])
 	if err != nil {
 		p.fail(pos, "%v", err)
 	}
