@@ -103,7 +103,7 @@ func (k *Kernel) SetLocal(index int, size uint64) error {
 	for i, a := range k.args {
 		if k.signature.Args[i].Kind == abi.ArgLocal && (a.set || i == index) {
 			k.store(i, bytesOf(abi.Buffer{Address: k.localBytes, Size: a.local}))
-			k.localBytes += (a.local + abi.Alignment - 1) &^ (abi.Alignment - 1)
+			k.localBytes += abi.RoundUp(a.local, abi.Alignment)
 			k.localAsked += a.local
 		}
 	}

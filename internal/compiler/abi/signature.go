@@ -97,7 +97,7 @@ func (s *Signature) Place() {
 		default:
 			a.Size = BufferSize
 		}
-		a.Offset = (end + align - 1) / align * align
+		a.Offset = RoundUp(end, align)
 		end = a.Offset + a.Size
 	}
 	s.ArgBytes = end

@@ -7,17 +7,17 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 )
 
 // FrameAlign is the alignment of the stack pointer within a function.
 const FrameAlign = 64
 
-func roundUp(n, unit int32) int32 { return (n + unit - 1) &^ (unit - 1) }
-
 func (s *Selector) placeSlots() {
 	s.slots = s.slots[:0]
 	for _, slot := range s.IR.Slots {
-		s.frame = roundUp(s.frame, int32(min(max(slot.Align, 1), FrameAlign)))
+		s.frame = abi.RoundUp(s.frame, int32(min(max(slot.Align, 1), FrameAlign)))
 		s.slots = append(s.slots, s.frame)
 		s.frame += int32(slot.Size)
 	}
@@ -95,7 +95,7 @@ func (l *frameLayout) place(f *Func) {
 		case n > 0:
 			v.offset, *vacant = (*vacant)[n-1], (*vacant)[:n-1]
 		default:
-			v.offset = roundUp(f.frame, int32(v.size))
+			v.offset = abi.RoundUp(f.frame, int32(v.size))
 			f.frame = v.offset + int32(v.size)
 		}
 	}
@@ -104,5 +104,5 @@ func (l *frameLayout) place(f *Func) {
 			v.offset = f.values[f.owner(VReg(i))].offset
 		}
 	}
-	f.frame = roundUp(f.frame, FrameAlign)
+	f.frame = abi.RoundUp(f.frame, FrameAlign)
 }

@@ -233,7 +233,7 @@ func (d *decoder) bind(list *[]binding, b binding) reg {
 // reserve adds a variable to memory that is total bytes long, and returns its offset.
 func (d *decoder) reserve(total *int64, size int64, align int) int64 {
 	d.align = max(d.align, int64(align))
-	at := roundUp(*total, int64(max(align, 1)))
+	at := abi.RoundUp(*total, int64(max(align, 1)))
 	if *total = at + min(size, maxWorkerBytes+1); *total > maxWorkerBytes {
 		d.fail("its private and local variables need over %d GiB", maxWorkerBytes>>30)
 	}

@@ -107,7 +107,7 @@ func (w *worker) runLaunch(s *abi.Signature, l *abi.Launch, globals []uint64) er
 // bind fills the template with all that is the same for every item.
 func (w *worker) bind(s *abi.Signature, l *abi.Launch, globals []uint64) {
 	// The local variables come first, and then the local arguments.
-	argsAt := roundUp(w.localBytes, abi.Alignment)
+	argsAt := abi.RoundUp(w.localBytes, abi.Alignment)
 	w.local = newArena(argsAt+int64(l.LocalBytes), w.align)
 	regs := slices.Clone(w.initial)
 	regs[localReg], regs[localReg+1] = w.local.start, uint64(argsAt)+l.LocalBytes

@@ -22,8 +22,6 @@ func newArena(size, align int64) arena {
 	return arena{bytes, address + -address%uint64(align)}
 }
 
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }
-
 // at makes a pointer that must not outlive the expression it is in: the
 // collector and the stack copier both reject wild ones.
 func at(address uint64) unsafe.Pointer { return unsafe.Add(nil, address) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 )
 
 // record is a struct. The generator lays it out for itself, to make arguments of it.
@@ -44,8 +46,6 @@ func (f field) measure() (size, align int) {
 	return f.t.size, f.t.size
 }
 
-func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
-
 // defineRecord defines a struct, which holds inner unless that is nil.
 func (g *generator) defineRecord(name string, inner *record) *record {
 	r := &record{name: name, packed: g.oneIn(4), align: 1}
@@ -71,11 +71,11 @@ func (g *generator) defineRecord(name string, inner *record) *record {
 			align = 1
 		}
 		g.line("%s %s%s;", f.typeName(), f.declarator(), attribute)
-		f.offset = roundUp(r.size, align)
+		f.offset = abi.RoundUp(r.size, align)
 		r.fields, r.size, r.align = append(r.fields, f), f.offset+size*f.count(), max(r.align, align)
 	}
 	g.line("} %s;", name)
-	r.size = roundUp(r.size, r.align)
+	r.size = abi.RoundUp(r.size, r.align)
 	return r
 }
 

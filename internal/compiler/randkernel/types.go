@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 )
 
 type scalar struct {
@@ -43,7 +45,7 @@ func (v vector) String() string { return v.elem.name + width(v.lanes) }
 
 func width(lanes int) string { return when(lanes > 1, strconv.Itoa(lanes)) }
 
-func (v vector) size() int { return v.elem.size * roundUp(v.lanes, min(v.lanes, 2)) }
+func (v vector) size() int { return v.elem.size * abi.RoundUp(v.lanes, min(v.lanes, 2)) }
 
 // tamed replaces the NaNs in a value.
 func (v vector) tamed(value string) string {

@@ -178,5 +178,3 @@ func (o *output) interleave(parts []ir.Value) ir.Value {
 func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
 
 func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }
-
-func roundUp(n, multiple int64) int64 { return (n + multiple - 1) / multiple * multiple }

@@ -318,7 +318,7 @@ func (k *kernel) findPrivateSites(f *ir.Func, offsets []int64) {
 				if i := slotOf(f, f.Arg(v, 0)); i >= 0 {
 					o.kind, o.name, o.offset, o.size = privateVariable, f.Slots[i].Name, offsets[i], f.Slots[i].Size
 					if movedType(f, v).Size() == wordSize {
-						o.size = roundUp(o.size, wordSize)
+						o.size = abi.RoundUp(o.size, wordSize)
 					}
 				}
 				k.addSite(in, site{o})

@@ -1,6 +1,9 @@
 package spmd
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // Private memory is interleaved: the same element of neighbouring items lies side
 // by side, so that an index that all lanes share gives a plain vector access. A
@@ -19,8 +22,8 @@ const (
 
 // reservePrivate takes room in each item's private memory.
 func (k *kernel) reservePrivate(size int64, align int) int64 {
-	offset := roundUp(max(k.privateBytes, firstPrivate), int64(max(align, wordSize)))
-	k.privateBytes = offset + roundUp(size, wordSize)
+	offset := abi.RoundUp(max(k.privateBytes, firstPrivate), int64(max(align, wordSize)))
+	k.privateBytes = offset + abi.RoundUp(size, wordSize)
 	return offset
 }
 

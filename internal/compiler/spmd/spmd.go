@@ -14,6 +14,7 @@ package spmd
 import (
 	"unsafe"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
@@ -213,13 +214,13 @@ func (k *kernel) layOutScratch(only tile) {
 // privateRowItems is the distance between rows in private memory.
 func (k *kernel) privateRowItems(t tile) int64 {
 	if k.barriers {
-		return roundUp(int64(k.Local[max(k.laneDim, 0)]), int64(k.baseLanes))
+		return abi.RoundUp(int64(k.Local[max(k.laneDim, 0)]), int64(k.baseLanes))
 	}
 	return int64(t.lanes)
 }
 
 func (k *kernel) reserveScratch(size int64, align int) int64 {
-	offset := roundUp(k.scratchBytes, int64(align))
+	offset := abi.RoundUp(k.scratchBytes, int64(align))
 	k.scratchBytes = offset + size
 	return offset
 }

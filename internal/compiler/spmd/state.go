@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -225,7 +226,7 @@ func (s *state) chooseHomes(k *kernel) {
 		}
 		h, size := home{shared: s.shapes[v] == uniform}, storedSize(s.Type(v))
 		if h.shared {
-			h.offset, s.cellBytes = s.cellBytes, s.cellBytes+roundUp(size, 8)
+			h.offset, s.cellBytes = s.cellBytes, s.cellBytes+abi.RoundUp(size, 8)
 		} else {
 			h.offset = k.reservePrivate(size, int(storedSize(s.Type(v).Elem())))
 		}

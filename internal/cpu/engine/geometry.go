@@ -87,7 +87,7 @@ func (v *Variant) splitRange(l *abi.Launch, blocks uint64, gang [3]int) {
 		if d == v.layout.LaneDim && l.Global[d] >= 64*wanted {
 			unit = 64 // so that workers do not share cache lines
 		}
-		l.Block[d] = roundUp((l.Global[d]+wanted-1)/wanted, unit)
+		l.Block[d] = abi.RoundUp((l.Global[d]+wanted-1)/wanted, unit)
 		l.Blocks[d] = (l.Global[d] + l.Block[d] - 1) / l.Block[d]
 		l.Total *= l.Blocks[d]
 	}

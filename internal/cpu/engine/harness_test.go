@@ -70,7 +70,7 @@ var keptAlive any
 
 // launch runs a case on two workers, and returns its output buffers.
 func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
-	args, free := guarded(t, make([]byte, roundUp(int64(k.ArgBytes+1), abi.Alignment)))
+	args, free := guarded(t, make([]byte, abi.RoundUp(int64(k.ArgBytes+1), abi.Alignment)))
 	defer free()
 	l := &abi.Launch{Dims: uint64(len(c.Global)), Global: [3]uint64{1, 1, 1}, Args: uint64(pages.Address(args))}
 	keptAlive = l // which puts it on the heap
@@ -91,7 +91,7 @@ func launch(t testing.TB, k *Kernel, c randkernel.Case) ([][]byte, error) {
 		address := l.LocalBytes
 		switch arg.Kind {
 		case randkernel.Local:
-			l.LocalBytes += roundUp(uint64(len(arg.Data)), abi.Alignment)
+			l.LocalBytes += abi.RoundUp(uint64(len(arg.Data)), abi.Alignment)
 		case randkernel.Input, randkernel.Output:
 			memory, free := guarded(t, arg.Data)
 			defer free()

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
@@ -90,7 +91,7 @@ func (p *Program) placeVariables() error {
 		p.constants = uint64(size)
 		for i := range variables {
 			if v := &variables[i]; v.Space == space {
-				p.offsets[i] = roundUp(size, int64(max(v.Align, 16)))
+				p.offsets[i] = abi.RoundUp(size, int64(max(v.Align, 16)))
 				size = p.offsets[i] + v.Size
 			}
 		}
@@ -130,5 +131,3 @@ func (p *Program) String(address uint64) (string, bool) {
 	text, _, ended := bytes.Cut(p.data[offset:], []byte{0})
 	return string(text), ended
 }
-
-func roundUp[T int64 | uint64](n, multiple T) T { return (n + multiple - 1) / multiple * multiple }

@@ -57,7 +57,7 @@ func (v *Variant) Run(l *abi.Launch, w *Worker) error {
 }
 
 func (v *Variant) execute(l *abi.Launch, w *Worker) error {
-	before := spmd.Slack + int(roundUp(l.LocalBytes, abi.Alignment))
+	before := spmd.Slack + int(abi.RoundUp(l.LocalBytes, abi.Alignment))
 	size := before + int(v.layout.Scratch) + spmd.Slack
 	if len(w.scratch.Bytes) < size {
 		w.scratch.Free()

@@ -30,8 +30,6 @@ func NewRecord(name string, union bool) *Type {
 	return &Type{Kind: Record, Members: &Members{Name: name, Union: union}}
 }
 
-func roundUp(n int64, align int) int64 { return (n + int64(align) - 1) &^ (int64(align) - 1) }
-
 // Define lays the fields out. It returns the name of a field that occurs twice, if any.
 func (t *Type) Define(fields []Field, packed bool, align int) (duplicate string) {
 	t.Fields, t.Defined, t.alignment = fields, true, max(align, 1)
@@ -49,7 +47,7 @@ func (t *Type) Define(fields []Field, packed bool, align int) (duplicate string)
 			align = max(align, f.Type.Align())
 		}
 		if !t.Union {
-			f.Offset = roundUp(t.bytes, align)
+			f.Offset = abi.RoundUp(t.bytes, int64(align))
 		}
 		t.bytes, t.alignment = max(t.bytes, f.Offset+f.Type.Size()), max(t.alignment, align)
 		t.Depth = max(t.Depth, f.Type.Depth+1)
@@ -61,7 +59,7 @@ func (t *Type) Define(fields []Field, packed bool, align int) (duplicate string)
 			enter(name, i)
 		}
 	}
-	t.bytes = roundUp(t.bytes, t.alignment)
+	t.bytes = abi.RoundUp(t.bytes, int64(t.alignment))
 	return duplicate
 }
 

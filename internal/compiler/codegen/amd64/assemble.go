@@ -7,6 +7,7 @@ package amd64
 import (
 	"encoding/binary"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -153,7 +154,7 @@ func (a *assembler) finish(code *codegen.Code) {
 		}
 	}
 	code.Text = int(a.place(true))
-	poolAt := (code.Text + codegen.FrameAlign - 1) &^ (codegen.FrameAlign - 1)
+	poolAt := abi.RoundUp(code.Text, codegen.FrameAlign)
 	out := make([]byte, 0, poolAt+len(a.pool.Bytes))
 	copied := int32(0)
 	for _, m := range a.marks {
