@@ -73,12 +73,12 @@ func (b *binding) limit(name string) (string, bool) {
 	}
 	lowest, highest := int64(math.MinInt64), uint64(math.MaxUint64)
 	for _, letter := range []byte("TD") {
-		t := Base(b.word(letter).code)
-		if !t.isInteger() {
+		t := b.word(letter).Kind
+		if !t.IsInteger() {
 			continue
 		}
-		top := uint64(math.MaxUint64) >> (64 - 8<<((t-Char)/2))
-		if t == t.signed() {
+		top := uint64(math.MaxUint64) >> (64 - 8*t.Size())
+		if t.IsSigned() {
 			lowest, highest = max(lowest, ^int64(top>>1)), min(highest, top>>1)
 		} else {
 			lowest, highest = 0, min(highest, top)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 )
 
 func (c *candidate) instantiate(name string, params int) *Instance {
@@ -12,7 +14,7 @@ func (c *candidate) instantiate(name string, params int) *Instance {
 		in.Params[i] = c.param(i, &c.binding)
 	}
 	in.Name = mangle(name, in.Params)
-	if c.header.halves && Base(c.binding.word('T').code) == Half {
+	if c.header.halves && c.binding.word('T').Kind == types.Half {
 		in.Source = throughFloat(name, in)
 		return in
 	}
@@ -37,20 +39,15 @@ func (c *candidate) instantiate(name string, params int) *Instance {
 	return in
 }
 
-// mangle gives names such as __sincos_float4_pfloat4.
+// mangle gives names such as __sincos_float4___private_float4__.
 func mangle(name string, params []Type) string {
 	s := append(append(make([]byte, 0, 64), "__"...), name...)
 	for _, p := range params {
-		s = append(s, '_')
-		if p.Space != NotPointer {
-			s = append(s, " pglcn"[p.Space])
-		}
-		if p.Access != NotImage {
-			s = append(s, " rwx"[p.Access])
-		}
-		s = append(s, p.Base.String()...)
-		if p.Lanes > 0 {
-			s = strconv.AppendUint(s, uint64(p.Lanes), 10)
+		s = append(append(s, '_'), p.String()...)
+	}
+	for i, c := range s {
+		if c == ' ' || c == '*' {
+			s[i] = '_'
 		}
 	}
 	return string(s)
@@ -86,10 +83,10 @@ func (b *binding) expand(s *strings.Builder, text string) {
 func (b *binding) choice(list string) string {
 	single, rest, _ := strings.Cut(list, "|")
 	double, half, hasHalf := strings.Cut(rest, "|")
-	switch t := Base(b.word('T').code); {
-	case t == Double:
+	switch t := b.word('T').Kind; {
+	case t == types.Double:
 		return double
-	case t == Half && hasHalf:
+	case t == types.Half && hasHalf:
 		return half
 	}
 	return single
@@ -116,17 +113,17 @@ func perComponent(name string, in *Instance) string {
 	lanes := digits[:in.Result.Lanes]
 	for i, p := range in.Params {
 		fmt.Fprintf(&head, ", %s a%d", p, i)
-		if p.Space != NotPointer {
+		if p.Space != 0 {
 			names := "t" + strings.Join(strings.Split(lanes, ""), ", t")
-			fmt.Fprintf(&locals, "%s %s; ", p.Base, names)
-			fmt.Fprintf(&store, "*a%d = (%s%d)(%s); ", i, p.Base, p.Lanes, names)
+			fmt.Fprintf(&locals, "%s %s; ", Type{Kind: p.Kind}, names)
+			fmt.Fprintf(&store, "*a%d = (%s)(%s); ", i, p.pointee(), names)
 		}
 	}
 	for _, lane := range []byte(lanes) {
 		calls.WriteString(", " + name)
 		for i, p := range in.Params {
 			calls.WriteByte("(,"[min(i, 1)])
-			if p.Space != NotPointer {
+			if p.Space != 0 {
 				calls.Write([]byte{'&', 't', lane})
 			} else {
 				calls.Write([]byte{'a', digits[i], '.', 's', lane})
@@ -148,15 +145,15 @@ func throughFloat(name string, in *Instance) string {
 	var head, locals, args, store strings.Builder
 	for i, p := range in.Params {
 		fmt.Fprintf(&head, ", %s a%d", p, i)
-		switch wide := (Type{Base: Float, Lanes: p.Lanes}); {
-		case p.Base != Half:
+		switch wide := (Type{Kind: types.Float, Lanes: p.Lanes}); {
+		case p.Kind != types.Half:
 			fmt.Fprintf(&args, ", a%d", i)
-		case p.Space == NotPointer:
+		case p.Space == 0:
 			fmt.Fprintf(&args, ", __convert(%s, a%d)", wide, i)
 		default:
 			fmt.Fprintf(&locals, "%s t; ", wide)
 			args.WriteString(", &t")
-			fmt.Fprintf(&store, "*a%d = __convert(%s, t); ", i, Type{Base: Half, Lanes: p.Lanes})
+			fmt.Fprintf(&store, "*a%d = __convert(%s, t); ", i, p.pointee())
 		}
 	}
 	return fmt.Sprintf("%s %s(%s) { %s%[1]s r = __convert(%[1]s, %[5]s(%s)); %sreturn r; }",

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 )
 
 // Overloads are ranked as in C++, which is what other OpenCL compilers do: the
@@ -29,20 +31,20 @@ func rankOf(arg, param Type) rank {
 		return exact
 	case arg.Space != param.Space:
 		return impossible
-	case arg.Space != NotPointer:
+	case arg.Space != 0:
 		return otherPointee
-	case arg.Lanes > 0 || !arg.Base.isNumber():
+	case arg.Lanes > 0 || !arg.Kind.IsNumber():
 		return impossible
-	case !param.Base.isNumber():
-		if arg.Base.isInteger() && (param.Base == Sampler || param.Base == Event) {
+	case !param.Kind.IsNumber():
+		if arg.Kind.IsInteger() && (param.Kind == types.Sampler || param.Kind == types.Event) {
 			return converted
 		}
 		return impossible
-	case param.Lanes > 0 && arg.Base == param.Base:
+	case param.Lanes > 0 && arg.Kind == param.Kind:
 		return widened
 	case param.Lanes > 0:
 		return convertedAndWidened
-	case param.Base == Int && arg.Base < Int, param.Base == Double && arg.Base == Float, param.Base == Float && arg.Base == Half:
+	case param.Kind == types.Int && arg.Kind < types.Int, arg.Kind.IsFloat() && param.Kind == arg.Kind+1:
 		return promoted
 	}
 	return converted

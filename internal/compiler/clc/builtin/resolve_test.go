@@ -10,28 +10,30 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/builtin"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
 var (
-	int1    = builtin.Type{Base: builtin.Int}
-	uint1   = builtin.Type{Base: builtin.UInt}
-	char1   = builtin.Type{Base: builtin.Char}
-	float1  = builtin.Type{Base: builtin.Float}
-	double1 = builtin.Type{Base: builtin.Double}
-	float2  = builtin.Type{Base: builtin.Float, Lanes: 2}
-	float4  = builtin.Type{Base: builtin.Float, Lanes: 4}
+	int1    = builtin.Type{Kind: types.Int}
+	uint1   = builtin.Type{Kind: types.UInt}
+	char1   = builtin.Type{Kind: types.Char}
+	float1  = builtin.Type{Kind: types.Float}
+	double1 = builtin.Type{Kind: types.Double}
+	float2  = builtin.Type{Kind: types.Float, Lanes: 2}
+	float4  = builtin.Type{Kind: types.Float, Lanes: 4}
 )
 
-func in(space builtin.Space, t builtin.Type) builtin.Type {
+func in(space types.Quals, t builtin.Type) builtin.Type {
 	t.Space = space
 	return t
 }
 
 func TestOverloads(t *testing.T) {
 	type args = []builtin.Type
-	written := builtin.Type{Base: builtin.Image2D, Access: builtin.WriteOnly}
+	written := builtin.Type{Kind: types.Image, Image: abi.Image2D, Access: abi.WriteOnly}
 	for _, c := range []struct {
 		name string
 		args args
@@ -44,15 +46,15 @@ func TestOverloads(t *testing.T) {
 		{"ldexp", args{float4, uint1}, "[float4 int4]"},
 		{"mul24", args{char1, char1}, "[int int]"},
 		{"native_sin", args{double1}, "[float]"},
-		{"vload4", args{int1, in(builtin.Constant, char1)}, "[ulong __constant char *]"},
-		{"atomic_add", args{in(builtin.Local, uint1), int1}, "[__local uint * uint]"},
-		{"frexp", args{float1, in(builtin.Private, uint1)}, "[float __private int *]"},
-		{"atomic_load_explicit", args{in(builtin.Global, int1), int1, uint1}, "[__global int * int int]"},
+		{"vload4", args{int1, in(types.Constant, char1)}, "[ulong __constant char *]"},
+		{"atomic_add", args{in(types.Local, uint1), int1}, "[__local uint * uint]"},
+		{"frexp", args{float1, in(types.Private, uint1)}, "[float __private int *]"},
+		{"atomic_load_explicit", args{in(types.Global, int1), int1, uint1}, "[__global int * int int]"},
 		{"sqrt", args{int1}, "call to 'sqrt(int)' is ambiguous"},
 		{"max", args{int1, uint1}, "ambiguous"},
 		{"fmin", args{float1, double1}, "ambiguous"},
 		{"dot", args{float4, float2}, "no matching function for call to 'dot(float4, float2)'"},
-		{"vstore4", args{float4, int1, in(builtin.Constant, float1)}, "no matching function"},
+		{"vstore4", args{float4, int1, in(types.Constant, float1)}, "no matching function"},
 		{"read_imagef", args{written, float2}, "no matching function"},
 		{"sin", args{float1, float1}, "; it takes 1 argument"},
 		{"clamp", args{float1}, "; it takes 3 arguments"},
@@ -90,13 +92,13 @@ func caller(number int, f builtin.Form, result builtin.Type) string {
 	params, args := "__global uchar *global_, __local uchar *local_, __constant uchar *constant_", make([]string, len(f.Params))
 	for i, p := range f.Params {
 		switch {
-		case p.Base == builtin.Event && p.Space != builtin.NotPointer:
+		case p.Kind == types.Event && p.Space != 0:
 			args[i] = "&event"
-		case p.Base == builtin.Event:
+		case p.Kind == types.Event:
 			args[i] = "event"
-		case p.Space != builtin.NotPointer:
+		case p.Space != 0:
 			args[i] = fmt.Sprintf("(%s)%s_", p, strings.Fields(p.String())[0][2:])
-		case p.Base > builtin.Double:
+		case p.Kind > types.Double:
 			args[i] = fmt.Sprint("handle", i)
 			params += fmt.Sprintf(", %s %s", p, args[i])
 		default:
@@ -104,7 +106,7 @@ func caller(number int, f builtin.Form, result builtin.Type) string {
 		}
 	}
 	use := ""
-	if result.Base > builtin.Bool && result.Base <= builtin.Double {
+	if result.Kind > types.Bool && result.Kind <= types.Double {
 		use = fmt.Sprintf("*(__global %s *)global_ = ", result)
 	}
 	return fmt.Sprintf("__kernel void k%d(%s) { double16 room; private void *private_ = &room; void *generic_ = get_global_id(0) ? global_ : (void *)&room; event_t event = 0; %s%s(%s); }\n",

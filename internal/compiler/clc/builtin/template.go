@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 )
 
 // wordSets are the abbreviations that a header may use.
@@ -25,28 +28,15 @@ var wordSets = map[string]string{
 	"roundings":  ",_rte,directions",
 }
 
-// word is a value of a variable. Its code is the Base, Space, Access or number
-// of lanes that it names, if any.
+// word is a value of a variable, with the part of a type that it names, if any.
 type word struct {
 	text string
-	code uint8
+	Type
 }
 
-func newWord(text string) word {
-	w := word{text: text}
-	if text != "" && text[0] <= '9' {
-		lanes, _ := strconv.Atoi(text)
-		w.code = uint8(lanes)
-		return w
-	}
-	for _, names := range [][]string{baseNames[:], spaceNames[:], accessNames[:]} {
-		if at := slices.Index(names, text); at >= 0 {
-			w.code = uint8(at)
-			break
-		}
-	}
-	return w
-}
+func newWord(text string) word { return word{text, named(text)} }
+
+func kindWord(k types.Kind) word { return word{types.Of(k).String(), Type{Kind: k}} }
 
 func appendWords(words []word, list string) []word {
 	for text := range strings.SplitSeq(list, ",") {
@@ -96,7 +86,7 @@ func newHeader(line string) *header {
 	}
 	if h.halves {
 		t := h.variable('T')
-		t.words = append(t.words, word{"half", uint8(Half)})
+		t.words = append(t.words, kindWord(types.Half))
 	}
 	return h
 }
@@ -117,61 +107,62 @@ func (b *binding) word(letter byte) word {
 	}
 	switch letter {
 	case 'L':
-		return laneWords[max(b.word('N').code, 1)]
+		return laneWords[max(b.word('N').Lanes, 1)]
 	case 'P':
-		if lanes := b.word('N'); lanes.code != 3 {
+		if lanes := b.word('N'); lanes.Lanes != 3 {
 			return lanes
 		}
 		return laneWords[4]
 	case 'C':
-		return laneWords[[...]int{0, 0, 2, 2, 4, 4}[Base(b.word('G').code)-Image1D]]
+		return laneWords[[...]int{0, 0, 2, 2, 4, 4}[b.word('G').Image-abi.Image1D]]
 	}
-	t := Base(b.word('T').code)
-	base := t.signed()
-	switch {
-	case letter == 'S' && base == t:
+	switch t := b.word('T').Kind; {
+	case letter == 'S' && t.IsSigned():
 		return word{text: "s"}
 	case letter == 'S':
 		return word{text: "u"}
 	case letter == 'U':
-		base++
+		return kindWord(t.Unsigned())
 	case letter == 'W':
-		base = t + 2
-	case letter == 'B' && b.word('N').code == 0:
-		base = Int
+		return kindWord(t + 2)
+	case letter == 'B' && b.word('N').Lanes == 0:
+		return kindWord(types.Int)
+	default:
+		return kindWord(t.Signed())
 	}
-	return word{base.String(), uint8(base)}
 }
 
-var laneWords = [...]word{1: {"1", 1}, 2: {"2", 2}, 3: {"3", 3}, 4: {"4", 4}, 8: {"8", 8}, 16: {"16", 16}}
+var laneWords = [...]word{1: newWord("1"), 2: newWord("2"), 3: newWord("3"), 4: newWord("4"), 8: newWord("8"), 16: newWord("16")}
 
-// part is a field of a Type in a signature: a variable, or else a fixed code.
-type part struct{ letter, code uint8 }
+// part is a piece of a type in a signature: a variable, or else fixed.
+type part struct {
+	letter byte
+	fixed  Type
+}
 
 func newPart(text string) part {
 	if text != "" && text[0] == '$' {
 		return part{letter: text[1]}
 	}
-	return part{code: newWord(text).code}
+	return part{fixed: named(text)}
 }
 
-func (p part) in(b *binding) uint8 {
+func (p part) in(b *binding) Type {
 	if p.letter == 0 {
-		return p.code
+		return p.fixed
 	}
-	return b.word(p.letter).code
+	return b.word(p.letter).Type
 }
 
 // pattern is a type in a signature.
 type pattern struct {
 	base, lanes part
 	qualifier   part // the Space of a pointer, or the Access of an image
-	pointer     bool
 }
 
 // newPattern parses "[const] [volatile] [qualifier] type [*]name".
 func newPattern(text string, each bool) pattern {
-	rest, name := cutLastWord(text)
+	rest, _ := cutLastWord(text)
 	rest, typ := cutLastWord(rest)
 	_, qualifier := cutLastWord(rest)
 	split := 2
@@ -179,7 +170,7 @@ func newPattern(text string, each bool) pattern {
 		base, _, _ := strings.Cut(typ, "$")
 		split = len(strings.TrimRight(base, "0123456789"))
 	}
-	p := pattern{newPart(typ[:split]), newPart(typ[split:]), newPart(qualifier), name[0] == '*'}
+	p := pattern{newPart(typ[:split]), newPart(typ[split:]), newPart(qualifier)}
 	if each {
 		p.lanes = part{letter: 'N'}
 	}
@@ -192,13 +183,8 @@ func cutLastWord(text string) (rest, last string) {
 }
 
 func (p *pattern) in(b *binding) Type {
-	t := Type{Base: Base(p.base.in(b)), Lanes: p.lanes.in(b)}
-	if p.pointer {
-		t.Space = Space(p.qualifier.in(b))
-	} else {
-		t.Access = Access(p.qualifier.in(b))
-	}
-	return t
+	base, qualifier := p.base.in(b), p.qualifier.in(b)
+	return Type{base.Kind, p.lanes.in(b).Lanes, qualifier.Space, base.Image, qualifier.Access}
 }
 
 // definition is one template.
@@ -229,7 +215,7 @@ func (d *definition) parseSignature() {
 // param is the type of a parameter, or of a hint after them.
 func (d *definition) param(i int, b *binding) Type {
 	if i >= len(d.params) {
-		return Type{Base: Int}
+		return Type{Kind: types.Int}
 	}
 	return d.params[i].in(b)
 }

@@ -1,108 +1,81 @@
 package builtin
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+	"strings"
 
-// Base is a type without its lanes and pointer.
-type Base uint8
-
-// The bases. size_t is ULong, and an enumeration is Int.
-const (
-	Void Base = iota
-	Bool
-	Char
-	UChar
-	Short
-	UShort
-	Int
-	UInt
-	Long
-	ULong
-	Half
-	Float
-	Double
-	Image1D
-	Image1DBuffer
-	Image1DArray
-	Image2D
-	Image2DArray
-	Image3D
-	Sampler
-	Event
-	Other // a struct, a pointer's pointer, or anything else that no built-in takes
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/types"
 )
 
-// Space is where a pointer points.
-type Space uint8
-
-// The address spaces.
-const (
-	NotPointer Space = iota
-	Private
-	Global
-	Local
-	Constant
-	Generic
-)
-
-// Access is an image's qualifier.
-type Access uint8
-
-// The access qualifiers.
-const (
-	NotImage Access = iota
-	ReadOnly
-	WriteOnly
-	ReadWrite
-)
-
-// Type is the type of an argument or result. It leaves out const and volatile,
-// which never decide between overloads.
+// Type is as much of a type as decides between overloads, in a form that == compares.
 type Type struct {
-	Base   Base
-	Lanes  uint8 // 0 for a scalar
-	Space  Space // if not NotPointer, this is a pointer to Base and Lanes
-	Access Access
+	Kind   types.Kind  // Record stands for all that no built-in takes
+	Lanes  uint8       // 0 for a scalar
+	Space  types.Quals // if not 0, this is a pointer to the rest
+	Image  abi.ImageType
+	Access abi.Access
 }
 
-var (
-	baseNames = [...]string{
-		"void", "bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double",
-		"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t", "image2d_array_t", "image3d_t",
-		"sampler_t", "event_t", "struct",
+// TypeOf describes an argument's type.
+func TypeOf(t *types.Type) Type {
+	var space types.Quals
+	if t.Kind == types.Pointer {
+		if space, t = t.Quals&types.Spaces, t.Elem; space == 0 {
+			space = types.Private
+		}
 	}
-	spaceNames  = [...]string{"", "__private", "__global", "__local", "__constant", "__generic"}
-	accessNames = [...]string{"", "__read_only", "__write_only", "__read_write"}
-)
-
-func (b Base) String() string { return baseNames[b] }
-
-func (b Base) isInteger() bool { return b >= Bool && b <= ULong }
-func (b Base) isNumber() bool  { return b >= Bool && b <= Double }
-
-// signed is the signed integer of b's size.
-func (b Base) signed() Base {
-	switch b {
-	case Half:
-		return Short
-	case Float:
-		return Int
-	case Double:
-		return Long
+	if t.Kind > types.Image {
+		return Type{Kind: types.Record, Space: space}
 	}
-	return b &^ 1
+	return Type{t.Kind, t.Lanes, space, t.Image, t.Access}
 }
+
+// Full is the front end's form of a parameter's or result's type.
+func (t Type) Full() *types.Type {
+	switch {
+	case t.Space != 0:
+		return types.PointerTo(t.pointee().Full(), t.Space)
+	case t.Kind == types.Image:
+		return types.ImageOf(t.Image, t.Access)
+	}
+	return types.Vector(t.Kind, int(t.Lanes))
+}
+
+func (t Type) pointee() Type {
+	t.Space = 0
+	return t
+}
+
+var accessNames = [...]string{abi.ReadOnly: "__read_only", abi.WriteOnly: "__write_only", abi.ReadWrite: "__read_write"}
 
 // String spells the type in OpenCL C.
 func (t Type) String() string {
-	s := t.Base.String()
-	if t.Lanes > 0 {
-		s += strconv.Itoa(int(t.Lanes))
-	}
 	switch {
-	case t.Space != NotPointer:
-		return spaceNames[t.Space] + " " + s + " *"
-	case t.Access != NotImage:
-		return accessNames[t.Access] + " " + s
+	case t.Space != 0:
+		return t.Space.String() + t.pointee().String() + " *"
+	case t.Kind == types.Record:
+		return "struct"
+	case t.Kind == types.Image:
+		return accessNames[t.Access] + " " + t.Full().String()
 	}
-	return s
+	return t.Full().String()
+}
+
+// named returns a Type with the one field set that a word names, if it names any.
+func named(word string) Type {
+	switch {
+	case word == "":
+		return Type{}
+	case word[0] <= '9':
+		lanes, _ := strconv.Atoi(word)
+		return Type{Lanes: uint8(lanes)}
+	case strings.HasPrefix(word, "__"):
+		return Type{Space: types.QualifierNamed(word), Access: abi.Access(max(slices.Index(accessNames[:], word), 0))}
+	}
+	if t := types.Named(word); t != nil {
+		return Type{Kind: t.Kind, Image: t.Image}
+	}
+	return Type{}
 }

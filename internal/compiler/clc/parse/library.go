@@ -1,11 +1,9 @@
 package parse
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
-	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/builtin"
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/cpp"
@@ -20,47 +18,12 @@ var (
 	libraryTables    sync.Map // name to *ast.Symbol
 )
 
-var librarySpaces = [...]types.Quals{builtin.Private: 0, builtin.Global: types.Global, builtin.Local: types.Local, builtin.Constant: types.Constant, builtin.Generic: types.Generic}
-
-func toLibrary(t *types.Type) (b builtin.Type) {
-	if t.Kind == types.Pointer {
-		b.Space = builtin.Private + builtin.Space(slices.Index(librarySpaces[builtin.Private:], t.Quals&types.Spaces))
-		t = t.Elem
-	}
-	switch {
-	case t.Kind <= types.Double:
-		b.Base, b.Lanes = builtin.Base(t.Kind), t.Lanes
-	case t.Kind == types.Image:
-		b.Base, b.Access = builtin.Image1D+builtin.Base(t.Image-abi.Image1D), builtin.Access(t.Access)
-	case t.Kind <= types.Event:
-		b.Base = builtin.Sampler + builtin.Base(t.Kind-types.Sampler)
-	default:
-		b.Base = builtin.Other
-	}
-	return b
-}
-
-func fromLibrary(b builtin.Type) (t *types.Type) {
-	switch {
-	case b.Base <= builtin.Double:
-		t = types.Vector(types.Kind(b.Base), int(b.Lanes))
-	case b.Base < builtin.Sampler:
-		t = types.ImageOf(abi.Image1D+abi.ImageType(b.Base-builtin.Image1D), abi.Access(b.Access))
-	default:
-		t = types.Of(types.Sampler + types.Kind(b.Base-builtin.Sampler))
-	}
-	if b.Space != builtin.NotPointer {
-		return types.PointerTo(t, librarySpaces[b.Space])
-	}
-	return t
-}
-
 // Library declares the overload of a built-in function that suits the arguments.
 func Library(name string, args []*ast.Node) (*ast.Symbol, error) {
 	var few [6]builtin.Type
 	argTypes := few[:0]
 	for _, x := range args {
-		argTypes = append(argTypes, toLibrary(x.Type))
+		argTypes = append(argTypes, builtin.TypeOf(x.Type))
 	}
 	instance, err := builtin.Resolve(name, argTypes)
 	if err != nil {
@@ -68,9 +31,9 @@ func Library(name string, args []*ast.Node) (*ast.Symbol, error) {
 	}
 	sym, ok := libraryFunctions.Load(instance)
 	if !ok {
-		t := &types.Type{Kind: types.Function, Elem: fromLibrary(instance.Result)}
+		t := &types.Type{Kind: types.Function, Elem: instance.Result.Full()}
 		for _, param := range instance.Params {
-			t.Params = append(t.Params, fromLibrary(param))
+			t.Params = append(t.Params, param.Full())
 		}
 		load := sync.OnceValue(func() *ast.Symbol { return parseLibrary(instance.Source) })
 		sym, _ = libraryFunctions.LoadOrStore(instance, &ast.Symbol{Name: name, Class: ast.Func, Type: t, Function: &ast.Function{Load: load, Yields: instance.Yields}})

@@ -64,6 +64,14 @@ func NamedSince20(name string) *Type {
 	return nil
 }
 
+// QualifierNamed returns the qualifier that String spells so, or 0.
+func QualifierNamed(name string) Quals {
+	if at := slices.Index(qualNames[:], name); at >= 0 {
+		return 1 << at
+	}
+	return 0
+}
+
 // String spells the qualifiers, each with a space after it.
 func (q Quals) String() string {
 	s := ""
