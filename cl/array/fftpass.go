@@ -14,6 +14,13 @@ type pass[T Complex] struct {
 	twiddles, roots *cl.Buffer[T]
 }
 
+// keepsToOneCore reports whether a CPU gives each signal one work-group. Moving
+// a short signal between cores' caches would cost more than a second core gains.
+func (p *pass[T]) keepsToOneCore() bool {
+	const fullGang, short = 16, 1 << 13
+	return p.m*p.run >= fullGang && p.m*p.run <= 256 && p.radix*p.m*p.run <= short
+}
+
 // stagesOf returns the factors of a smooth n among the transforms that fft.cl has written out, and what is left of any other.
 func stagesOf(n int) (stages []int, rest int) {
 	for _, size := range []int{8, 7, 5, 4, 3, 2} {
@@ -62,7 +69,12 @@ func (f *FFT[T]) newPasses(n, stride int) (passes []pass[T], err error) {
 		if p.twiddles, err = f.table((a*b*c+d)*p.m, twiddles(a*b*c, p.m, n)); err != nil {
 			return nil, err
 		}
-		f.passes += fmt.Sprintf("PASS(%s, %d, %d, %d, %d, %d, %d, %d, %d) ", p.kernel, a, b, c, d, p.m, run, truth(passes == nil), truth(p.m == 1))
+		signalID := "get_global_id"
+		if f.cpu && p.keepsToOneCore() {
+			signalID = "get_group_id"
+		}
+		f.passes += fmt.Sprintf("PASS(%s, %d, %d, %d, %d, %d, %d, %d, %d, %s) ",
+			p.kernel, a, b, c, d, p.m, run, truth(passes == nil), truth(p.m == 1), signalID)
 		passes, n, run = append(passes, p), p.m, run*radix
 	}
 	return passes, nil
@@ -94,6 +106,8 @@ func (f *FFT[T]) stockham(c *chain, passes []pass[T], dst, src, spare *cl.Buffer
 		}
 		if !f.cpu {
 			items = f.groups(divideUp(count/p.radix, f.groupSize))
+		} else if p.keepsToOneCore() {
+			items = items.Local(p.run, p.m, 1)
 		}
 		c.launch(f.kernels[p.kernel], items, to, src, count, p.twiddles, p.roots, before, after)
 		src = to

@@ -68,18 +68,19 @@ INLINE_ void stage(int n, int span, int values, real_t *re, real_t *im, global c
 // A Stockham pass takes [batch][radix][m][run] to [batch][m][radix][run]. A work-item makes one butterfly,
 // in stages of a, b, c and d values: the first as it loads them into re and im, and the last as it stores them.
 // The twiddle of an output is the product of two, so that the table is small. See twiddles in fftpass.go.
-INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, bool last, real_t *re, real_t *im,
-                       local complex_t *rows, global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles,
+INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, bool last, int signal, real_t *re,
+                       real_t *im, local complex_t *rows, global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles,
                        global const complex_t *roots, complex_t before, complex_t after)
 {
     int abc = a * b * c, bcd = b * c * d, radix = abc * d;
 #if IS_CPU
-    int q = run > 1 ? get_global_id(0) : 0, p = m > 1 ? get_global_id(1) : 0, signal = get_global_id(2);
+    int q = run > 1 ? get_global_id(0) : 0, p = m > 1 ? get_global_id(1) : 0;
 #else
     if (!TURNS(run) && get_global_id(0) >= count / radix)
         return;
     uint id = min((uint)get_global_id(0), (uint)(count / radix - 1));
-    int q = id % run, p = id / run % m, signal = id / (run * m);
+    int q = id % run, p = id / run % m;
+    signal = id / (run * m);
 #endif
     src += signal * radix * m * run + p * run + q;
     if (!TURNS(run))
@@ -129,13 +130,14 @@ INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, b
 }
 
 // Passing the count as an int has the host refuse a buffer too long for the index.
-#define PASS(name, a, b, c, d, m, run, first, last)                                                                \
+#define PASS(name, a, b, c, d, m, run, first, last, signal_id)                                                     \
     kernel void name(global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles, \
                      global const complex_t *roots, complex_t before, complex_t after)                             \
     {                                                                                                              \
         real_t re[a * b * c * d], im[a * b * c * d];                                                               \
         DECLARE_ROWS(a * b * c * d, run);                                                                          \
-        butterfly(a, b, c, d, m, run, first, last, re, im, rows, dst, src, count, twiddles, roots, before, after); \
+        butterfly(a, b, c, d, m, run, first, last, signal_id(2), re, im, rows, dst, src, count, twiddles, roots,   \
+                  before, after);                                                                                  \
     }
 PASSES
 
