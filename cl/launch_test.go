@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
@@ -70,6 +71,16 @@ func TestRequiredGroupSize(t *testing.T) {
 	if got := cl.Must(k.Limits()).RequiredGroupSize; got != [3]int{4, 1, 1} {
 		t.Errorf("the required size is %v", got)
 	}
+}
+
+func TestSubGroupSizeIsThatOfTheLimits(t *testing.T) {
+	r := open(t)
+	if !slices.Contains(r.Info().Extensions, "cl_khr_subgroups") {
+		t.Skip("the device has no sub-groups")
+	}
+	k := cl.Must(r.BuildKernel("kernel void k(global int *out) { out[get_global_id(0)] = sub_group_reduce_add(1); }", cl.CompilerFlags("-cl-std=CL3.0")))
+	limits := cl.Must(k.Limits())
+	r.gives(k, limits.MaxGroupSize, limits.MaxGroupSize, func(int32) int32 { return int32(limits.SubGroupSize) })
 }
 
 func TestEveryKindOfArgumentArrives(t *testing.T) {

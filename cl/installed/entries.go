@@ -66,10 +66,11 @@ const (
 	clEnqueueBarrierWithWaitList     entry = 106
 
 	// These came after OpenCL 1.2, and are 0 in a driver that lacks them.
-	clSVMAlloc            entry = 126
-	clSVMFree             entry = 127
-	clSetKernelExecInfo   entry = 135
-	clCreateProgramWithIL entry = 138
+	clSVMAlloc              entry = 126
+	clSVMFree               entry = 127
+	clSetKernelExecInfo     entry = 135
+	clCreateProgramWithIL   entry = 138
+	clGetKernelSubGroupInfo entry = 142
 )
 
 // entryNames has a name for each entry that is used.
@@ -135,6 +136,7 @@ var entryNames = [...]string{
 	clEnqueueMarkerWithWaitList:      "clEnqueueMarkerWithWaitList",
 	clEnqueueBarrierWithWaitList:     "clEnqueueBarrierWithWaitList",
 	clCreateProgramWithIL:            "clCreateProgramWithIL",
+	clGetKernelSubGroupInfo:          "clGetKernelSubGroupInfo",
 	clSVMAlloc:                       "clSVMAlloc",
 	clSVMFree:                        "clSVMFree",
 	clSetKernelExecInfo:              "clSetKernelExecInfo",

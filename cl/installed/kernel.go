@@ -78,6 +78,12 @@ func (k *kernel) Limits(driver.Device) (l driver.KernelLimits, err error) {
 	l.GroupSizeMultiple, errs[1] = k.limit(driver.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
 	l.PrivateMemory, errs[2] = k.limit(driver.KERNEL_PRIVATE_MEM_SIZE)
 	l.LocalMemory = k.fixedLocal
+	if c := k.program.context; c.api[clGetKernelSubGroupInfo] != 0 {
+		// A device without sub-groups refuses.
+		local := [3]uint64{l.MaxGroupSize, 1, 1}
+		_ = c.call(clGetKernelSubGroupInfo, k.id, c.device.id, driver.KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+			unsafe.Sizeof(local), uintptr(unsafe.Pointer(&local)), unsafe.Sizeof(l.SubGroupSize), uintptr(unsafe.Pointer(&l.SubGroupSize)), 0)
+	}
 	return l, errors.Join(errs[:]...)
 }
 

@@ -14,6 +14,7 @@ import "math"
 //   - A scan doubles: for s = 1, 2, 4, ..., lane i becomes ScanPartner(i, s)·i.
 //   - Over a work-group, Reduce first gathers lane i of each sub-group in turn into a
 //     total·lane. A scan gives total·lane, where the total is of the sub-groups before.
+//     See also abi.Launch.ByRows.
 
 // Collective is the Aux of OpBarrier and OpCollective. The zero value only waits.
 type Collective struct {

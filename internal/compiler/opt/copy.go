@@ -44,6 +44,15 @@ func newSource(f *ir.Func) *source {
 	return &source{Func: f, values: make([]ir.Value, len(f.Insts)), slots: make([]ir.Value, len(f.Slots)), blocks: make([]copiedBlock, len(f.Blocks))}
 }
 
+// forget drops the copies of a loop's values, since later loops may use those.
+func (s *source) forget(l *ir.Loop) {
+	for _, b := range l.Blocks {
+		for _, v := range s.Blocks[b].Code {
+			s.values[v] = ir.None
+		}
+	}
+}
+
 // isLive reports whether the copy of from may go on to that of to.
 func (s *source) isLive(from, to ir.BlockID) bool {
 	return s.blocks[from].live>>s.edge(from, to)&1 != 0

@@ -30,6 +30,7 @@ var ItemPasses = []Pass{
 	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
+	{"lanes", item(thenTidy(leadWholeTrips))},
 	{"rows", item(thenTidy(unrollRows))},
 	{"dots", item(thenTidy(formDots, keepWords))},
 	{"turns", item(thenTidy(takeTurns))},

@@ -139,7 +139,8 @@ type leadingLoop struct {
 }
 
 // startLeadingLoop makes one whose phis start as first says. The caller fills the body, and calls close.
-func (h *hoister) startLeadingLoop(trips int, first func(phi ir.Value) ir.Value) leadingLoop {
+// Unless ahead is None, it is how far the counter is ahead of the one to be tested.
+func (h *hoister) startLeadingLoop(trips int, ahead ir.Value, first func(phi ir.Value) ir.Value) leadingLoop {
 	f, header := h.Func, h.loop.Header
 	l, test := leadingLoop{phis: f.Phis(header)}, condition(f, header)
 	l.after = f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
@@ -160,7 +161,11 @@ func (h *hoister) startLeadingLoop(trips int, first func(phi ir.Value) ir.Value)
 		start := first(phi)
 		l.heads = append(l.heads, b.Raw(ir.OpPhi, f.Type(start), 0, 0, start))
 	}
-	b.Raw(ir.OpBranch, ir.TVoid, 0, 0, b.Binary(f.Op(test), l.heads[slices.Index(l.phis, f.Arg(test, 0))], end))
+	counter := l.heads[slices.Index(l.phis, f.Arg(test, 0))]
+	if ahead != ir.None {
+		counter = b.Binary(ir.OpSub, counter, b.Convert(ir.OpTrunc, f.Type(counter).Kind(), ahead))
+	}
+	b.Raw(ir.OpBranch, ir.TVoid, 0, 0, b.Binary(f.Op(test), counter, end))
 	f.AddEdge(l.top, l.body)
 	slices.Reverse(f.Blocks[l.top].Succs)
 	return l
@@ -177,7 +182,7 @@ func (l *leadingLoop) close(b *ir.Builder, carried, results []ir.Value) {
 
 func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
 	f := h.Func
-	l := h.startLeadingLoop(trips, func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
+	l := h.startLeadingLoop(trips, ir.None, func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
 	phis, carried := l.phis, slices.Clone(l.heads)
 	c := copier{Builder: ir.Builder{Func: f, At: l.body}, unit: h.unit}
 	for trip := range int64(trips) {
@@ -201,10 +206,5 @@ func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
 		}
 	}
 	l.close(&c.Builder, carried, l.heads)
-	// Later loops may use this one's values, and must not get their copies.
-	for _, b := range h.loop.Blocks {
-		for _, v := range f.Blocks[b].Code {
-			s.values[v] = ir.None
-		}
-	}
+	s.forget(h.loop)
 }

@@ -150,7 +150,7 @@ func (s *strip) extendsSum(v ir.Value) bool {
 }
 
 func (s *strip) emit() {
-	l := s.startLeadingLoop(s.trips, func(phi ir.Value) ir.Value {
+	l := s.startLeadingLoop(s.trips, ir.None, func(phi ir.Value) ir.Value {
 		if op, ok := s.sums[phi]; ok {
 			k := s.Type(phi).Kind()
 			return s.Const(k.Vector(s.lanes), ir.Identity(op, k))

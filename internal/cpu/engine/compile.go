@@ -86,7 +86,6 @@ func (v *Variant) load() error {
 }
 
 func (k *Kernel) generate(job compiler.Job, last ir.Stage) (compiler.Generated, error) {
-	job.Facts.ByRows = !k.subGroups.named
 	var invalid error
 	if job.Last = last; k.program.options.Verify {
 		job.After = func(pass string, stage ir.Stage, m *ir.Module) bool {

@@ -157,7 +157,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 	env := j.Known.Env
 	j.Known.Singles, j.Known.Ragged, j.Facts.Ragged = key.singles, key.ragged, key.ragged
 	if env[abi.LaunchSubGroup] = uint64(k.SubGroupSize); k.subGroups.inLanes {
-		j.Facts.SubGroup = k.SubGroupSize
+		j.Facts.SubGroup, j.Facts.ByRows = k.SubGroupSize, !k.subGroups.named
 	}
 	for d := range 3 {
 		at := 8 * int64(d)

@@ -49,6 +49,25 @@ KERNEL(each_lane_in_turn) {
     out[I] = total;
 }
 
+KERNEL(lanes_share_out_rows) {
+    uint total = 0, last = 0;
+    for (int i = LANE; i < m; i += get_sub_group_size())
+        total = total * 31 + in[i];
+    for (ulong i = get_sub_group_id() + LANE; i < n; i += 16)
+        if (in[i] & 1)
+            last = total += in[in[i] % n];
+    for (uint i = in[I] % 40 + LANE; i < last % 64; i += 7)
+        total += i;
+    int high = INT_MAX - 40 + LANE, low = INT_MIN + LANE;
+    for (; high < INT_MAX - 16 - m % 4; high += 16)
+        total += high;
+    for (; low < INT_MIN + m % 32; low += 3)
+        total ^= low;
+    for (uint i = LANE - 8; i < m; i += 16)
+        total += i;
+    out[I] = total + sub_group_reduce_add(last);
+}
+
 KERNEL(rows_of_different_lengths) {
     uint total = 0;
     for (uint i = 0; i < in[I] % 16; i++)
