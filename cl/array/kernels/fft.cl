@@ -69,8 +69,8 @@ INLINE_ void stage(int n, int span, int values, real_t *re, real_t *im, global c
 // in stages of a, b, c and d values: the first as it loads them into re and im, and the last as it stores them.
 // The twiddle of an output is the product of two, so that the table is small. See twiddles in fftpass.go.
 INLINE_ void butterfly(int a, int b, int c, int d, int m, int run, bool first, bool last, int signal, real_t *re,
-                       real_t *im, local complex_t *rows, global complex_t *dst, global const complex_t *src, int count, global const real_t *twiddles,
-                       global const complex_t *roots, complex_t before, complex_t after)
+                       real_t *im, local complex_t *rows, global complex_t *dst, global const complex_t *src, int count,
+                       global const real_t *twiddles, global const complex_t *roots, complex_t before, complex_t after)
 {
     int abc = a * b * c, bcd = b * c * d, radix = abc * d;
 #if IS_CPU
