@@ -71,7 +71,7 @@ func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, err
 		}
 	}
 	key := k.keyOf(l, args)
-	v := k.find(key, l, args)
+	v := k.find(&key, l, args)
 	if v == nil {
 		var err error
 		if v, err = k.compileFirst(key, l, args); err != nil {
@@ -84,10 +84,10 @@ func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, err
 	return v, nil
 }
 
-func (k *Kernel) find(key key, l *abi.Launch, args []byte) *Variant {
+func (k *Kernel) find(key *key, l *abi.Launch, args []byte) *Variant {
 	if variants := k.variants.Load(); variants != nil {
 		for _, v := range *variants {
-			if v.key == key && allHold(v.bindings, l, args) {
+			if v.key == *key && allHold(v.bindings, l, args) {
 				return v
 			}
 		}
@@ -98,7 +98,7 @@ func (k *Kernel) find(key key, l *abi.Launch, args []byte) *Variant {
 func (k *Kernel) compileFirst(key key, l *abi.Launch, args []byte) (*Variant, error) {
 	k.compiling.Lock()
 	defer k.compiling.Unlock()
-	if v := k.find(key, l, args); v != nil {
+	if v := k.find(&key, l, args); v != nil {
 		return v, nil
 	}
 	always, whenHot := k.bindingsOf(l, args)
