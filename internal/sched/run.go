@@ -77,6 +77,7 @@ var errGoexit = errors.New("the function ended its goroutine")
 
 func (t *Task) runBlocking() {
 	t.queue.pool.starting.Add(-1)
+	growStack(0)
 	returned := false
 	defer func() {
 		if !returned {
@@ -86,6 +87,14 @@ func (t *Task) runBlocking() {
 	}()
 	t.perform()
 	returned = true
+}
+
+// growStack makes room while there is no frame to move, which is several times quicker than within the work.
+//
+//go:noinline
+func growStack(touch int) byte {
+	var room [4 << 10]byte
+	return room[touch]
 }
 
 func (t *Task) fail(err error) {
