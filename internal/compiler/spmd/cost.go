@@ -77,6 +77,7 @@ type model struct {
 	*analysis
 	bodies                   []body  // by loop, and last the code outside
 	conditions               []int32 // by block: the branches within its loop that it depends on
+	wide                     bool    // an item's own vectors fill registers
 	gathers, accessesInLoops bool
 }
 
@@ -222,12 +223,13 @@ func (m *model) eachHot(visit func(*body, ir.Value)) {
 func (m *model) account(b *body, v ir.Value) float64 {
 	op, s, t := m.Op(v), m.shapes[v], m.Type(v)
 	moved := movedType(m.Func, v)
-	registers := max(float64(max(t.Size(), moved.Size()))/float64(m.facts.Target.VectorBytes()), 1)
+	registers := float64(max(t.Size(), moved.Size())) / float64(m.facts.Target.VectorBytes())
+	m.wide = m.wide || registers >= 1 && op.Is(ir.Lanewise) && m.inRegisters(v)
 	switch {
 	case op == ir.OpFDiv || op == ir.OpSqrt || op == ir.OpAtomic:
-		b.scalarCycles += 4 * registers
+		b.scalarCycles += 4 * max(registers, 1)
 	case op != ir.OpIndex && op != ir.OpSExt && op != ir.OpJump && op != ir.OpPhi:
-		b.scalarCycles += 0.4 * registers
+		b.scalarCycles += 0.4 * max(registers, 1)
 	}
 	if moved != ir.TVoid {
 		m.accessesInLoops = m.accessesInLoops || b.weight > 1
@@ -243,9 +245,9 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			if b.weight > 1 && m.Inst(v).Mem().Space == ir.Global {
 				b.cycles.add(shape{form: stepped, rows: s.rows}, 1, visitCycles)
 			}
-		case moved.Size() >= m.facts.Target.VectorBytes():
+		case registers >= 1:
 			// Each item's vector is a plain access, once its address is at hand.
-			m.gathers = true
+			m.gathers, b.streams = true, true
 			b.cycles.add(s, m.width(moved), 0.6+registersCycles/registers)
 			return 0
 		default:
@@ -283,11 +285,11 @@ func (m *model) account(b *body, v ir.Value) float64 {
 	case op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
 		b.cycles.add(s, m.width(t), 4)
 		return 13
-	default:
+	case t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.IsDot() || op.Is(ir.Compares):
 		b.cycles.add(s, m.width(t), 0.5)
-		if t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.IsDot() || op.Is(ir.Compares) {
-			return 4
-		}
+		return 4
+	default:
+		b.cycles.add(s, m.width(t), 0.35)
 		return 1.5
 	}
 	return 0
@@ -303,7 +305,7 @@ func (m *model) cost(t tile) float64 {
 		b := &m.bodies[i]
 		cycles := b.cycles.at(registers, rows)
 		// A value from outside that finds no register is an operand in memory, which is cheap.
-		held := b.held.at(registers, rows) / 2
+		held := min(b.held.at(registers, rows)/2, available/2)
 		for j := range b.peaks {
 			if excess := b.peaks[j].at(registers, rows) + held - available; excess > 0 {
 				cycles += spillCycles * b.made[j].at(registers, rows) * excess / (excess + available)
@@ -314,7 +316,7 @@ func (m *model) cost(t tile) float64 {
 			if b.divergent {
 				cycles = max(cycles, latency) + exitCycles // each round waits for the mask of the one before
 			}
-			if cycles = max(cycles, b.recurrence, 0.6*latency) + 0.2*latency; b.streams && t.lanes > 8 {
+			if cycles = max(cycles, b.recurrence, 0.6*latency, latency-overlapCycles) + 0.2*latency; b.streams && t.lanes > 8 {
 				cycles *= 1 + 0.15*math.Log2(float64(t.lanes)/8)
 			}
 		} else {
@@ -334,12 +336,24 @@ func (m *model) cost(t tile) float64 {
 	return total
 }
 
-// scalarCost estimates the cycles of one item that runs by itself.
+// aloneCost estimates the cycles of one item that runs by itself, where that might be best.
+func (m *model) aloneCost() float64 {
+	switch {
+	case m.wide && !slices.ContainsFunc(m.bodies, func(b body) bool { return b.streams && b.weight > 1 }):
+		return m.cost(tile{1, 1})
+	case m.wide:
+		return 0.8 * m.scalarCost() // one stream through memory is cheaper than several
+	case m.gathers:
+		return m.scalarCost()
+	}
+	return math.Inf(1)
+}
+
 func (m *model) scalarCost() float64 {
 	var total float64
 	for i := range m.bodies {
 		b := &m.bodies[i]
-		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 0.8*(b.latency-overlapCycles), 1.5); b.divergent {
+		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 1.5); b.divergent {
 			total += b.weight * exitCycles
 		}
 	}

@@ -171,7 +171,7 @@ func (e *entry) emitGangs(r *region, params []ir.Value) {
 		local[d] = from
 	}
 	narrow := func() ir.Value {
-		t := tile{e.baseLanes, 1}
+		t := tile{r.narrowLanes, 1}
 		within(y, r.rows, 1, func() {
 			within(x, r.lanes, t.lanes, func() {
 				mask := e.Int(ir.Bool.Vector(t.lanes), 1)

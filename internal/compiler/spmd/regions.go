@@ -18,8 +18,9 @@ type region struct {
 	next   []int // the regions that can follow, with finished last
 
 	tile
-	fast    *analysis // for whole gangs; nil if the general form serves alone
-	general func() *analysis
+	fast        *analysis // for whole gangs; nil if the general form serves alone
+	general     func() *analysis
+	narrowLanes int // of the general form
 }
 
 // finished stands for the end of the kernel among region numbers.

@@ -54,13 +54,14 @@ type analysis struct {
 	divergence
 	facts *facts
 
-	shapes  []shape
-	likely  []shape    // what a varied value is if its speculation holds
-	early   []bool     // by value: computable before the function starts
-	assumed []ir.Value // early values that were given their likely shape
-	edges   int        // how many of those fail where the lanes reach some bound
-	widest  int        // beyond so many lanes the assumptions would seldom hold
-	changed bool
+	shapes   []shape
+	likely   []shape    // what a varied value is if its speculation holds
+	early    []bool     // by value: computable before the function starts
+	assumed  []ir.Value // early values that were given their likely shape
+	edges    int        // how many of those fail where the lanes reach some bound
+	periodic bool       // one is about a power of two that is not known
+	widest   int        // beyond so many lanes the assumptions would seldom hold
+	changed  bool
 }
 
 func analyse(g *graph, facts *facts, v view) *analysis {
@@ -74,7 +75,7 @@ func analyse(g *graph, facts *facts, v view) *analysis {
 		}
 	}
 	for a.changed {
-		a.changed, a.assumed, a.edges, a.widest = false, a.assumed[:0], 0, maxLanes
+		a.changed, a.assumed, a.edges, a.periodic, a.widest = false, a.assumed[:0], 0, false, maxLanes
 		clear(a.waiting)
 		for at, b := range g.order {
 			a.enter(int32(at))

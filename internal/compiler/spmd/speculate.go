@@ -97,17 +97,19 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 	if sure.form != varied || !ok || !compares && !a.addresses[v] {
 		return sure
 	}
+	op := a.Op(v)
+	periodic := (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst
 	if r, ok := a.bounds(g.x, searchDepth); ok && g.bound != ir.None && g.lanes == maxLanes {
 		// Within a short range, such as that of a local id, the odd gang is not rare.
 		g.lanes = int(min(uint64(r.high-r.low)/magnitude(a.shapes[g.x].stride)/4, maxLanes))
-		if op := a.Op(v); (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst {
+		if periodic {
 			g.lanes = min(g.lanes, a.facts.baseLanes) // a period that keeps halving is short about as often as long
 		}
 		if g.lanes < a.facts.baseLanes {
 			return sure
 		}
 	}
-	a.assumed, a.widest = append(a.assumed, v), min(a.widest, g.lanes)
+	a.assumed, a.widest, a.periodic = append(a.assumed, v), min(a.widest, g.lanes), a.periodic || periodic
 	if g.bound != ir.None {
 		a.edges++
 	}

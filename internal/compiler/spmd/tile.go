@@ -19,6 +19,8 @@ const (
 	onceFrom = 600
 	// codeLimit bounds instructions times copies, and so build time.
 	codeLimit = 5000
+	// cheapItem is the cycles up to which an item is better alone than gathered into a gang.
+	cheapItem = 16
 	// growthGain is what each doubling of the code must save.
 	growthGain = 0.95
 )
@@ -65,7 +67,7 @@ func (k *kernel) chooseDimensions() {
 		}
 	}
 	best = min(best, chosen.cost(tile{4 * full, 1})/float64(min(4*full, k.extentOf(k.laneDim))))
-	if chosen.gathers && !k.barriers && chosen.scalarCost() < best {
+	if !k.barriers && chosen.aloneCost() < best {
 		k.baseLanes, k.laneDim = 1, -1
 		return
 	}
@@ -79,7 +81,7 @@ func (k *kernel) chooseDimensions() {
 // plan chooses how a region is widened.
 func (k *kernel) plan(r *region) {
 	g := k.graphOf(r.f)
-	r.tile = tile{k.baseLanes, 1}
+	r.tile, r.narrowLanes = tile{k.baseLanes, 1}, k.baseLanes
 	var general *analysis
 	r.general = func() *analysis {
 		if general == nil {
@@ -115,6 +117,10 @@ func (k *kernel) plan(r *region) {
 				best, r.tile = cost, t
 			}
 		}
+	}
+	if r.fast.periodic && !r.fast.any && k.SubGroup == 0 && len(k.module.Funcs) == 1 && m.scalarCost() < cheapItem {
+		// A period shorter than a gang fails in every gang, and these would do nothing but gather and scatter.
+		r.narrowLanes, general = 1, analyse(g, &k.facts, view{laneDim: -1, rowDim: -1})
 	}
 	if r.tile == (tile{k.baseLanes, 1}) && size > onceFrom && len(r.fast.assumed) == 0 && !m.accessesInLoops {
 		r.fast = nil
