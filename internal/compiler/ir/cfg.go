@@ -114,6 +114,16 @@ func (f *Func) AddPhi(b BlockID, t Type, args ...Value) Value {
 	return v
 }
 
+// ReplacePhi turns a phi into an ordinary instruction, which comes just after the block's other phis.
+func (f *Func) ReplacePhi(phi Value, op Op, aux int64, args ...Value) {
+	phis := f.Phis(f.Inst(phi).Block)
+	at := slices.Index(phis, phi)
+	copy(phis[at:], phis[at+1:])
+	phis[len(phis)-1] = phi
+	f.Inst(phi).Op, f.Inst(phi).Aux = op, aux
+	f.SetArgs(phi, args...)
+}
+
 // AppendArg gives v one more operand.
 func (f *Func) AppendArg(v, arg Value) {
 	if in := &f.Insts[v]; int(in.first+in.count) != len(f.operands) {

@@ -1,20 +1,21 @@
 package opt
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// A web is vector instructions that feed each other and move no lanes: lanewise
-// operations, phis, loads and stores. spmd widens one with no shuffle at all, and
-// can fill its registers from fewer work-items, so that fewer values are live.
-// Shuffles are needed only on its edge, where vectors are built or taken apart.
-// As scalars it would need them at its loads and stores instead.
+// A web is vector instructions that feed each other: lanewise operations, shuffles,
+// phis, loads and stores. spmd widens one with each item's lanes side by side, as
+// they are in memory, and can fill its registers from fewer work-items. Vectors
+// must be transposed on its edge, where they are built or taken apart; as scalars
+// they would be at its loads and stores instead. Costs are in bytes shuffled.
 
 const (
-	// workPerEdge is how much a web of wide vectors must do for each value on its edge, to stay whole.
-	workPerEdge = 4
+	// workPerEdge is how much a web of wide vectors must do for what its edge costs, to stay whole.
+	workPerEdge = 1.5
 	// A vector is wide from so many lanes or bytes.
 	wideLanes, wideBytes = 8, 32
 	// uniformEdge is the relative cost of a value on the edge that all items share.
@@ -30,6 +31,7 @@ type web struct {
 // findWholeWebs marks the instructions that stay vectors, and the other vectors that those use.
 func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 	f, variance := u.Func, guessVariance(u, dom)
+	shuffleSplats(f, variance)
 	whole, joined = make([]bool, len(f.Insts)), make([]bool, len(f.Insts))
 	webs := make([]web, len(f.Insts))
 	root := func(v ir.Value) *web {
@@ -42,26 +44,39 @@ func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 	for v := range webs {
 		t := f.Type(ir.Value(v))
 		webs[v], whole[v] = web{parent: ir.Value(v), wide: t.Lanes() >= wideLanes || t.Size() >= wideBytes}, mayStayWhole(f, ir.Value(v))
+		whole[v] = whole[v] && (!isBroadcast(f, ir.Value(v)) || variance.varies(ir.Value(v)))
 	}
 	edgeCost := func(v ir.Value) float32 {
-		if variance.varies(v) {
-			return 1
+		t := f.Type(v)
+		cost := float32(t.Size() * bits.Len(uint(t.Lanes()-1)))
+		if !variance.varies(v) {
+			cost *= uniformEdge
 		}
-		return uniformEdge
+		return cost
 	}
 	weights := blockWeights(f, dom)
+	used := countUses(f)
 	crossing := make([]float32, len(f.Insts)) // for each value, the weight already charged for its leaving a web
 	for _, b := range dom.Order {
 		for _, v := range f.Blocks[b].Code {
-			if whole[v] && f.Op(v) != ir.OpPhi {
-				root(v).work += weights[b]
+			if f.Op(v) == ir.OpExtract && used[v] == 0 {
+				continue
 			}
-			if whole[v] && f.Op(v).Is(ir.Reads|ir.Writes) && variance.varies(v) {
-				root(v).moves += weights[b]
+			switch op, bytes := f.Op(v), float32(f.Type(v).Size()); {
+			case !whole[v] || op == ir.OpPhi:
+			case op == ir.OpShuffle:
+				root(v).edge += bytes * weights[b]
+			case op.Is(ir.Pure):
+				root(v).work += bytes * weights[b]
+			case !variance.varies(v):
+			case op == ir.OpStore:
+				root(v).moves += edgeCost(f.Arg(v, 1)) * weights[b]
+			default:
+				root(v).moves += edgeCost(v) * weights[b]
 			}
 			for _, a := range f.Args(v) {
 				switch op := f.Op(a); {
-				case !f.Type(a).IsVector() || op == ir.OpConst || op == ir.OpConstVector || op == ir.OpUndef || isBroadcast(f, a):
+				case !f.Type(a).IsVector() || op == ir.OpConst || op == ir.OpConstVector || op == ir.OpUndef || !whole[a] && isBroadcast(f, a):
 				case whole[v] && whole[a]:
 					if x, y := root(v), root(a); x != y {
 						x.work, x.edge, x.moves = x.work+y.work, x.edge+y.edge, x.moves+y.moves
@@ -82,6 +97,21 @@ func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 		whole[v] = whole[v] && (w.edge == 0 || w.edge < w.moves || w.wide && w.work >= workPerEdge*w.edge)
 	}
 	return whole, joined
+}
+
+// shuffleSplats makes a shuffle of each splat of an item's own vector's lane, so that the two can share a web.
+func shuffleSplats(f *ir.Func, variance variance) {
+	for i := range f.Insts {
+		v := ir.Value(i)
+		if f.Op(v) != ir.OpSplat || f.Op(f.Arg(v, 0)) != ir.OpExtract || !variance.varies(v) {
+			continue
+		}
+		from, lanes := f.Arg(f.Arg(v, 0), 0), f.Type(v).Lanes()
+		if lane, ok := f.ConstBits(f.Arg(f.Arg(v, 0), 1)); ok && lane < uint64(f.Type(from).Lanes()) {
+			f.Inst(v).Op, f.Inst(v).Aux = ir.OpShuffle, f.InternWords(slices.Repeat([]uint64{lane}, lanes))
+			f.SetArgs(v, from, from)
+		}
+	}
 }
 
 // blockWeights guesses how often each block runs.
@@ -107,6 +137,9 @@ func mayStayWhole(f *ir.Func, v ir.Value) bool {
 	}
 	if in.Op == ir.OpLoad || in.Op == ir.OpStore {
 		return in.Mem().Space != ir.Private
+	}
+	if in.Op == ir.OpShuffle {
+		return t.Kind() != ir.Bool && bits.OnesCount(uint(f.Type(f.Arg(v, 0)).Lanes())) == 1
 	}
 	if in.Op == ir.OpBitcast {
 		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()

@@ -75,10 +75,11 @@ type body struct {
 
 type model struct {
 	*analysis
-	bodies                   []body  // by loop, and last the code outside
-	conditions               []int32 // by block: the branches within its loop that it depends on
-	wide                     bool    // an item's own vectors fill registers
-	gathers, accessesInLoops bool
+	bodies          []body  // by loop, and last the code outside
+	conditions      []int32 // by block: the branches within its loop that it depends on
+	wide            bool    // an item's own vectors fill registers
+	gathers         []Note
+	accessesInLoops bool
 }
 
 func (m *model) bodyOf(b ir.BlockID) *body {
@@ -222,11 +223,11 @@ func (m *model) eachHot(visit func(*body, ir.Value)) {
 // account adds an instruction's share of the processor to its body, and returns its latency.
 func (m *model) account(b *body, v ir.Value) float64 {
 	op, s, t := m.Op(v), m.shapes[v], m.Type(v)
-	moved := movedType(m.Func, v)
+	moved, divides := movedType(m.Func, v), op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU
 	registers := float64(max(t.Size(), moved.Size())) / float64(m.facts.Target.VectorBytes())
 	m.wide = m.wide || registers >= 1 && op.Is(ir.Lanewise) && m.inRegisters(v)
 	switch {
-	case op == ir.OpFDiv || op == ir.OpSqrt || op == ir.OpAtomic:
+	case divides || op == ir.OpAtomic:
 		b.scalarCycles += 4 * max(registers, 1)
 	case op != ir.OpIndex && op != ir.OpSExt && op != ir.OpJump && op != ir.OpPhi:
 		b.scalarCycles += 0.4 * max(registers, 1)
@@ -247,7 +248,8 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			}
 		case registers >= 1:
 			// Each item's vector is a plain access, once its address is at hand.
-			m.gathers, b.streams = true, true
+			b.streams = true
+			m.noteGather(v)
 			b.cycles.add(s, m.width(moved), 0.6+registersCycles/registers)
 			return 0
 		default:
@@ -257,7 +259,10 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			} else if b.divergent {
 				cycles *= 1.5 // it costs as much however few lanes are left
 			}
-			m.gathers = true
+			if moved.Size() < wordSize && !m.facts.Target.HasMaskRegisters() {
+				cycles *= 1.4 // each is cut out of a word
+			}
+			m.noteGather(v)
 			b.cycles.add(s, max(m.width(moved)/2, 1), cycles)
 			if address.scalar() {
 				b.streams = true
@@ -282,7 +287,7 @@ func (m *model) account(b *body, v ir.Value) float64 {
 	case op.Is(ir.Terminates), op == ir.OpIndex, op == ir.OpBitcast:
 	case !m.inRegisters(v):
 		b.cycles.add(shape{form: stepped, rows: s.rows}, 1, 0.15)
-	case op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU:
+	case divides:
 		b.cycles.add(s, m.width(t), 4)
 		return 13
 	case t.Kind().IsFloat() && op != ir.OpSelect || op == ir.OpMul || op.IsDot() || op.Is(ir.Compares):
@@ -293,6 +298,14 @@ func (m *model) account(b *body, v ir.Value) float64 {
 		return 1.5
 	}
 	return 0
+}
+
+func (m *model) noteGather(v ir.Value) {
+	n := Note{m.Inst(v).Pos, Gathers}
+	if m.Op(v) == ir.OpStore {
+		n.Reason = Scatters
+	}
+	m.gathers = append(m.gathers, n)
 }
 
 // cost estimates the cycles of one gang.
@@ -343,8 +356,8 @@ func (m *model) aloneCost() float64 {
 		return m.cost(tile{1, 1})
 	case m.wide:
 		return 0.8 * m.scalarCost() // one stream through memory is cheaper than several
-	case m.gathers:
-		return m.scalarCost()
+	case len(m.gathers) > 0:
+		return 1.1 * m.scalarCost()
 	}
 	return math.Inf(1)
 }

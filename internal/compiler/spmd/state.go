@@ -107,14 +107,7 @@ func (s *state) shareCounters() bool {
 			s.Inst(stepped).Block = in.Block
 			s.SetArgs(next, start, stepped)
 			s.Inst(next).Flags = 0
-
-			// The phi becomes an ordinary instruction after the other phis.
-			header := &s.Blocks[l.Header].Code
-			phis, at := len(s.Phis(l.Header)), slices.Index(*header, phi)
-			copy((*header)[at:], (*header)[at+1:phis])
-			(*header)[phis-1] = phi
-			s.Inst(phi).Op, s.Inst(phi).Aux = in.Op, in.Aux
-			s.SetArgs(phi, start, counter)
+			s.ReplacePhi(phi, in.Op, in.Aux, start, counter)
 			s.shapes = append(s.shapes, make([]shape, len(s.Insts)-len(s.shapes))...)
 			s.recipes = append(s.recipes, make([]int8, len(s.Insts)-len(s.recipes))...)
 			found = true

@@ -55,7 +55,7 @@ func (k *kernel) chooseDimensions() {
 		if cost := m.cost(tile{k.baseLanes, 1}) / float64(lanes); cost < 0.8*best {
 			best, chosen, k.laneDim = cost, m, d
 		}
-		if !m.gathers && lanes == k.baseLanes {
+		if len(m.gathers) == 0 && lanes == k.baseLanes {
 			break
 		}
 	}
@@ -68,7 +68,9 @@ func (k *kernel) chooseDimensions() {
 	}
 	best = min(best, chosen.cost(tile{4 * full, 1})/float64(min(4*full, k.extentOf(k.laneDim))))
 	if !k.barriers && chosen.aloneCost() < best {
-		k.baseLanes, k.laneDim = 1, -1
+		if k.baseLanes, k.laneDim = 1, -1; !chosen.wide {
+			k.notes = chosen.gathers
+		}
 		return
 	}
 	for _, d := range candidates {

@@ -219,6 +219,15 @@ func (w *widener) allLanes(v ir.Value, row int) ir.Value {
 		lane, _ := w.src.ConstInt(args[1])
 		parts := w.components(args[0], row)
 		return parts[int(lane)&(len(parts)-1)]
+	case ir.OpShuffle:
+		pattern, n := w.src.Words(v), w.src.Type(args[0]).Lanes()
+		return w.pick(w.vector(args[0], row), w.vector(args[1], row), w.lanes*len(pattern), func(i int) int {
+			from := pattern[i%len(pattern)]
+			if from == ir.AnyLane {
+				return -1
+			}
+			return (int(from)/n*w.lanes+i/len(pattern))*n + int(from)%n
+		})
 	case ir.OpVector:
 		var parts []ir.Value
 		for _, x := range args {

@@ -45,3 +45,21 @@ KERNEL(narrow_with_edges) {
     for (int k = 0; k < n % 3 + 1; k++)
         vstore4(vload4(k * ITEMS + I, in) * scale, k * ITEMS + I, out);
 }
+KERNEL(cursors) {
+    global const uchar *p = BYTES(in) + (I & 3), *end = BYTES(in) + LENGTH;
+    global ushort *q = (global ushort *)BYTES(out);
+    ulong sum = 0;
+    for (; p + 1 < end; p += 2)
+        *q++ = p[0] * p[1];
+    for (p = BYTES(in) + 5; p < end; p += 3)
+        sum += *p;
+    for (p = BYTES(in) + 2; p < end;)
+        sum += *p++;
+    out[16 * I + 15] = sum + (p - end) + (q - (global ushort *)out);
+}
+KERNEL(shuffled_whole) {
+    uint16 a = vload16(I, in);
+    uint4 x = vload4(I, in);
+    uint4 y = a.s0123 * x.x + a.s4567 * x.y + a.s89ab * x.z + a.sfedc * x.w;
+    vstore8(shuffle2(y, x, (uint8)(7, 0, 1, 5, 2, 2, 4, 3)), I, out);
+}
