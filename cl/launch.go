@@ -74,7 +74,7 @@ func (c *call) convertSizes(dst *[3]uint64, s *sizes, dims int, what string, cod
 //	a struct                 a struct of the same layout
 //
 // As constants do in Go, an int suits any integer parameter that can hold it,
-// and a float64 is rounded for a float. A buffer of scalars suits a pointer to
+// and a float64 is rounded for a float or half. A buffer of scalars suits a pointer to
 // vectors or structs made only of those scalars, and the reverse.
 func (q *Queue) Launch(k *Kernel, r Range, args ...any) (Event, error) {
 	return q.begin("Launch").launch(k, &r, args)

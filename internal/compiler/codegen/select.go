@@ -238,10 +238,6 @@ func (s *Selector) copyGraph() {
 	}
 }
 
-func hasEffect(in *ir.Inst) bool {
-	return in.Op.Is(ir.Writes|ir.Terminates) || in.Flags&ir.Volatile != 0
-}
-
 func (s *Selector) gatherFacts() {
 	f := s.IR
 	s.facts = cleared(s.facts, len(f.Insts))
@@ -257,7 +253,7 @@ func (s *Selector) gatherFacts() {
 		for j := len(code) - 1; j >= 0; j-- {
 			v := code[j]
 			in := &f.Insts[v]
-			effect := hasEffect(in)
+			effect := in.HasEffect()
 			if effect {
 				writes++
 			}
@@ -295,7 +291,7 @@ func (s *Selector) copyPhis() {
 func (s *Selector) lower(v ir.Value, backend Backend) {
 	in := &s.IR.Insts[v]
 	wanted := s.facts[v].vreg
-	if wanted == 0 && !hasEffect(in) {
+	if wanted == 0 && !in.HasEffect() {
 		return
 	}
 	s.root = v

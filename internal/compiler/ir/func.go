@@ -39,6 +39,9 @@ type Inst struct {
 	Aux   int64
 }
 
+// HasEffect reports whether the instruction stays even if nothing uses it.
+func (in *Inst) HasEffect() bool { return in.Op.Is(Writes|Terminates) || in.Flags&Volatile != 0 }
+
 // Block is a basic block: phis, then other instructions, then one terminator.
 // No two edges join the same pair of blocks.
 type Block struct {

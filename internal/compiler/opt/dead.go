@@ -7,11 +7,11 @@ import (
 )
 
 // RemoveDead drops the instructions that no effect or branch depends on.
-func RemoveDead(f *ir.Func) { removeUnused(f, hasEffect) }
+func RemoveDead(f *ir.Func) { removeUnused(f, (*ir.Inst).HasEffect) }
 
 // removeDeadArithmetic is RemoveDead, but keeps every load.
 func removeDeadArithmetic(f *ir.Func) {
-	removeUnused(f, func(in *ir.Inst) bool { return in.Op.Is(ir.Reads) || hasEffect(in) })
+	removeUnused(f, func(in *ir.Inst) bool { return in.Op.Is(ir.Reads) || in.HasEffect() })
 }
 
 func removeUnused(f *ir.Func, stays func(*ir.Inst) bool) {
@@ -38,8 +38,4 @@ func removeUnused(f *ir.Func, stays func(*ir.Inst) bool) {
 	for b := range f.Blocks {
 		f.Blocks[b].Code = slices.DeleteFunc(f.Blocks[b].Code, func(v ir.Value) bool { return !live[v] })
 	}
-}
-
-func hasEffect(in *ir.Inst) bool {
-	return in.Op.Is(ir.Writes|ir.Terminates) || in.Flags&ir.Volatile != 0
 }

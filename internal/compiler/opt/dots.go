@@ -9,10 +9,10 @@ import (
 )
 
 // formDots finds dot products in sums of I32: products of four adjacent bytes, or of
-// two shorts, with as many others; their distances, squared or not; or just the numbers
-// themselves. These may be lanes of a vector, pieces of a
-// word or neighbours in memory. Each dot product in a sum, found or written, then
-// takes the rest of the sum as its third operand. Integers wrap, so any order is exact.
+// two shorts, with as many others; the distances of bytes, squared or not; or just the
+// numbers. These may be lanes of a vector, pieces of a word or neighbours in memory.
+// Each dot product in a sum, found or written, then takes the rest of the sum as its
+// third operand. Integers wrap, so any order is exact.
 
 const (
 	wordBytes   = 4
@@ -66,19 +66,13 @@ func formDots(u *unit) bool {
 
 // mayHaveDots is a quick test that spares most kernels the search.
 func mayHaveDots(f *ir.Func) bool {
-	isNarrow := func(v ir.Value) bool {
-		switch f.Op(v) {
-		case ir.OpSExt, ir.OpZExt, ir.OpShrS, ir.OpShrU, ir.OpAnd, ir.OpExtract:
-			return true
-		}
-		return false
-	}
-	for v := range f.Insts {
-		in := &f.Insts[v]
-		if in.Op.IsDot() || (in.Op == ir.OpSExt || in.Op == ir.OpZExt) && in.Type.Kind() == ir.I32 && f.Type(f.Arg(ir.Value(v), 0)).Kind() != ir.Bool {
-			return true
-		}
-		if in.Op == ir.OpMul && in.Type.Kind() == ir.I32 && isNarrow(f.Arg(ir.Value(v), 0)) && isNarrow(f.Arg(ir.Value(v), 1)) {
+	isField := func(v ir.Value) bool { return f.Op(v) == ir.OpShrS || f.Op(v) == ir.OpShrU || f.Op(v) == ir.OpAnd }
+	for v := range ir.Value(len(f.Insts)) {
+		switch op := f.Op(v); {
+		case f.Type(v).Kind() != ir.I32:
+		case op.IsDot(),
+			(op == ir.OpSExt || op == ir.OpZExt) && f.Type(f.Arg(v, 0)).Kind() != ir.Bool,
+			(op == ir.OpMul || op == ir.OpSub) && isField(f.Arg(v, 0)) && isField(f.Arg(v, 1)):
 			return true
 		}
 	}

@@ -203,7 +203,7 @@ func (l *lowering) merge(in *inst, old ir.Value) bool {
 		in.Tie, in.Use[codegen.SrcC] = 1<<codegen.SrcC, l.Use(old)
 	default:
 		i := slices.Index(in.Use[:codegen.Guard], l.Use(old))
-		if i < 0 {
+		if i < 0 || in.Tie>>i&1 == 0 {
 			return false
 		}
 		in.Tie, in.Fold = 1<<i, in.Fold&^(1<<i)

@@ -88,3 +88,25 @@ func TestVNNITakesItsOperandsInOrder(t *testing.T) {
 		}
 	}
 }
+
+// Only its sum can be what vpdpbusd keeps under a mask.
+func TestVNNIMergesOnlyIntoItsSum(t *testing.T) {
+	for kept, merges := range map[string]bool{"%sum": true, "%x": false, "%y": false} {
+		code, err := compile(mustParse(t, `func @f(%in ptr, %out ptr) i64 {
+			%x = load i32x16 %in
+			%sum = load i32x16 %out
+			%y = add i32x16 %x, %sum
+			%c = lts boolx16 %x, %sum
+			%dot = dotus i32x16 %x, %y, %sum
+			%r = select i32x16 %c, %dot, `+kept+`
+			store %out, %r
+			return 0
+		}`), target.AVX512, tuning{vnni: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text := code.Listing(); regexp.MustCompile(`vpdpbusd .*\{k`).MatchString(text) != merges {
+			t.Errorf("keeping %s:\n%s", kept, text)
+		}
+	}
+}

@@ -50,10 +50,6 @@ func (l *legaliser) markStrands(row []ir.Value) {
 	}
 }
 
-func hasEffect(in *ir.Inst) bool {
-	return in.Op.Is(ir.Writes|ir.Terminates) || in.Flags&ir.Volatile != 0
-}
-
 // finish drops what is unused, and reorders crowded blocks.
 func (l *legaliser) finish(registers int) {
 	l.note(ir.Value(len(l.Insts) - 1))
@@ -81,7 +77,7 @@ func (l *legaliser) finish(registers int) {
 func (l *legaliser) countUses() {
 	work := l.work[:0]
 	for _, v := range l.code {
-		if hasEffect(&l.Insts[v]) {
+		if l.Insts[v].HasEffect() {
 			l.notes[v].uses, work = 1, append(work, v)
 		}
 	}
@@ -145,7 +141,7 @@ func (l *legaliser) describe(b ir.BlockID, code []ir.Value) {
 	l.items = slices.Grow(l.items[:0], len(code))[:len(code)]
 	for i, v := range code {
 		it, n := &l.items[i], 0
-		*it = item{v: v, fixed: hasEffect(&l.Insts[v]) && l.notes[v].slot == 0, defines: l.needsVectorRegister(v), latency: latencyOf(&l.Insts[v])}
+		*it = item{v: v, fixed: l.Insts[v].HasEffect() && l.notes[v].slot == 0, defines: l.needsVectorRegister(v), latency: latencyOf(&l.Insts[v])}
 		l.notes[v].seenIn = b + 1
 		for _, a := range l.Args(v) {
 			if !l.needsVectorRegister(a) {
