@@ -9,7 +9,7 @@ import (
 // A sub-group is a run of the linear local id, and the narrowest gang is exactly one
 // sub-group. Usually that is a run along one dimension. Where rows do not end at
 // the end of a sub-group, the group is run as one long row, and the kernel
-// computes its ids from the place in that row.
+// computes its ids from the place in that row, unless it cannot tell (abi.Launch.ByRows).
 
 // group is the shape of a work-group as the kernel sees it.
 type group struct {

@@ -7,6 +7,7 @@
 // gang (tile.go). The region is then emitted (widen.go, flow.go) inside loops
 // over a block's items (loops.go), at most twice: for whole gangs that bear out
 // its assumptions (speculate.go), and narrow and masked for all the others.
+// Collectives (collective.go, totals.go) tie gangs to sub-groups (groups.go).
 //
 // Nothing here depends on an instruction set, beyond the size and number of its registers.
 package spmd

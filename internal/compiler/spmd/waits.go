@@ -3,6 +3,7 @@ package spmd
 import (
 	"slices"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -10,9 +11,10 @@ import (
 // never releases it. A kernel with a loop that waits for another work-item therefore runs its
 // items one at a time. Loops that merely retry an update, or take work from a counter, always end.
 
-// Waits reports whether an optimised kernel has a loop that may wait for another work-item.
+// Waits reports whether an optimised kernel with sub-groups has a loop that may wait for another work-item.
 func Waits(m *ir.Module) bool {
 	k := kernel{module: m, graphs: map[*ir.Func]*graph{}}
+	k.SubGroup = abi.SubGroupSize
 	return slices.ContainsFunc(m.Funcs, k.spins)
 }
 
@@ -23,7 +25,7 @@ func (k *kernel) spins(f *ir.Func) bool {
 		return false
 	}
 	g := k.graphOf(f)
-	return slices.ContainsFunc(g.loops.Loops, func(l *ir.Loop) bool { return (&waiter{g, l, callsPoll}).waits() })
+	return slices.ContainsFunc(g.loops.Loops, func(l *ir.Loop) bool { return (&waiter{g, l, callsPoll, k.SubGroup != 0}).waits() })
 }
 
 func hasPolls(f *ir.Func) bool {
@@ -35,6 +37,7 @@ type waiter struct {
 	*graph
 	loop      *ir.Loop
 	callsPoll bool
+	subGroups bool // they may also wait for each other, so a look anywhere in local memory counts
 }
 
 func (w *waiter) waits() bool {
@@ -133,6 +136,8 @@ func (w *waiter) watches(v ir.Value) bool {
 		return w.callsPoll
 	case !in.Polls(), w.is(v, ir.AtomicAdd) && w.takesNumber(v):
 		return false
+	case w.subGroups && in.Mem().Space == ir.Local:
+		return true
 	}
 	return !w.reaches(w.Args(v)[:1], func(ir.Op) bool { return true }, w.isCarried)
 }

@@ -171,6 +171,18 @@ KERNEL(waits_for_a_later_sub_group) {
     out[I] = x;
 }
 
+KERNEL(waits_for_each_sub_group_in_turn) {
+    local atomic_uint ready[128];
+    atomic_init(&ready[get_local_linear_id()], 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_store(&ready[get_sub_group_id()], 1);
+    uint seen = 0;
+    while (seen < get_num_sub_groups())
+        if (atomic_load(&ready[seen]))
+            seen++;
+    out[I] = seen;
+}
+
 KERNEL(waits_for_a_lock) {
     local int lock;
     local uint total;
