@@ -226,6 +226,9 @@ func (f folder) foldLogic(op Op, t Type, x, y Value) Value {
 	if op == OpAnd {
 		return f.foldUnsignedWord(t, x, y)
 	}
+	if op == OpOr && f.isConst(y) {
+		return f.foldLowBits(t, x, y)
+	}
 	return f.foldRotation(op, t, x, y)
 }
 

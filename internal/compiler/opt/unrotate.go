@@ -52,6 +52,23 @@ func (t test) strict(f *ir.Func) test {
 	return t
 }
 
+// undivided turns "0 < n / 4" into "3 < n", as LLVM does.
+func (t test) undivided(f *ir.Func) test {
+	quotient, k := t.args[1], f.Type(t.args[1])
+	op := f.Op(quotient)
+	if t.args[0] != f.Const(k, 0) || op.Arity() != 2 {
+		return t
+	}
+	switch n, ok := f.ConstInt(f.Arg(quotient, 1)); {
+	case !ok || n <= 0:
+	case op == ir.OpDivS && t.op == ir.OpLtS, op == ir.OpDivU && t.op == ir.OpLtU:
+		t.args = [2]ir.Value{f.Int(k, n-1), f.Arg(quotient, 0)}
+	case n < int64(k.Kind().Bits()-1) && (op == ir.OpShrS && t.op == ir.OpLtS || op == ir.OpShrU && t.op == ir.OpLtU):
+		t.args = [2]ir.Value{f.Int(k, 1<<n-1), f.Arg(quotient, 0)}
+	}
+	return t
+}
+
 // rotated is a loop whose test can move.
 type rotated struct {
 	header ir.BlockID
@@ -140,7 +157,7 @@ func holdsOnEntry(f *ir.Func, dom *ir.DomTree, header ir.BlockID, t test) bool {
 	}
 	for b, distance := dom.Idom(header), 0; b != ir.Entry && distance < maxGuardDistance; b, distance = dom.Idom(b), distance+1 {
 		if preds := f.Blocks[b].Preds; len(preds) == 1 {
-			if guard, ok := testOf(f, preds[0], b); ok && guard.strict(f) == t {
+			if guard, ok := testOf(f, preds[0], b); ok && (guard.strict(f) == t || guard.strict(f) == t.undivided(f)) {
 				return true
 			}
 		}

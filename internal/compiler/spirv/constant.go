@@ -16,8 +16,13 @@ import (
 // cost is the work that a constant makes for later stages. Constants share
 // their parts, so it can be exponential in the size of the module.
 type cost struct {
-	weight int // the parts, each counted as often as it is used
-	depth  int // of the chain of variables that it points to; 0 if it holds no address
+	weight int  // the parts, each counted as often as it is used
+	depth  int  // of the chain of variables that it points to; 0 if it holds no address
+	local  bool // it holds an address in local memory, which has none until a launch
+}
+
+func (c cost) plus(d cost) cost {
+	return cost{min(c.weight+d.weight, maxExpanded+1), max(c.depth, d.depth), c.local || d.local}
 }
 
 const (
@@ -106,6 +111,14 @@ func (r *reader) charge(c cost) cost {
 	return c
 }
 
+// chargeData is charge for what becomes the initial value of memory.
+func (r *reader) chargeData(c cost) cost {
+	if c.local {
+		r.fail("an address in local memory cannot be a part of a constant or an initialiser")
+	}
+	return r.charge(c)
+}
+
 // compose makes a constant from its parts.
 func (r *reader) compose(t *typ, parts []*value) *value {
 	if len(parts) == 0 && !t.IsAggregate() || int64(len(parts)) != t.parts() {
@@ -116,19 +129,19 @@ func (r *reader) compose(t *typ, parts []*value) *value {
 		member, offset := r.member(t, uint64(i))
 		r.expect(p.Node, member.Type)
 		entries[i] = &ast.Node{Kind: ast.Entry, Type: stored(member.Type), Bits: uint64(offset), X: initialiser(p)}
-		total = cost{min(total.weight+p.weight, maxExpanded+1), max(total.depth, p.depth)}
+		total = total.plus(p.cost)
 	}
 	if !t.IsAggregate() {
 		return r.folded(t, tabulate(t.Type, func(i int) *ast.Node { return parts[i].Node }))
 	}
-	return &value{Node: r.table(t, entries), t: t, cost: r.charge(total), parts: parts}
+	return &value{Node: r.table(t, entries), t: t, cost: r.chargeData(total), parts: parts}
 }
 
 // folded makes a constant of an expression of the operands that have been read.
 func (r *reader) folded(t *typ, n *ast.Node) *value {
 	v := scalar(t, r.fold(n))
 	if r.depth > 0 {
-		v.cost = r.charge(cost{r.weight + 1, r.depth})
+		v.cost = r.charge(r.plus(cost{weight: 1}))
 	}
 	return v
 }

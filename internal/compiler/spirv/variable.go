@@ -67,8 +67,8 @@ func (r *reader) globalVariable() {
 	case sym.Quals == types.Generic:
 		r.fail("a variable cannot be generic")
 	}
-	r.charge(r.cost)
-	v.Node, v.cost = address(sym), cost{1, r.depth + 1}
+	r.chargeData(r.cost)
+	v.Node, v.cost = address(sym), cost{1, r.depth + 1, sym.Quals == types.Local}
 	v.Type = v.t.Type
 	if sym.Defined {
 		r.unit.Definitions = append(r.unit.Definitions, sym)

@@ -2,8 +2,8 @@ package ir
 
 import "math"
 
-// LLVM writes the extension of a 64-bit value's low word as two shifts or as a mask.
-// In item form these rules bring the extension back, since spmd knows which words never wrap.
+// LLVM writes the extension of a 64-bit value's low word as two shifts or as a mask, and 4*i + 1
+// as 4*i | 1. These rules bring back the arithmetic that the analyses of indexes understand.
 
 func (f folder) seeksWords(t Type) bool { return t == TI64 && !f.Expand }
 
@@ -44,4 +44,13 @@ func (f folder) foldUnsignedWord(t Type, x, y Value) Value {
 		return None
 	}
 	return f.Convert(OpZExt, I64, f.Convert(OpTrunc, I32, x))
+}
+
+// foldLowBits matches x | y, where y is a constant below all the bits that a multiple x can have.
+func (f folder) foldLowBits(t Type, x, y Value) Value {
+	c, ok := f.ConstBits(y)
+	if _, factor, scaled := f.scaled(x); !ok || !scaled || f.Expand || t != TI32 && t != TI64 || c >= factor&-factor {
+		return None
+	}
+	return f.Emit(OpAdd, t, 0, NoSignedWrap|NoUnsignedWrap, x, y)
 }
