@@ -25,6 +25,8 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 			return source
 		case inner == OpTrunc && f.Type(source) == t && op == OpZExt && t.IsVector():
 			return f.withBits(OpAnd, source, kept)
+		case op == OpZExt:
+			return f.foldNarrowed(t, x)
 		}
 	case OpTrunc:
 		switch {

@@ -3,7 +3,8 @@ package ir
 import "math"
 
 // LLVM writes the extension of a 64-bit value's low word as two shifts or as a mask, and 4*i + 1
-// as 4*i | 1. These rules bring back the arithmetic that the analyses of indexes understand.
+// as 4*i | 1, and it narrows what a mask would cut. These rules bring back the arithmetic that the
+// analyses of indexes understand, and that keeps all lanes one width.
 
 func (f folder) seeksWords(t Type) bool { return t == TI64 && !f.Expand }
 
@@ -53,4 +54,22 @@ func (f folder) foldLowBits(t Type, x, y Value) Value {
 		return None
 	}
 	return f.Emit(OpAdd, t, 0, NoSignedWrap|NoUnsignedWrap, x, y)
+}
+
+// foldNarrowed matches the zero extension of x, where x combines a part of a word with something else.
+func (f folder) foldNarrowed(t Type, x Value) Value {
+	op, k := f.Op(x), f.Type(x).Kind()
+	if f.Expand || t != TI32 && t != TI64 || k != I8 && k != I16 || op != OpXor && op != OpOr && op != OpAdd && op != OpSub {
+		return None
+	}
+	words := [...]Value{f.unary(f.arg(x, 0), OpTrunc), f.unary(f.arg(x, 1), OpTrunc)}
+	if f.Type(words[0]) != TI32 && f.Type(words[1]) != TI32 {
+		return None
+	}
+	for i, word := range words {
+		if f.Type(word) != TI32 {
+			words[i] = f.Convert(OpZExt, I32, f.arg(x, i))
+		}
+	}
+	return f.Convert(OpZExt, t.Kind(), f.withBits(OpAnd, f.Binary(op, words[0], words[1]), k.Ones()))
 }

@@ -71,8 +71,9 @@ func (t test) undivided(f *ir.Func) test {
 
 // rotated is a loop whose test can move.
 type rotated struct {
-	header ir.BlockID
-	top    test // of the header's phis
+	header  ir.BlockID
+	top     test       // of the header's phis
+	guarded ir.BlockID // where the test of the first trip leads, or NoBlock if it is a constant
 }
 
 func unrotate(u *unit) bool {
@@ -88,14 +89,17 @@ func unrotate(u *unit) bool {
 	closeLoops(f, dom, loops)
 	for _, r := range findRotated(f, dom, loops) {
 		r.moveTest(f)
+		r.dropGuard(f)
 	}
 	return true
 }
 
 func findRotated(f *ir.Func, dom *ir.DomTree, loops *ir.LoopTree) (found []rotated) {
 	for _, l := range loops.Loops {
-		if top, ok := topTest(f, l); ok && holdsOnEntry(f, dom, l.Header, top) {
-			found = append(found, rotated{l.Header, top})
+		if top, ok := topTest(f, l); ok {
+			if guarded, holds := holdsOnEntry(f, dom, l.Header, top); holds {
+				found = append(found, rotated{l.Header, top, guarded})
+			}
 		}
 	}
 	return found
@@ -143,26 +147,29 @@ func advanced(f *ir.Func, l *ir.Loop, t test) (test, bool) {
 	return test{t.op, [2]ir.Value{i, f.Int(k, end+step)}}, starts && steps && ends
 }
 
-func holdsOnEntry(f *ir.Func, dom *ir.DomTree, header ir.BlockID, t test) bool {
-	for i, x := range t.args {
-		if f.Op(x) == ir.OpPhi && f.Inst(x).Block == header {
-			t.args[i] = f.Arg(x, fromPreheader)
-		}
+// onEntry is what v is in the first trip, if it is a phi of the header.
+func onEntry(f *ir.Func, header ir.BlockID, v ir.Value) ir.Value {
+	if f.Op(v) == ir.OpPhi && f.Inst(v).Block == header {
+		return f.Arg(v, fromPreheader)
 	}
-	t = t.strict(f)
+	return v
+}
+
+func holdsOnEntry(f *ir.Func, dom *ir.DomTree, header ir.BlockID, t test) (guarded ir.BlockID, holds bool) {
+	t = test{t.op, [2]ir.Value{onEntry(f, header, t.args[0]), onEntry(f, header, t.args[1])}}.strict(f)
 	x, xKnown := f.ConstBits(t.args[0])
 	y, yKnown := f.ConstBits(t.args[1])
 	if xKnown && yKnown {
-		return ir.Eval(t.op, ir.Bool, f.Type(t.args[0]).Kind(), x, y, 0) != 0
+		return ir.NoBlock, ir.Eval(t.op, ir.Bool, f.Type(t.args[0]).Kind(), x, y, 0) != 0
 	}
 	for b, distance := dom.Idom(header), 0; b != ir.Entry && distance < maxGuardDistance; b, distance = dom.Idom(b), distance+1 {
 		if preds := f.Blocks[b].Preds; len(preds) == 1 {
 			if guard, ok := testOf(f, preds[0], b); ok && (guard.strict(f) == t || guard.strict(f) == t.undivided(f)) {
-				return true
+				return b, true
 			}
 		}
 	}
-	return false
+	return ir.NoBlock, false
 }
 
 // moveTest makes the header leave the closed loop, in place of the block before the latch.
@@ -191,4 +198,27 @@ func (r rotated) moveTest(f *ir.Func) {
 	top.Raw(ir.OpBranch, ir.TVoid, 0, 0, top.Binary(r.top.op, r.top.args[0], r.top.args[1]))
 	f.AddEdge(r.header, exit)
 	f.RemoveEdge(bottom, exit)
+}
+
+// dropGuard removes the test before the loop, if leaving at the header has the same result as skipping the loop.
+func (r rotated) dropGuard(f *ir.Func) {
+	preheader, exit := f.Blocks[r.header].Preds[fromPreheader], f.Blocks[r.header].Succs[1]
+	if preheader != r.guarded || len(f.Blocks[exit].Code) != len(f.Phis(exit))+1 || len(f.Blocks[exit].Succs) != 1 {
+		return
+	}
+	guard, after, prepared := f.Blocks[preheader].Preds[0], f.Blocks[exit].Succs[0], f.Blocks[preheader].Code
+	impure := func(v ir.Value) bool { return !f.Op(v).Is(ir.Pure | ir.Terminates) }
+	if !slices.Contains(f.Blocks[guard].Succs, after) || slices.ContainsFunc(prepared, impure) {
+		return
+	}
+	for _, phi := range f.Phis(after) {
+		left := f.Arg(phi, f.PredIndex(after, exit))
+		if f.Inst(left).Block == exit {
+			left = f.Arg(left, f.PredIndex(exit, r.header))
+		}
+		if onEntry(f, r.header, left) != f.Arg(phi, f.PredIndex(after, guard)) {
+			return
+		}
+	}
+	f.RemoveEdge(guard, after)
 }
