@@ -10,13 +10,14 @@ import (
 
 // A GPU's driver empties the instruction cache, so that recording each call as it returns takes
 // three times as long as recording many in a row. During an unbroken run of launches and the like,
-// the layer therefore copies calls to a backlog. Any other crossing first records those, as does a timer.
+// the layer therefore copies calls to a backlog. A timer records those on another thread, and so does any
+// other crossing before it goes on.
 
 const (
 	// leastRun is the length of a run that has a backlog. In shorter ones, a crash loses no call.
 	leastRun = 32
-	// mostDelay bounds what a crash or kill loses in longer ones.
-	mostDelay = 20 * time.Millisecond
+	// backlogTick is about what a crash or kill loses of longer ones.
+	backlogTick = time.Millisecond
 )
 
 // A pointee is what the hook reads through a parameter: units of so many bytes, which another parameter counts.
@@ -49,6 +50,7 @@ type backlog struct {
 	taking sync.Mutex
 	run    atomic.Int64
 	timed  atomic.Bool
+	ticked atomic.Uint32 // added, at the last tick
 }
 
 // catchUp records the calls that have been added so far.
@@ -81,7 +83,7 @@ func (b *backlog) crossed(f *function) {
 		b.endRun()
 	case b.run.Add(1) >= leastRun && b.open.Load() == 0 && recorder.SeesAll(): // else a hook may release an event
 		if b.open.Store(1); !b.timed.Swap(true) {
-			time.AfterFunc(mostDelay, b.expire)
+			time.AfterFunc(backlogTick, b.tick)
 		}
 	}
 }
@@ -93,8 +95,17 @@ func (b *backlog) endRun() {
 	}
 }
 
-func (b *backlog) expire() {
-	b.timed.Store(false)
-	b.open.Store(0)
+// tick closes the backlog once the run has stopped, or when the program's thread should cross to ask after its commands.
+func (b *backlog) tick() {
+	switch added := b.added.Load(); {
+	case b.ticked.Swap(added) == added:
+		b.run.Store(0)
+		fallthrough
+	case recorder.Due():
+		b.timed.Store(false)
+		b.open.Store(0)
+	default:
+		time.AfterFunc(backlogTick, b.tick)
+	}
 	b.catchUp()
 }

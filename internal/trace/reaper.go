@@ -70,9 +70,12 @@ func (r *Recorder) await(queue *Handle, p pending) {
 	}
 }
 
-// Tend is Reap, if enough commands or time have passed.
+// Due reports whether enough commands or time have passed since the last Reap.
+func (r *Recorder) Due() bool { return r.due.Load() }
+
+// Tend is Reap, if that is Due.
 func (r *Recorder) Tend() {
-	if r.due.Load() {
+	if r.Due() {
 		r.Reap()
 	}
 }

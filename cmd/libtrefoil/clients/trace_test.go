@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -169,7 +168,7 @@ func TestTraceRuns(t *testing.T) {
 		match(t, r.run(t, 0, "trace", "--capture", "k:3", program, "correct"), `no launch k:3 to capture`)
 	})
 	t.Run("many", func(t *testing.T) {
-		match(t, newTracer(t, "COMMANDS=100000").run(t, 0, "trace", "--strict", program, "many"), `^k +100001 `)
+		match(t, newTracer(t, "COMMANDS=100000").run(t, 0, "trace", "--strict", program, "many"), `^k +100000 `)
 	})
 	t.Run("refusals", func(t *testing.T) {
 		r := newTracer(t)
@@ -191,28 +190,20 @@ func TestTraceCorrectPrograms(t *testing.T) {
 }
 
 // BenchmarkTrace compares the time for a command with what it is when the program does its own profiling.
+// It runs on the platform that $OCL_ICD_VENDORS names, or else on Trefoil.
 func BenchmarkTrace(b *testing.B) {
-	program := compile(b, "cc", "traced.c", "-O2")
-	r := newTracer(b, "COMMANDS=200000")
-	for _, name := range []string{"plain", "profiled", "traced"} {
-		b.Run(name, func(b *testing.B) {
-			total := 0.0
-			for b.Loop() {
-				c := r.program(b, program, "many")
-				switch name {
-				case "profiled":
-					c.Env = append(c.Env, "PROFILE=1")
-				case "traced":
-					c = r.command(b, "trace", program, "many")
-				}
-				first, _, _ := strings.Cut(output(b, c), "\n")
-				each, err := strconv.ParseFloat(first, 64)
-				if err != nil {
-					b.Fatal(err)
-				}
-				total += each
-			}
-			b.ReportMetric(total/float64(b.N), "ns/op")
-		})
+	program, r := compile(b, "cc", "traced.c", "-O2"), newTracer(b, "COMMANDS=50000")
+	if vendors := os.Getenv("OCL_ICD_VENDORS"); vendors != "" {
+		r.env = append(r.env, "OCL_ICD_VENDORS="+vendors)
 	}
+	var allOwn, allTraced float64
+	for b.Loop() {
+		var own, traced float64
+		if _, err := fmt.Sscan(r.run(b, 0, "trace", program, "cost"), &own, &traced); err != nil {
+			b.Fatal(err)
+		}
+		allOwn, allTraced = allOwn+own, allTraced+traced
+	}
+	b.ReportMetric(allTraced/float64(b.N), "ns/op")
+	b.ReportMetric((allTraced-allOwn)/float64(b.N), "added-ns/op")
 }

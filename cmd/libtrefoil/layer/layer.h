@@ -9,7 +9,7 @@
 /* Added to a function's index, to say why the layer crosses to the core. */
 enum phase { PHASE_BEFORE = 0, PHASE_AFTER = 1 << 16, PHASE_EXIT = 2 << 16 };
 
-enum { MAX_ARGUMENTS = 14, MAX_POINTEES = 3, BACKLOG = 64 };
+enum { MAX_ARGUMENTS = 14, MAX_POINTEES = 3, BACKLOG = 512 };
 
 /* An argument that points to some units, and the one that counts them. */
 struct pointee {

@@ -1,7 +1,7 @@
 /* Programs to trace. A line that a finding must name ends in a comment with its case's name. */
 #include "check.h"
+#include <CL/cl_icd.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -223,33 +223,63 @@ static void forks(void) {
     race();
 }
 
-/* Prints the nanoseconds that a command takes, if $PROFILE is set with the driver's own profiling. */
+enum { BATCH = 1000 };
+
+static long batches(void) {
+    const char *count = getenv("COMMANDS");
+    return count ? atol(count) / BATCH : 1;
+}
+
+static void launch_batch(void) {
+    for (int i = 0; i < BATCH; i++) LAUNCH(queue, 0, NULL, NULL);
+    OK(clFinish(queue));
+}
+
 static void many(void) {
     begin();
-    bool profile = getenv("PROFILE");
-    cl_command_queue q = NEW(clCreateCommandQueue, context, device, profile ? CL_QUEUE_PROFILING_ENABLE : 0);
-    const char *count = getenv("COMMANDS");
-    enum { BATCH = 1000 };
-    long batches = count ? atol(count) / BATCH : 1;
-    struct timespec from, to;
-    LAUNCH(q, 0, NULL, NULL);
-    OK(clFinish(q));
-    clock_gettime(CLOCK_MONOTONIC, &from);
-    for (long batch = 0; batch < batches; batch++) {
-        cl_event events[BATCH];
-        for (int i = 0; i < BATCH; i++) LAUNCH(q, 0, NULL, profile ? &events[i] : NULL);
-        OK(clFinish(q));
-        for (int i = 0; profile && i < BATCH; i++) {
-            INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_START);
-            INFO(cl_ulong, clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_END);
-            OK(clReleaseEvent(events[i]));
-        }
+    for (long batch = 0; batch < batches(); batch++) launch_batch();
+    end();
+}
+
+/* Does its own profiling, and calls the driver past the loader and its layers. */
+static void profile_batch(cl_command_queue q) {
+    const cl_icd_dispatch *driver = *(const cl_icd_dispatch **)q;
+    cl_event events[BATCH];
+    for (int i = 0; i < BATCH; i++)
+        OK(driver->clEnqueueNDRangeKernel(q, kernel, 1, NULL, &items, NULL, 0, NULL, &events[i]));
+    OK(driver->clFinish(q));
+    for (int i = 0; i < BATCH; i++) {
+        INFO(cl_ulong, driver->clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_START);
+        INFO(cl_ulong, driver->clGetEventProfilingInfo, events[i], CL_PROFILING_COMMAND_END);
+        OK(driver->clReleaseEvent(events[i]));
     }
-    clock_gettime(CLOCK_MONOTONIC, &to);
-    printf("%.0f\n", ((to.tv_sec - from.tv_sec) * 1e9 + (to.tv_nsec - from.tv_nsec)) / (batches * BATCH));
-    OK(clReleaseCommandQueue(q));
+}
+
+static double nanoseconds(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return t.tv_sec * 1e9 + t.tv_nsec;
+}
+
+/* Prints the mean nanoseconds for a command with the program's own profiling, and then without. The two take turns,
+ * since a driver's speed differs more from one process to the next than by what the tracer adds. */
+static void cost(void) {
+    begin();
+    cl_command_queue profiling = NEW(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);
+    double own = 0, traced = 0;
+    profile_batch(profiling), launch_batch();
+    for (long batch = 0; batch < batches(); batch++) {
+        double start = nanoseconds();
+        profile_batch(profiling);
+        double middle = nanoseconds();
+        launch_batch();
+        own += middle - start, traced += nanoseconds() - middle;
+    }
+    printf("%.0f %.0f\n", own / (batches() * BATCH), traced / (batches() * BATCH));
+    OK(clReleaseCommandQueue(profiling));
     end();
 }
 
 MAIN(CASE(correct), CASE(queries), CASE(leak), CASE(release), CASE(race), CASE(hang), CASE(crash), CASE(forks),
-     CASE(many), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed), CASE(race_in_run), CASE(idle))
+     CASE(many), CASE(cost), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed), CASE(race_in_run),
+     CASE(idle))
