@@ -106,6 +106,7 @@ func (c *clContext) Abort() {
 	}
 	c.moving.Lock()
 	defer c.moving.Unlock()
+	c.staging.dismissCourier()
 	for _, q := range queues {
 		if q.tryRetain() {
 			_ = q.drain() // its events tell of any failure

@@ -12,6 +12,9 @@ import (
 // A discrete device reaches its full rate only from pinned memory, and a driver
 // copies any other to that on one thread. Here several workers each copy a chunk
 // to a pinned slot and send it, so that some copy while the bus carries the rest.
+//
+// Only one thread, the courier, calls the driver for them. Once a dozen have done
+// so at the same time, NVIDIA's takes 2 to 4 µs longer over every later launch.
 var (
 	slotSize    = 4 << 20
 	leastStaged = 4 << 20
@@ -24,6 +27,8 @@ type staging struct {
 	once           sync.Once
 	buffer, mapped uintptr
 	slots          chan []byte // nil if the driver would pin nothing
+	errands        chan func()
+	dismissed      sync.Once
 }
 
 func (c *clContext) stages(size uint64) bool {
@@ -46,10 +51,32 @@ func (s *staging) allocate(c *clContext) {
 	for i := range workers {
 		s.slots <- unsafe.Slice((*byte)(foreign(mapped+uintptr(i*slotSize))), slotSize)
 	}
+	s.errands = make(chan func(), workers)
+	go func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		for errand := range s.errands {
+			errand()
+		}
+	}()
+}
+
+// byCourier returns when the courier has called f.
+func (s *staging) byCourier(f func() error) error {
+	done := make(chan error, 1)
+	s.errands <- func() { done <- f() }
+	return <-done
+}
+
+// dismissCourier is called once nothing can move any more.
+func (s *staging) dismissCourier() {
+	if s.errands != nil {
+		s.dismissed.Do(func() { close(s.errands) })
+	}
 }
 
 func (s *staging) free(c *clContext) {
-	if s.slots != nil {
+	if s.dismissCourier(); s.slots != nil {
 		_ = c.errand(clEnqueueUnmapMemObject, s.buffer, s.mapped) // it is released either way
 		c.do(clReleaseMemObject, s.buffer)
 	}
@@ -79,10 +106,10 @@ func (c *clContext) move(e entry, m *mem, offset uint64, data []byte, stop <-cha
 		slot := <-s.slots
 		defer func() { s.slots <- slot }()
 		if e == clEnqueueWriteBuffer {
-			return direct(at, slot[:copy(slot, chunk)])
+			copy(slot, chunk)
 		}
-		err := direct(at, slot[:len(chunk)])
-		if err == nil {
+		err := s.byCourier(func() error { return direct(at, slot[:len(chunk)]) })
+		if err == nil && e == clEnqueueReadBuffer {
 			copy(chunk, slot)
 		}
 		return err
