@@ -83,7 +83,7 @@ func (f fragment) module(t testing.TB) string {
 		if _, err := fmt.Sscan(parts[3]+" "+parts[2], &number, &width); err == nil && parts[1] == "i" {
 			parts[3] = fmt.Sprint(uint64(number) << (64 - width) >> (64 - width))
 		}
-		id := fmt.Sprint("%c", constants.Len())
+		id := fmt.Sprintf("%%c%d", constants.Len())
 		fmt.Fprintf(&constants, "%s = OpConstant %%%s%s %s\n", id, parts[1], parts[2], parts[3])
 		return id
 	})
