@@ -194,7 +194,7 @@ func (p *pending) redeem(complete, clock bool) Done {
 		}
 		if t.Started != 0 && t.Ended >= t.Started {
 			done.Started, done.Length = t.Started, int64(t.Ended-t.Started)
-			if clock {
+			if clock || t.Queued != 0 {
 				done.Queued = min(cmp.Or(t.Queued, t.Started), t.Started)
 			}
 		}

@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/trefoil-cl/trefoil/internal/trace"
 )
@@ -99,7 +98,7 @@ type reading struct {
 
 	names    []string
 	sites    []*Site
-	threads  map[int]int // to tracks
+	threads  map[int]*lanes
 	objects  map[trace.ID]*object
 	findings map[findingKey]*Finding
 	graph
@@ -108,7 +107,7 @@ type reading struct {
 func (result *Result) add(file io.Reader, lines lineTables, options Options) error {
 	r := &reading{
 		Result: result, Options: options, process: new(Process), index: len(result.Processes), lines: lines,
-		threads: map[int]int{}, objects: map[trace.ID]*object{}, findings: map[findingKey]*Finding{},
+		threads: map[int]*lanes{}, objects: map[trace.ID]*object{}, findings: map[findingKey]*Finding{},
 		graph: graph{nodes: map[trace.ID]*node{}, waits: map[trace.ID]*wait{}},
 	}
 	r.objects[trace.HostMemory] = &object{Object: trace.Object{ID: trace.HostMemory}}
@@ -205,36 +204,18 @@ func numbered[T any](list []T, number int, otherwise T) T {
 func (r *reading) name(number int) string { return numbered(r.names, number, "?") }
 func (r *reading) site(number int) *Site  { return numbered(r.sites, number, nil) }
 
-func (r *reading) newTrack(name string) int {
-	r.process.Tracks = append(r.process.Tracks, name)
-	return len(r.process.Tracks) - 1
-}
-
-func (r *reading) emit(s Span) {
-	r.process.Elapsed = max(r.process.Elapsed, s.Start+s.Duration)
-	if r.Span != nil {
-		escaping := s
-		escaping.Process = r.index
-		r.Span(r.process, &escaping)
-	}
-}
-
 func (r *reading) call(c *trace.Call) {
-	track, ok := r.threads[c.Thread]
-	if !ok {
-		track = r.newTrack(strings.TrimSuffix(fmt.Sprintf("host thread %d", c.Thread), " thread 0"))
-		r.threads[c.Thread] = track
-	}
-	s := Span{Track: track, Name: r.name(c.Name), Start: c.Begin, Duration: c.Duration, Site: r.site(c.Site), Failure: failure(c.Code)}
+	s := Span{Name: r.name(c.Name), Start: c.Begin, Duration: c.Duration, Site: r.site(c.Site), Failure: failure(c.Code)}
+	s.Track = r.place(r.hostLanes(c.Thread), s.Start, s.Duration)
 	if c.Code != 0 {
-		r.fail(&s)
+		r.fail(s.Name, c.Code, s.Site)
 	}
 	r.emit(s)
 }
 
-func (r *reading) fail(s *Span) {
-	t := r.failed.get(s.Name + ": " + s.Failure)
-	t.Site = cmp.Or(t.Site, s.Site)
+func (r *reading) fail(name string, code int32, site *Site) {
+	t := r.failed.get(name + ": " + failure(code))
+	t.Site = cmp.Or(t.Site, site)
 	t.add(0)
 }
 

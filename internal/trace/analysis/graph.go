@@ -35,6 +35,7 @@ type node struct {
 	site    *Site
 	queue   *queue // nil for a user event
 	command *trace.Command
+	done    *trace.Done
 	// before begins with the wait list, of which there are listed.
 	before, after []*node
 	listed        int
@@ -46,7 +47,6 @@ type node struct {
 	searched              int
 	ended, known          bool
 	span                  Link
-	failure               string
 	path                  *path
 }
 
@@ -56,22 +56,15 @@ type queue struct {
 	barrier  *node   // what every later command follows
 	frontier []*node // the commands since, in an out-of-order queue
 	pruned   int
-	lanes    []lane
+	lanes    lanes
 	// offset turns the device's clock into the host's.
 	offset int64
 }
 
-// A lane is a track of a queue. Commands that overlap go on different ones.
-type lane struct {
-	track int
-	end   int64
-}
-
-const maxLanes = 16
-
 func (r *reading) newQueue(o *object) *queue {
 	r.queues++
-	return &queue{object: o, name: fmt.Sprintf("queue %d", r.queues)}
+	name := fmt.Sprintf("queue %d", r.queues)
+	return &queue{object: o, name: name, lanes: lanes{name: name + ": " + o.Text}}
 }
 
 func (q *queue) inOrder() bool { return q.Flags&driver.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 }
@@ -184,44 +177,19 @@ func (r *reading) end(d *trace.Done) {
 	if n == nil || n.ended || n.queue == nil {
 		return
 	}
-	c, q := n.command, n.queue
-	n.ended = true
-	s := Span{Name: n.name, Start: c.Begin + c.Duration, Duration: max(d.Length, 0), Site: n.site, Failure: failure(d.Status)}
-	if d.Queued != 0 {
-		// The device stamped the command during the call. Moving the offset no further than that requires follows a drifting clock smoothly.
-		earliest := c.Begin - int64(d.Queued)
-		q.offset = min(max(q.offset, earliest), earliest+c.Duration)
-	}
-	if d.Started != 0 {
-		s.Start = max(int64(d.Started)+q.offset, c.Begin)
-	}
-	s.Track = r.place(q, s.Start, s.Duration)
-	n.span = Link{s.Track, s.Start, s.Duration}
-	if d.Status != 0 {
-		r.fail(&s)
+	n.ended, n.done = true, d
+	if c := n.command; d.Status != 0 {
+		r.fail(n.name, d.Status, n.site)
 	} else {
 		t := r.commands.get(n.name)
-		t.add(n.span.Duration)
+		t.add(max(d.Length, 0))
 		t.Bytes += c.Bytes
 		if len(c.Global) > 0 {
 			t.Kernel = true
 			t.addSizes(c.Global, c.Local)
 		}
 	}
-	n.failure = s.Failure
 	r.settle(n)
-}
-
-func (r *reading) place(q *queue, start, duration int64) (track int) {
-	at := slices.IndexFunc(q.lanes, func(l lane) bool { return l.end <= start || q.inOrder() })
-	if at < 0 && len(q.lanes) < maxLanes {
-		q.lanes = append(q.lanes, lane{track: r.newTrack(q.name + ": " + q.Text)})
-	}
-	if at < 0 {
-		at = len(q.lanes) - 1
-	}
-	q.lanes[at].end = start + duration
-	return q.lanes[at].track
 }
 
 func (r *reading) settle(n *node) {
@@ -238,20 +206,10 @@ func (r *reading) settle(n *node) {
 		for _, next := range after {
 			next.path = longer(next.path, n.path)
 		}
-		n.after, n.command = nil, nil
+		n.after, n.command, n.done = nil, nil, nil
 		r.retire(n)
 		return after
 	})
-}
-
-func (r *reading) emitCommand(n *node) {
-	s := Span{Track: n.span.Track, Name: n.name, Start: n.span.Start, Duration: n.span.Duration, Site: n.site, Failure: n.failure}
-	for _, p := range n.before[:n.listed] {
-		if p.queue != nil {
-			s.After = append(s.After, p.span)
-		}
-	}
-	r.emit(s)
 }
 
 func (r *reading) learn(n *node) {

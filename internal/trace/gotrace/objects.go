@@ -204,6 +204,7 @@ func (e *event) Set(status int32, cause error) error {
 // A ticket is the recorder's view of an event, whose questions tell the program nothing.
 type ticket event
 
+// Redeem always gives the clock, since an installed device times some commands on the host's.
 func (t *ticket) Redeem(int32, bool) (status int32, times driver.Profile) {
 	if status = t.Status(); status == driver.COMPLETE {
 		times, _ = t.Profile() // a command without times is still recorded
