@@ -96,10 +96,23 @@ func TestTraceCaptures(t *testing.T) {
 	}
 }
 
+// BenchmarkTracedLaunch compares a traced launch with one that the program profiles itself.
 func BenchmarkTracedLaunch(b *testing.B) {
-	dev, _, _ := openTraced(b)
-	q, k, x := dev.Queue().WithoutEvents(), cl.Must(dev.BuildKernel(doubling)), cl.Must(cl.NewBuffer[int32](dev, 1))
-	for b.Loop() {
-		cl.Must(q.Launch(k, cl.Global(1), x, x))
+	traced, _, _ := openTraced(b)
+	for i, q := range []*cl.Queue{open(b, cl.Profiling).q, traced.Queue().WithoutEvents()} {
+		k, x := cl.Must(q.Device().BuildKernel(doubling)), cl.Must(cl.NewBuffer[int32](q.Device(), 1))
+		b.Run([...]string{"profiled", "traced"}[i], func(b *testing.B) {
+			events := make([]cl.Event, 1000)
+			for left := b.N; left > 0; left -= len(events) {
+				batch := events[:min(left, len(events))]
+				for j := range batch {
+					batch[j] = cl.Must(q.Launch(k, cl.Global(1), x, x))
+				}
+				cl.Must(0, q.Finish(background))
+				for j := 0; i == 0 && j < len(batch); j++ {
+					cl.Must(batch[j].Profile())
+				}
+			}
+		})
 	}
 }
