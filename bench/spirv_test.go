@@ -8,6 +8,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spirv/spirvtest"
+	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/workload"
 )
 
@@ -25,7 +26,9 @@ func TestWorkloadsRunFromSPIRV(t *testing.T) {
 			want := expected(reduced(t, name))
 			for _, level := range levels {
 				want.Workload = throughClang(t, *want.Workload, level)
-				check(t, want, cl.PrintTo(t.Output()))
+				for _, option := range []cl.Option{cl.Target(target.Available()[0].String()), cl.Sanitize()} {
+					check(t, want, option)
+				}
 			}
 		})
 	}

@@ -142,7 +142,7 @@ func explain(path string, err error) string {
 	if _, positioned := errors.AsType[*workload.Error](err); positioned {
 		return err.Error()
 	}
-	if e, ok := errors.AsType[*os.PathError](err); ok {
+	if e, ok := errors.AsType[*os.PathError](err); ok && e.Path == path {
 		err = e.Err
 	}
 	return fmt.Sprintf("%s: error: %v", path, err)

@@ -3,7 +3,6 @@
 package workload
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -93,7 +92,7 @@ func loadBeside(path, module string) (*Workload, error) {
 	header := strings.TrimSuffix(path, filepath.Ext(path)) + ".cl"
 	text, err := readText(header)
 	if err != nil {
-		return nil, fmt.Errorf("a module needs a file that describes its launch, and %s cannot be read: %w", header, errors.Unwrap(err))
+		return nil, fmt.Errorf("a module needs a file that describes its launch: %w", err)
 	}
 	w, err := Parse(header, text)
 	if err == nil {

@@ -73,7 +73,7 @@ func storeAlike(f *ir.Func, x, y ir.Value) bool {
 // congruent reports whether the same pure code computes two values from the same operands.
 func congruent(f *ir.Func, x, y ir.Value, depth int) bool {
 	a, b := f.Inst(x), f.Inst(y)
-	return x == y || depth > 0 && a.Op.Is(ir.Pure) && a.Op == b.Op && a.Type == b.Type && a.Aux == b.Aux && a.Flags == b.Flags &&
+	return x == y || depth > 0 && a.Op.Is(ir.Pure) && sameOperation(a, b) &&
 		slices.EqualFunc(f.Args(x), f.Args(y), func(x, y ir.Value) bool { return congruent(f, x, y, depth-1) })
 }
 

@@ -50,10 +50,13 @@ func (t *twins) equal(x, y ir.Value) bool {
 		return true
 	}
 	a, b := t.Inst(x), t.Inst(y)
-	if a.Op != b.Op || a.Type != b.Type || a.Aux != b.Aux || a.Flags != b.Flags || a.Block != b.Block ||
-		a.Op != ir.OpPhi && !a.Op.Is(ir.Pure) || len(t.assumed) == maxTwinPairs {
+	if !sameOperation(a, b) || a.Block != b.Block || a.Op != ir.OpPhi && !a.Op.Is(ir.Pure) || len(t.assumed) == maxTwinPairs {
 		return false
 	}
 	t.assumed = append(t.assumed, [2]ir.Value{x, y})
 	return slices.EqualFunc(t.Args(x), t.Args(y), t.equal)
+}
+
+func sameOperation(a, b *ir.Inst) bool {
+	return a.Op == b.Op && a.Type == b.Type && a.Aux == b.Aux && a.Flags == b.Flags
 }

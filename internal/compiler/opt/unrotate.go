@@ -31,8 +31,7 @@ func testOf(f *ir.Func, from, to ir.BlockID) (t test, ok bool) {
 	if t.op == ir.OpEq || t.op == ir.OpNe {
 		return test{ir.OpEq + ir.OpNe - t.op, t.args}, true
 	}
-	opposite := map[ir.Op]ir.Op{ir.OpLtS: ir.OpLeS, ir.OpLeS: ir.OpLtS, ir.OpLtU: ir.OpLeU, ir.OpLeU: ir.OpLtU}
-	return test{opposite[t.op], [2]ir.Value{t.args[1], t.args[0]}}, true
+	return test{opposites[t.op], [2]ir.Value{t.args[1], t.args[0]}}, true
 }
 
 // strict is the same test with "<" where a constant allows, so that equal tests look alike.
