@@ -46,7 +46,7 @@ func (q *Queue) begin(op string) *call {
 	return c
 }
 
-// applyView is apart because a GPU's driver empties the instruction cache at each call, so that the usual path pays for its length.
+// applyView is apart to keep the usual path short: between calls to a GPU's driver, code runs at half its usual speed.
 func (c *call) applyView(q *Queue) {
 	if q.records {
 		c.order.Event, c.err = false, q.checkRecordable()

@@ -8,10 +8,9 @@ import (
 	"time"
 )
 
-// A GPU's driver empties the instruction cache, so that recording each call as it returns takes
-// three times as long as recording many in a row. During an unbroken run of launches and the like,
-// the layer therefore copies calls to a backlog. A timer records those on another thread, and so does any
-// other crossing before it goes on.
+// Between calls to a GPU's driver, recording each as it returns takes over twice as long as recording
+// many in a row. During an unbroken run of launches and the like, the layer therefore copies calls
+// to a backlog. A timer records those on another thread, and so does any other crossing before it goes on.
 
 const (
 	// leastRun is the length of a run that has a backlog. In shorter ones, a crash loses no call.

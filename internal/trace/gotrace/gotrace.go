@@ -19,7 +19,7 @@ type tracer struct {
 	zero time.Time
 
 	mu     sync.Mutex
-	stacks map[stack]int
+	stacks map[stack]origin
 	sites  map[trace.Site]int
 }
 
@@ -27,6 +27,9 @@ type tracer struct {
 const depth = 12
 
 type stack [depth]uintptr
+
+// An origin is the numbers of a call's name and site, which both follow from its stack.
+type origin struct{ name, site int }
 
 var (
 	tracersMu sync.Mutex
@@ -43,7 +46,7 @@ func Wrap(inner driver.Context, file string) (driver.Context, error) {
 			inner.Release()
 			return nil, driver.Errorf(driver.INVALID_VALUE, "cannot trace: %w", err)
 		}
-		tracers[file] = &tracer{Recorder: recorder, zero: time.Now(), stacks: map[stack]int{}, sites: map[trace.Site]int{}}
+		tracers[file] = &tracer{Recorder: recorder, zero: time.Now(), stacks: map[stack]origin{}, sites: map[trace.Site]int{}}
 	}
 	return &tracedContext{inner, tracers[file]}, nil
 }
@@ -67,7 +70,8 @@ func UnwrapAll[T any](objects []T) (inner []T) {
 func (t *tracer) now() int64 { return int64(time.Since(t.zero)) }
 
 func (t *tracer) begin(name string) trace.Call {
-	return trace.Call{Name: t.Name(name), Site: t.site(), Begin: t.now()}
+	from := t.origin(name)
+	return trace.Call{Name: from.name, Site: from.site, Begin: t.now()}
 }
 
 func (t *tracer) end(c trace.Call, err error) trace.Call {
@@ -75,24 +79,24 @@ func (t *tracer) end(c trace.Call, err error) trace.Call {
 	return c
 }
 
-// site finds the first caller outside the library.
-func (t *tracer) site() int {
+func (t *tracer) origin(name string) origin {
 	var key stack
 	identify(&key)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	number := t.stacks[key]
-	if number == 0 {
+	from, known := t.stacks[key]
+	if !known {
 		site := outside()
 		if t.sites[site] == 0 {
 			t.sites[site] = t.Site(site)
 		}
-		number = t.sites[site]
-		t.stacks[key] = number
+		from = origin{t.Name(name), t.sites[site]}
+		t.stacks[key] = from
 	}
-	return number
+	return from
 }
 
+// outside finds the first caller outside the library.
 func outside() trace.Site {
 	callers := make([]uintptr, 2*depth)
 	callers = callers[:runtime.Callers(1, callers)]

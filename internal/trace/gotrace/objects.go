@@ -143,11 +143,14 @@ func (k *kernel) keep(index int, arg trace.Arg, err error) error {
 }
 
 func (k *kernel) SetMem(index int, mem driver.Mem) error {
-	arg := trace.Arg{Memory: handleOf(mem)}
-	if k.t.Capturing() {
-		arg.Native = Unwrap(mem)
+	var arg trace.Arg
+	if m, ok := mem.(*memory); ok {
+		arg.Memory, mem = m.handle, m.Mem
 	}
-	return k.keep(index, arg, k.Kernel.SetMem(index, Unwrap(mem)))
+	if k.t.Capturing() {
+		arg.Native = mem
+	}
+	return k.keep(index, arg, k.Kernel.SetMem(index, mem))
 }
 
 func (k *kernel) SetValue(index int, value []byte) error {
