@@ -21,6 +21,9 @@ func throughClang(t testing.TB, w workload.Workload, level string) *workload.Wor
 }
 
 func TestWorkloadsRunFromSPIRV(t *testing.T) {
+	if testing.Short() {
+		t.Skip("this starts clang twice for each workload")
+	}
 	for _, name := range workloadNames(t) {
 		t.Run(name, func(t *testing.T) {
 			want := expected(reduced(t, name))

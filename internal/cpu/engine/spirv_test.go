@@ -10,6 +10,9 @@ import (
 
 // LLVM's optimiser gives loops and indexes shapes that no source has.
 func TestRandomKernelsThroughLLVM(t *testing.T) {
+	if testing.Short() {
+		t.Skip("short runs are also made under emulators, which cannot start clang")
+	}
 	for seed := *firstSeed; seed < *firstSeed+*seeds/15; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) &^ (randkernel.Leavers | randkernel.Idioms | randkernel.Spaces), Statements: *statements})
