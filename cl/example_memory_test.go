@@ -41,7 +41,7 @@ func ExampleBuffer_Sub() {
 	ctx, q := context.Background(), dev.Queue()
 
 	start := dev.Info().Alignment
-	whole := cl.Must(cl.NewBuffer[byte](dev, start+3))
+	whole := cl.Must(cl.NewBuffer[int8](dev, start+3))
 	cl.Must(cl.Must(whole.Sub(start, 2)).Fill(q, 7))
 	fmt.Println(cl.Must(whole.Download(ctx, q))[start:])
 	// Output: [7 7 0]

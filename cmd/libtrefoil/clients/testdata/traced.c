@@ -174,7 +174,7 @@ static void race_freed(void) {
 /* A long run of calls is recorded late, when what they pointed to has changed. */
 static void race_in_run(void) {
     begin();
-    cl_event done[100];
+    cl_event done[100] = {0};
     for (size_t i = 0; i < 100; i++) {
         cl_command_queue q = i % 2 ? queue : other;
         cl_mem to = i % 2 ? x : y, from = i % 2 ? y : x;
