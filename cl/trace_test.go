@@ -80,10 +80,11 @@ func TestTraceFindsHang(t *testing.T) {
 }
 
 func TestTraceCaptures(t *testing.T) {
-	t.Setenv("TREFOIL_TRACE_CAPTURE", "twice:2")
+	t.Setenv("TREFOIL_TRACE_CAPTURE", "twice:3")
 	dev, path, _ := openTraced(t)
 	q, k := dev.Queue(), cl.Must(dev.BuildKernel(doubling))
 	x, y := cl.Must(cl.Upload(dev, []int32{1, 2})), cl.Must(cl.NewBuffer[int32](dev, 2))
+	cl.Must(q.Task(k, y, x)) // a task counts as a launch
 	cl.Must(q.Launch(k, cl.Global(2), y, x))
 	cl.Must(q.Launch(k, cl.Global(2), x, y))
 	if err := q.Finish(t.Context()); err != nil {

@@ -21,7 +21,7 @@ func commandHook(f *function) hook {
 		if c.failure() == 0 {
 			enqueued(f, c, describe, blocked)
 		} else if f.blockingAt == 0 && *c.memo() != 0 {
-			endCapture(c, nil)
+			endCapture(f, c, nil)
 		}
 		if blocked {
 			endWait(c, false)
@@ -34,7 +34,7 @@ func commandHook(f *function) hook {
 				beginWait(f, c)
 			}
 		}
-	case f.name == "clEnqueueNDRangeKernel" && recorder != nil && recorder.Capturing():
+	case (f.name == "clEnqueueNDRangeKernel" || f.name == "clEnqueueTask") && recorder != nil && recorder.Capturing():
 		h.before = beginCapture
 	}
 	return h
@@ -60,7 +60,7 @@ func enqueued(f *function, c *traced, describe describer, blocked bool) {
 		e.Ticket = ticketFor(event)
 	}
 	if !blocked && *c.memo() != 0 {
-		e.Ticket = endCapture(c, e.Ticket)
+		e.Ticket = endCapture(f, c, e.Ticket)
 	}
 	if f.waitsAt != 0 {
 		e.After = eventIDs(e.After, c, f.waitsAt)
@@ -188,11 +188,15 @@ type capturing struct {
 	reads []uintptr
 }
 
-func beginCapture(_ *function, c *traced) {
-	a := frameOf[clEnqueueNDRangeKernel](c)
-	dims := min(a.workDim, 3)
-	capture := recorder.Capture(recorder.Find(uintptr(a.kernel), trace.Kernel),
-		array(a.globalWorkOffset, dims), array(a.globalWorkSize, dims), array(a.localWorkSize, dims))
+func beginCapture(f *function, c *traced) {
+	var offset, local []uint64
+	global, after := []uint64{1}, argument[order](c, f.waitsAt)
+	if f.name == "clEnqueueNDRangeKernel" {
+		a := frameOf[clEnqueueNDRangeKernel](c)
+		dims := min(a.workDim, 3)
+		offset, global, local = array(a.globalWorkOffset, dims), array(a.globalWorkSize, dims), array(a.localWorkSize, dims)
+	}
+	capture := recorder.Capture(recorder.Find(c.word(2), trace.Kernel), offset, global, local)
 	if capture == nil {
 		return
 	}
@@ -200,24 +204,24 @@ func beginCapture(_ *function, c *traced) {
 	for i := range capture.Args {
 		if arg := &capture.Args[i]; arg.Memory != nil {
 			arg.Value, reads = allocate[byte](arg.Memory.Size), reads[:len(reads)+1]
-			if code := readLater(c.word(1), arg.Native.(uintptr), arg.Value, &a.order, &reads[len(reads)-1]); code != 0 {
+			if code := readLater(c.word(1), arg.Native.(uintptr), arg.Value, after, &reads[len(reads)-1]); code != 0 {
 				capture.Finish(driver.Code(code)) // earlier reads may still be using their memory
 				return
 			}
 		}
 	}
-	*c.memo() = uint64(cgo.NewHandle(&capturing{capture, a.order, reads}))
+	*c.memo() = uint64(cgo.NewHandle(&capturing{capture, *after, reads}))
 	if len(reads) > 0 {
-		a.waits, *argument[*uintptr](c, functionNamed("clEnqueueNDRangeKernel").waitsAt+1) = uint32(len(reads)), &reads[0]
+		after.waits, *argument[*uintptr](c, f.waitsAt+1) = uint32(len(reads)), &reads[0]
 	}
 }
 
 // endCapture takes the launch's ticket, or nil if it was refused.
-func endCapture(c *traced, launch trace.Ticket) trace.Ticket {
+func endCapture(f *function, c *traced, launch trace.Ticket) trace.Ticket {
 	h := cgo.Handle(*c.memo())
 	defer h.Delete()
 	capture := h.Value().(*capturing)
-	frameOf[clEnqueueNDRangeKernel](c).order = capture.given
+	*argument[order](c, f.waitsAt) = capture.given
 	for _, read := range capture.reads {
 		releaseEvent(read)
 	}

@@ -165,6 +165,8 @@ func TestTraceRuns(t *testing.T) {
 			`^clEnqueueNDRangeKernel\(.* global_work_size=\[1024\], local_work_size=NULL.* = CL_SUCCESS`,
 			`device_type=CL_DEVICE_TYPE_DEFAULT\|`, `param_name=CL_EVENT_COMMAND_EXECUTION_STATUS`, `kernel_name="k"`, `= CL_INVALID_ARG_INDEX`)
 		match(t, r.run(t, 0, "run", "--runs", "1", "a b.k.cl"), `y +41 +41 +41`)
+		match(t, r.run(t, 0, "trace", "--capture", "k", "-o", "task", program, "task"), `captured a launch of k`)
+		match(t, r.run(t, 0, "run", "--runs", "1", "task.k.cl"), `y +0 +0\.04\d* +41$`)
 		match(t, r.run(t, 0, "trace", "--capture", "k:3", program, "correct"), `no launch k:3 to capture`)
 	})
 	t.Run("many", func(t *testing.T) {

@@ -236,14 +236,26 @@ func (q *queue) Launch(k driver.Kernel, r driver.Range, o driver.Order) (driver.
 	if r.HasLocal {
 		local = r.Local[:dims]
 	}
-	if c.Launch(handleOf(k), global, local); q.handle != nil {
-		if c.capture = q.t.Capture(handleOf(k), r.Offset[:dims], global, local); c.capture != nil {
-			for _, read := range c.readArguments() {
-				defer read.Release()
-			}
-		}
-	}
+	defer release(c.launch(k, r.Offset[:dims], global, local))
 	return c.end(q.Queue.Launch(Unwrap(k), r, c.order))
+}
+
+// launch describes a launch, and returns the reads that capture it if it is the one that was asked for.
+func (c *command) launch(k driver.Kernel, offset, global, local []uint64) (reads []driver.Event) {
+	kernel := handleOf(k)
+	if c.Launch(kernel, global, local); c.q.handle == nil {
+		return nil
+	}
+	if c.capture = c.q.t.Capture(kernel, offset, global, local); c.capture == nil {
+		return nil
+	}
+	return c.readArguments()
+}
+
+func release(events []driver.Event) {
+	for _, e := range events {
+		e.Release()
+	}
 }
 
 // readArguments puts reads of the captured buffers between the launch and its dependencies.
@@ -266,7 +278,7 @@ func (c *command) readArguments() (reads []driver.Event) {
 
 func (q *queue) Task(k driver.Kernel, o driver.Order) (driver.Event, error) {
 	c := q.begin("Task", o)
-	c.Launch(handleOf(k), []uint64{1}, nil)
+	defer release(c.launch(k, nil, []uint64{1}, nil))
 	return c.end(q.Queue.Task(Unwrap(k), c.order))
 }
 

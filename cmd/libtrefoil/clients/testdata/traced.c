@@ -62,6 +62,12 @@ static void correct(void) {
     end();
 }
 
+static void task(void) {
+    begin();
+    OK(clEnqueueTask(queue, kernel, 0, NULL, NULL));
+    end();
+}
+
 /* Prints what might give the tracer away. */
 static void queries(void) {
     begin();
@@ -282,4 +288,4 @@ static void cost(void) {
 
 MAIN(CASE(correct), CASE(queries), CASE(leak), CASE(release), CASE(race), CASE(hang), CASE(crash), CASE(forks),
      CASE(many), CASE(cost), CASE(shared), CASE(leak_shared), CASE(race_shared), CASE(race_freed), CASE(race_in_run),
-     CASE(idle))
+     CASE(idle), CASE(task))
