@@ -34,7 +34,11 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 			return f.Convert(inner, k, source)
 		case f.extended(x) != None || inner == OpTrunc:
 			return f.Convert(op, k, source)
-		case hasArithmetic(t) && f.narrows(x, t, 3):
+		case inner == OpSplat:
+			return f.Splat(f.Convert(op, k, f.arg(x, 0)), t.Lanes())
+		case inner == OpSelect && t.IsVector() && f.narrows(x, t, narrowDepth):
+			return f.Select(f.arg(x, 0), f.Convert(op, k, f.arg(x, 1)), f.Convert(op, k, f.arg(x, 2)))
+		case inner != OpSelect && hasArithmetic(t) && f.narrows(x, t, narrowDepth):
 			return f.Binary(inner, f.Convert(op, k, f.arg(x, 0)), f.Convert(op, k, f.arg(x, 1)))
 		}
 	case OpSToF, OpUToF:
@@ -79,15 +83,21 @@ func (f folder) extends(v Value, ext Op, narrow Type) bool {
 	if c, ok := f.ConstBits(v); ok {
 		return c == Eval(ext, f.Type(v).Kind(), narrow.Kind(), c&narrow.Kind().Ones(), 0, 0)
 	}
+	if scalar := f.unary(v, OpSplat); scalar != None {
+		return f.extends(scalar, ext, narrow.Elem())
+	}
 	return f.Type(f.unary(v, ext)) == narrow
 }
+
+// narrowDepth bounds the operations between a truncation and the extensions that it undoes.
+const narrowDepth = 5
 
 // narrows reports whether v is arithmetic on extensions and constants alone, whose low part can be computed in t.
 func (f folder) narrows(v Value, t Type, depth int) bool {
 	cheap := func(i int) bool {
 		a := f.arg(v, i)
 		source := f.extended(a)
-		return f.isConst(a) || source != None && f.Type(source).Kind() <= t.Kind() || depth > 1 && f.narrows(a, t, depth-1)
+		return f.isConst(a) || f.Op(a) == OpSplat || source != None && f.Type(source).Kind() <= t.Kind() || depth > 1 && f.narrows(a, t, depth-1)
 	}
 	bothExtend := func(ext Op) bool { return f.extends(f.arg(v, 0), ext, t) && f.extends(f.arg(v, 1), ext, t) }
 	// Processors neither multiply nor shift bytes.
@@ -98,6 +108,8 @@ func (f folder) narrows(v Value, t Type, depth int) bool {
 		n, ok := f.ConstBits(f.arg(v, 1))
 		return ok && !bytes && n < uint64(t.Kind().Bits()) &&
 			(op == OpShl && cheap(0) || op == OpShrU && bothExtend(OpZExt) || op == OpShrS && bothExtend(OpSExt))
+	case OpSelect:
+		return t.IsVector() && cheap(1) && cheap(2)
 	case OpMinU, OpMaxU:
 		return bothExtend(OpZExt)
 	case OpMinS, OpMaxS:

@@ -305,6 +305,15 @@ func (f folder) foldShift(op Op, t Type, x, y Value) Value {
 	if value, back := f.binary(x, OpShl); op == OpShrU && back == y {
 		return f.withBits(OpAnd, value, k.Ones()>>n)
 	}
+	if a, b := f.binary(x, OpMul); a != None && k == I32 && t.IsVector() && n == 16 && (op == OpShrS || op == OpShrU) {
+		ext, high := OpZExt, OpMulHiU
+		if op == OpShrS {
+			ext, high = OpSExt, OpMulHiS
+		}
+		if shorts := t.WithKind(I16); f.Expand && f.extends(a, ext, shorts) && f.extends(b, ext, shorts) {
+			return f.Convert(ext, k, f.Binary(high, f.Convert(OpTrunc, I16, a), f.Convert(OpTrunc, I16, b)))
+		}
+	}
 	if op == OpShrS {
 		return f.foldSignedWord(t, x, n)
 	}

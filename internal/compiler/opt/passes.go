@@ -31,6 +31,7 @@ var ItemPasses = []Pass{
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
 	{"hoist", item(thenTidy(hoist))},
 	{"lanes", item(thenTidy(leadWholeTrips))},
+	{"bytes", item(thenTidy(joinBytes))},
 	{"cursors", item(thenTidy(countCursors))},
 	{"rows", item(thenTidy(unrollRows))},
 	{"dots", item(thenTidy(formDots, keepWords))},

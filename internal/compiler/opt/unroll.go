@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -102,7 +103,10 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 	case hint == ir.UnrollFully:
 		limit = hintedUnrollSize / size
 	case indexing:
-		limit = arrayUnrollSize / size
+		if limit = arrayUnrollSize / size; !l.Innermost {
+			// The loops inside will be unrolled next, and are likely to be half as long as this one.
+			limit = int(math.Sqrt(float64(2 * limit)))
+		}
 	case hint > 1:
 		limit = min(hint, hintedUnrollSize/size)
 	case l.Innermost && len(tests) == 1 && !others:

@@ -13,9 +13,15 @@ import (
 const (
 	// gatherCycles is what one lane of a gather or scatter costs.
 	gatherCycles  = 1.5
-	gatherLatency = 35
-	// spillCycles is what a register costs that is made when none is free.
-	spillCycles = 0.8
+	gatherLatency = 50
+	streamCost    = 0.15
+	// cacheWay is the distance between addresses that share a set of the first-level cache.
+	cacheWay = 4096
+	// forwardLatency is the time from a store to a load of what it stored.
+	forwardLatency = 10
+	// spillCycles is what a register costs that is made when none is free. It is twice
+	// as much with several rows, which a back end cannot finish one after another as it does parts of a vector.
+	spillCycles = 0.6
 	// visitCycles is what a loop pays for each access to global memory, however little of the line it uses.
 	visitCycles = 2
 	// exitCycles is what a mispredicted end costs, for each round of a divergent loop.
@@ -65,8 +71,10 @@ type body struct {
 	recurrence float64 // of the longest chain from one round to the next
 	skips      bool    // it has code that a gang skips if no lane needs it
 	divergent  bool
-	streams    bool   // each lane has a run of memory of its own, for the caches to keep track of
-	held       demand // registers for values from outside
+	streams    float64   // what each doubling of the lanes costs, where each has a run of memory for the caches to keep track of
+	private    ir.Traits // whether it reads and writes private memory
+	words      bool      // it carries or moves values of 32 bits or more; the others are narrowed once widened
+	held       demand    // registers for values from outside
 	// For each instruction that makes a vector: the registers that it fills, and all that are then live.
 	made, peaks []demand
 
@@ -79,6 +87,7 @@ type model struct {
 	conditions      []int32 // by block: the branches within its loop that it depends on
 	wide            bool    // an item's own vectors fill registers
 	gathers         []Note
+	runsInLoops     bool // a loop moves vectors of each item's own that are not side by side
 	accessesInLoops bool
 }
 
@@ -129,6 +138,9 @@ func newModel(a *analysis) *model {
 				b.held.add(a.shapes[x], m.width(a.Type(x)), 1)
 			}
 		}
+		if t := max(movedType(a.Func, v), a.Type(v)); !a.shapes[v].level() && (t.Kind().IsFloat() || t.Kind().Size() >= wordSize && !a.Op(v).Is(ir.Pure)) {
+			b.words = true
+		}
 		if a.Op(v) == ir.OpPhi {
 			if a.headed(a.Inst(v).Block) != nil && !a.counts(v) {
 				carried[v] = 1
@@ -146,6 +158,9 @@ func newModel(a *analysis) *model {
 	})
 	for _, l := range a.loops.Loops {
 		b := &m.bodies[l.Index]
+		if b.private == ir.Reads|ir.Writes {
+			b.recurrence = b.latency + forwardLatency // a round is likely to read what the last one wrote
+		}
 		for _, phi := range a.Phis(l.Header) {
 			next := a.Arg(phi, 1)
 			lastUser[next], b.recurrence = ir.None, max(b.recurrence, float64(carried[next]))
@@ -238,6 +253,11 @@ func (m *model) account(b *body, v ir.Value) float64 {
 		s = shape{form: varied, rows: address.rows}
 		switch {
 		case m.Inst(v).Mem().Space == ir.Private && address.level():
+			if op == ir.OpLoad {
+				b.private |= ir.Reads
+			} else {
+				b.private |= ir.Writes
+			}
 			b.cycles.add(m.own(), m.width(moved), 0.5)
 		case address.level():
 			b.cycles.add(address, 1, 0.6)
@@ -246,9 +266,12 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			if b.weight > 1 && m.Inst(v).Mem().Space == ir.Global {
 				b.cycles.add(shape{form: stepped, rows: s.rows}, 1, visitCycles)
 			}
+		case m.tableOf(v) != nil:
+			b.cycles.add(s, 1, 2)
+			return 0
 		case registers >= 1:
 			// Each item's vector is a plain access, once its address is at hand.
-			b.streams = true
+			b.streams = max(b.streams, streamCost)
 			m.noteGather(v)
 			b.cycles.add(s, m.width(moved), 0.6+registersCycles/registers)
 			return 0
@@ -265,7 +288,9 @@ func (m *model) account(b *body, v ir.Value) float64 {
 			m.noteGather(v)
 			b.cycles.add(s, max(m.width(moved)/2, 1), cycles)
 			if address.scalar() {
-				b.streams = true
+				if b.streams = max(b.streams, streamCost); address.stride%cacheWay == 0 {
+					b.streams = 1 // all lanes compete for one set
+				}
 				return 0
 			}
 			return gatherLatency
@@ -306,6 +331,7 @@ func (m *model) noteGather(v ir.Value) {
 		n.Reason = Scatters
 	}
 	m.gathers = append(m.gathers, n)
+	m.runsInLoops = m.runsInLoops || movedType(m.Func, v).IsVector() && m.loops.Of(m.Inst(v).Block) != nil
 }
 
 // cost estimates the cycles of one gang.
@@ -316,12 +342,16 @@ func (m *model) cost(t tile) float64 {
 	total := 4.0
 	for i := range m.bodies {
 		b := &m.bodies[i]
+		registers := registers
+		if !b.words && i < len(m.bodies)-1 {
+			registers *= 0.6
+		}
 		cycles := b.cycles.at(registers, rows)
 		// A value from outside that finds no register is an operand in memory, which is cheap.
 		held := min(b.held.at(registers, rows)/2, available/2)
 		for j := range b.peaks {
 			if excess := b.peaks[j].at(registers, rows) + held - available; excess > 0 {
-				cycles += spillCycles * b.made[j].at(registers, rows) * excess / (excess + available)
+				cycles += min(rows, 2) * spillCycles * b.made[j].at(registers, rows) * excess / (excess + available)
 			}
 		}
 		// The processor overlaps neighbouring gangs better than rounds of a loop.
@@ -329,11 +359,11 @@ func (m *model) cost(t tile) float64 {
 			if b.divergent {
 				cycles = max(cycles, latency) + exitCycles // each round waits for the mask of the one before
 			}
-			if cycles = max(cycles, b.recurrence, 0.6*latency, latency-overlapCycles) + 0.2*latency; b.streams && t.lanes > 8 {
-				cycles *= 1 + 0.15*math.Log2(float64(t.lanes)/8)
+			if cycles = max(cycles, b.recurrence, 0.6*latency, latency-overlapCycles) + 0.2*latency; t.lanes > 8 {
+				cycles *= 1 + b.streams*math.Log2(float64(t.lanes)/8)
 			}
 		} else {
-			cycles += 0.25*latency + 0.75*max(latency-overlapCycles, 0)
+			cycles += 0.35*latency + 0.65*max(latency-overlapCycles, 0)
 		}
 		if b.divergent || b.skips {
 			cycles *= 1 + 0.09*math.Log2(float64(t.lanes)) // more lanes agree less often
@@ -352,7 +382,7 @@ func (m *model) cost(t tile) float64 {
 // aloneCost estimates the cycles of one item that runs by itself, where that might be best.
 func (m *model) aloneCost() float64 {
 	switch {
-	case m.wide && !slices.ContainsFunc(m.bodies, func(b body) bool { return b.streams && b.weight > 1 }):
+	case m.wide && !m.runsInLoops:
 		return m.cost(tile{1, 1})
 	case m.wide:
 		return 0.8 * m.scalarCost() // one stream through memory is cheaper than several
@@ -366,7 +396,7 @@ func (m *model) scalarCost() float64 {
 	var total float64
 	for i := range m.bodies {
 		b := &m.bodies[i]
-		if total += b.weight * max(b.scalarCycles, 0.8*b.recurrence, 1.5); b.divergent {
+		if total += b.weight * max(b.scalarCycles, b.recurrence, 1.5); b.divergent {
 			total += b.weight * exitCycles
 		}
 	}

@@ -56,6 +56,8 @@ func (w *widener) emitLoad(v ir.Value) {
 	for row := range w.rowsOf(v) {
 		if a := w.accessOf(v, row); w.alone(a) {
 			w.set(v, row, w.loadAlone(a, w.src.extracted[v] && w.lanes > 1))
+		} else if table := w.src.tableOf(v); table != nil {
+			w.set(v, row, w.lookUp(table, a))
 		} else {
 			w.set(v, row, w.move(a))
 		}

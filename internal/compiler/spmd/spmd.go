@@ -73,6 +73,7 @@ type Layout struct {
 
 type facts struct {
 	Facts
+	globals   []ir.Variable
 	baseLanes int // of the narrowest gang
 }
 
@@ -107,7 +108,7 @@ type kernel struct {
 // KeepsVectors, scalarised. It uses m up.
 func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 	k := &kernel{
-		facts: facts{Facts: given}, module: m, out: &ir.Module{Files: m.Files}, laneDim: -1, rowDim: -1,
+		facts: facts{Facts: given, globals: m.Globals}, module: m, out: &ir.Module{Files: m.Files}, laneDim: -1, rowDim: -1,
 		graphs: map[*ir.Func]*graph{}, localOffsets: map[int]int64{}, callees: map[int][]*callee{},
 	}
 	k.baseLanes = given.Target.VectorBytes() / 4

@@ -22,7 +22,7 @@ const (
 	// cheapItem is the cycles up to which an item is better alone than gathered into a gang.
 	cheapItem = 16
 	// growthGain is what each doubling of the code must save.
-	growthGain = 0.95
+	growthGain = 0.98
 )
 
 func (k *kernel) extentOf(d int) int {
@@ -115,7 +115,7 @@ func (k *kernel) plan(r *region) {
 				break
 			}
 			cost := m.cost(t) / float64(lanes*rows) / math.Pow(growthGain, float64(bits.Len(uint(copies))))
-			if cost < 0.98*best {
+			if cost *= 1 + float64(copies*size)/codeLimit/3; cost < 0.98*best {
 				best, r.tile = cost, t
 			}
 		}

@@ -77,3 +77,28 @@ KERNEL(narrow_tables) {
     int at = (int)in[I] % (8 * ITEMS);
     out[I] = bytes[at] + (at & 2 ? shorts[at] : shorts[at & 7]) + bytes[(uchar)at % (16 * ITEMS)];
 }
+
+constant char changes[7] = {-1, -2, 3, 4, 5};
+constant float weights[24] = {0.5f, 1, 2, 3, [20] = -7, 8};
+constant ushort primes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 65521};
+KERNEL(small_tables) { out[I] = changes[in[I] % 7] + (int)(2 * weights[in[I] % 24]) + (in[I] % 16 < 12 ? primes[in[I] % 16] : primes[I % 12]); }
+KERNEL(joined_bytes) {
+    global const uchar *p = (global const uchar *)in + 5 * I + (in[I] & 15);
+    ulong rising = 0, falling = 0;
+    for (int i = 0; i < 8; i++)
+        rising |= (ulong)p[i] << 8 * i, falling += (ulong)p[8 + i] << 8 * (7 - i);
+    uint word = p[16] << 24 | p[17] << 16 | p[18] << 8 | p[19], gap = p[20] | p[22] << 8, pair = p[23] << 8 ^ p[24];
+    vstore8((uint8)(as_uint2(rising), as_uint2(falling), word, gap, pair, p[25] | p[26] << 16), I, out);
+}
+KERNEL(bytes_across_a_store) {
+    global uchar *p = (global uchar *)out + 8 * I;
+    uint low = p[0];
+    p[in[I] & 1] = 9;
+    out[2 * I + 1] = low | p[1] << 8;
+}
+KERNEL(short_products) {
+    ushort a = in[I], b = in[I] >> 16, c = n * 771;
+    ushort low = (uint)a * b, high = (uint)a * b >> 16;
+    out[2 * I] = (ushort)(low - high + (low < high)) | (uint)a * c >> 16 << 16;
+    out[2 * I + 1] = (ushort)(a > b ? a + c : b - 1) ^ ((short)a * (short)b >> 16);
+}
