@@ -9,6 +9,8 @@ type Builder struct {
 	// Expand lets folding turn a division by a constant into several operations.
 	// It is off in item form, where spmd needs to see what an index is divided by.
 	Expand bool
+
+	folding int // the folds begun since the outermost one that is in progress
 }
 
 // Emit appends an instruction, or returns a simpler value that equals it.

@@ -12,16 +12,32 @@ import "slices"
 // folder holds the rules. Each returns a value equal to the instruction, or None.
 type folder struct{ *Builder }
 
+// maxFolds bounds the folding that one instruction sets off. Only a cycle gets near it:
+// of rules that undo each other, or of operands in code that nothing reaches.
+const maxFolds = 4096
+
 // fold returns a simpler value that equals the instruction described, or None.
 func (b *Builder) fold(op Op, t Type, aux int64, flags Flags, args []Value) Value {
-	f := folder{b}
+	outermost := b.folding == 0
+	b.folding++
+	v := folder{b}.applyRules(op, t, aux, flags, args)
+	if outermost {
+		b.folding = 0
+	}
+	return v
+}
+
+func (f folder) applyRules(op Op, t Type, aux int64, flags Flags, args []Value) Value {
+	if f.folding > maxFolds && !onHalves(op, t.Kind(), f.Type(args[0]).Kind()) {
+		return None
+	}
 	if op == OpVector {
 		return f.foldVector(t, args)
 	}
 	var operands [3]Value
 	constant := true
 	for i, a := range args {
-		operands[i] = b.Find(a)
+		operands[i] = f.Find(a)
 		constant = constant && f.isConst(operands[i])
 	}
 	x, y, z := operands[0], operands[1], operands[2]
@@ -36,7 +52,7 @@ func (b *Builder) fold(op Op, t Type, aux int64, flags Flags, args []Value) Valu
 		return f.evaluate(op, t, operands[:len(args)])
 	case op.Is(Commutative) && f.isConst(x) && !f.isConst(y):
 		operands[0], operands[1] = y, x
-		return b.Emit(op, t, aux, flags, operands[:len(args)]...)
+		return f.Emit(op, t, aux, flags, operands[:len(args)]...)
 	case op == OpSelect:
 		return f.foldSelect(t, x, y, z)
 	case op.Is(Compares):

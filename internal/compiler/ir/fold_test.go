@@ -2,6 +2,7 @@ package ir
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -80,6 +81,48 @@ func TestFoldingAllocatesNothingUnlessItMatches(t *testing.T) {
 		b.fold(OpIndex, TPtr, 4, 0, []Value{p, l})
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestFoldingEndsOnACycle(t *testing.T) {
+	for _, op := range []Op{OpAdd, OpMul, OpXor, OpRotl} {
+		b := Builder{Func: NewFunc("f", TVoid, TI32)}
+		b.NewBlock()
+		phi := b.New(OpPhi, TI32, 0)
+		own := b.Raw(op, TI32, 0, 0, phi, b.Int(TI32, 3))
+		b.Replace(phi, own)
+		if b.BinaryInt(op, own, 5); len(b.Insts) > 2*maxFolds {
+			t.Errorf("%v made %d instructions", op, len(b.Insts))
+		}
+		if x := b.Params[0]; b.BinaryInt(OpAdd, x, 0) != x {
+			t.Errorf("nothing folds after the cycle of %v", op)
+		}
+	}
+}
+
+func TestALoopThatNothingEntersMakesNoValueItsOwnOperand(t *testing.T) {
+	for _, depth := range []int{1, 2, 3} {
+		b := Builder{Func: NewFunc("f", TVoid)}
+		b.NewBlock()
+		vars := NewVars(b.Func)
+		v := vars.New(TI32)
+		var headers []BlockID
+		for i := range depth {
+			headers = append(headers, b.NewBlock())
+			if i > 0 {
+				b.AddEdge(headers[i-1], headers[i])
+			}
+		}
+		b.At = headers[depth-1]
+		next := b.BinaryInt(OpAdd, vars.Get(b.At, v), 1)
+		b.AddEdge(b.At, headers[0])
+		vars.Set(b.At, v, next)
+		for _, header := range slices.Backward(headers) {
+			vars.Seal(header)
+		}
+		if b.Find(b.Arg(next, 0)) == next {
+			t.Errorf("with %d blocks, the sum is its own operand", depth)
+		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Var is a variable that Vars turns into SSA values.
 type Var int32
@@ -16,6 +19,7 @@ type Vars struct {
 	blocks []varBlock
 	open   []openPhi
 	phis   []Value
+	eldest map[Value]Value // for a phi that older ones gave way to, the oldest of them
 
 	table []binding // open addressing; the length is a power of two
 	used  int
@@ -58,7 +62,7 @@ type lookup struct {
 }
 
 // NewVars starts SSA construction in f.
-func NewVars(f *Func) *Vars { return &Vars{f: f, table: make([]binding, 64)} }
+func NewVars(f *Func) *Vars { return &Vars{f: f, table: make([]binding, 64), eldest: map[Value]Value{}} }
 
 // New declares a variable. It reads as Undef until it is set.
 func (s *Vars) New(t Type) Var {
@@ -184,11 +188,28 @@ func (s *Vars) newPhi(b BlockID, v Var) Value {
 	return phi
 }
 
+// fill gives a phi its operands, and drops it if they are all one value. In a loop that nothing
+// enters, that value may be computed from the phi, and would become its own operand.
+// So a phi does not give way to an instruction made after its first possible use, until Finish.
 func (s *Vars) fill(phi Value, args []Value) Value {
 	s.f.SetArgs(phi, args...)
-	s.dropIfTrivial(phi)
-	return s.f.Find(phi)
+	sole := s.f.SoleOperand(phi)
+	if sole == None {
+		return phi
+	}
+	if born := s.birth(phi); born < s.birth(sole) {
+		if s.f.Op(sole) == OpPhi {
+			s.eldest[sole] = born
+		} else if len(s.f.Args(sole)) > 0 {
+			return phi
+		}
+	}
+	s.f.Replace(phi, sole)
+	return sole
 }
+
+// birth is the oldest value that stands for v.
+func (s *Vars) birth(v Value) Value { return cmp.Or(s.eldest[v], v) }
 
 func (s *Vars) dropIfTrivial(phi Value) bool {
 	sole := s.f.SoleOperand(phi)

@@ -101,3 +101,22 @@ TEST(labels)
     ENDS_IN_LABEL(x)
     CHECK(x == 1 && ({ last: 2; }) == 2);
 }
+
+TEST(loops_that_nothing_enters)
+{
+    int fuel = ZERO + 3, never = ZERO & 0;
+    goto out;
+spin:
+    if (fuel-- > 0) goto spin;
+    verdicts[0] = fuel - 1;
+out:
+    for (int i = 0; i < 2; i++) never += never;
+    if (!never) goto done;
+    if (ZERO) goto right;
+left:
+    fuel += 1;
+right:
+    if (ZERO < fuel - 2) goto left;
+done:
+    CHECK(fuel == 3);
+}
