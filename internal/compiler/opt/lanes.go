@@ -7,44 +7,65 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// A sub-group shares out a row with "for (i = lane; i < n; i += step)", and its items
-// may disagree only about the last trip. leadWholeTrips puts a copy before the loop
-// that runs while the last lane is in range. All lanes agree on that, so it needs no mask.
+// A group or sub-group shares out a row with "for (i = id; i < n; i += step)", and its items
+// may disagree only about the last trip. leadWholeTrips puts a copy before the loop that
+// runs while the last item is in range. All agree on that, so it needs no mask.
 
-const maxLaneLoopSize = 200
+const (
+	maxLaneLoopSize = 200
+	minSharers      = 8
+)
+
+// team is items that take consecutive values of an id, and where each has its place among them.
+type team struct {
+	id, place ir.WorkItem
+	size      int
+}
 
 func leadWholeTrips(u *unit) bool {
-	f := u.Func
-	lane := ir.Value(slices.IndexFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux) == ir.SubGroupLane }))
-	if lane < 0 {
+	f, size := u.Func, int(u.facts.Env[abi.LaunchLocal])
+	teams := []team{{ir.SubGroupLane, ir.SubGroupLane, abi.SubGroupSize}, {ir.LocalID, ir.LocalID, size}, {ir.GlobalID, ir.LocalID, size}}
+	teams = slices.DeleteFunc(teams, func(t team) bool { return t.size < minSharers || !contains(f, isID(t.id)) })
+	if len(teams) == 0 || len(f.Blocks) < 3 {
 		return false
 	}
 	h, changed := hoister{unit: u}, false
 	h.dom, h.loops = shapeLoops(f)
+	h.variance = guessVarianceAlong(u, h.dom, 1)
+	for _, t := range teams {
+		f.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place))
+	}
 	s := newSource(f)
 	for _, h.loop = range h.loops.Loops {
-		if h.countsFrom(lane) && h.isSmallAndApart() {
-			h.copyWholeTrips(s, lane)
+		if i := slices.IndexFunc(teams, h.isSharedBy); i >= 0 && h.isSmallAndApart() {
+			h.copyWholeTrips(s, teams[i])
 			changed = true
 		}
 	}
 	return changed
 }
 
-// countsFrom reports whether the loop ends only at a test of "counter < end", whose counter starts as lane plus something.
-func (h *hoister) countsFrom(lane ir.Value) bool {
+func isID(id ir.WorkItem) func(*ir.Inst) bool {
+	return func(in *ir.Inst) bool { return in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux) == id }
+}
+
+// isSharedBy reports whether the loop ends only at a test of "counter < end", whose counter starts as the id plus something.
+func (h *hoister) isSharedBy(t team) bool {
 	header, test := h.loop.Header, condition(h.Func, h.loop.Header)
 	if op := h.Op(test); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(test, 1)) || h.loop.Contains(h.Blocks[header].Succs[1]) ||
 		slices.ContainsFunc(h.loop.Blocks[1:], func(b ir.BlockID) bool { return exitOf(h.Func, h.loop, b) != ir.NoBlock }) {
 		return false
 	}
+	if t.id != ir.SubGroupLane && h.variance.varies(h.Arg(test, 1)) {
+		return false
+	}
 	counter := h.Arg(test, 0)
-	return slices.Contains(h.Phis(header), counter) && h.Type(counter).Kind() >= ir.I32 && h.hasTerm(h.Arg(counter, fromPreheader), lane, maxCongruenceDepth)
+	return slices.Contains(h.Phis(header), counter) && h.Type(counter).Kind() >= ir.I32 && h.hasTerm(h.Arg(counter, fromPreheader), t.id, maxCongruenceDepth)
 }
 
-func (h *hoister) hasTerm(sum, term ir.Value, depth int) bool {
+func (h *hoister) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
 	op := h.Op(sum)
-	return sum == term || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
+	return isID(term)(h.Inst(sum)) || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
 		slices.ContainsFunc(h.Args(sum), func(x ir.Value) bool { return h.hasTerm(x, term, depth-1) })
 }
 
@@ -61,10 +82,10 @@ func (h *hoister) isSmallAndApart() bool {
 	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && size <= maxLaneLoopSize
 }
 
-func (h *hoister) copyWholeTrips(s *source, lane ir.Value) {
+func (h *hoister) copyWholeTrips(s *source, t team) {
 	f, header := h.Func, h.loop.Header
 	latch, exit := f.Blocks[header].Preds[fromLatch], f.Blocks[header].Succs[1]
-	l := h.startLeadingLoop(abi.SubGroupSize, lane, func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
+	l := h.startLeadingLoop(t.size, f.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place)), func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
 	for i, phi := range l.phis {
 		s.values[phi] = l.heads[i]
 	}

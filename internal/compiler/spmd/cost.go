@@ -14,6 +14,7 @@ const (
 	// gatherCycles is what one lane of a gather or scatter costs.
 	gatherCycles  = 1.5
 	gatherLatency = 50
+	nestedWaste   = 2
 	streamCost    = 0.15
 	// cacheWay is the distance between addresses that share a set of the first-level cache.
 	cacheWay = 4096
@@ -65,6 +66,8 @@ func (d *demand) at(registers, rows float64) (total float64) {
 
 // body is the code of one loop without its inner loops, or the code outside all loops.
 type body struct {
+	// waste is how many more rounds a gang makes than an item, where it is in loops that only some lanes are in.
+	waste      float64
 	weight     float64
 	cycles     demand
 	latency    float64 // of the longest chain of dependent operations
@@ -83,12 +86,12 @@ type body struct {
 
 type model struct {
 	*analysis
-	bodies          []body  // by loop, and last the code outside
-	conditions      []int32 // by block: the branches within its loop that it depends on
-	wide            bool    // an item's own vectors fill registers
-	gathers         []Note
-	runsInLoops     bool // a loop moves vectors of each item's own that are not side by side
-	accessesInLoops bool
+	bodies                          []body  // by loop, and last the code outside
+	conditions                      []int32 // by block: the branches within its loop that it depends on
+	wide                            bool    // an item's own vectors fill registers
+	gathers                         []Note
+	runsInLoops                     bool // a loop moves vectors of each item's own that are not side by side
+	accessesInLoops, gathersInLoops bool
 }
 
 func (m *model) bodyOf(b ir.BlockID) *body {
@@ -120,9 +123,19 @@ func (m *model) inRegisters(v ir.Value) bool {
 func newModel(a *analysis) *model {
 	m := &model{analysis: a, bodies: make([]body, len(a.loops.Loops)+1)}
 	m.bodies[len(a.loops.Loops)].weight = 1
+	m.bodies[len(a.loops.Loops)].waste = 1
 	m.countConditions()
 	for _, l := range a.loops.Loops {
 		m.bodies[l.Index].weight, m.bodies[l.Index].divergent = math.Pow(12, float64(min(l.Depth, 4))), a.leaky[l.Index]
+	}
+	for _, l := range a.loops.Loops {
+		b := &m.bodies[l.Index]
+		b.waste = 1
+		for outer := l.Parent; outer != nil; outer = outer.Parent {
+			if len(a.waiting[a.place[outer.Header]]) > 0 {
+				b.waste *= nestedWaste
+			}
+		}
 	}
 	// lastUser is within the value's own body; heldBy is the last other body that used it.
 	lastUser, heldBy := make([]ir.Value, len(a.Insts)), make([]*body, len(a.Insts))
@@ -331,7 +344,9 @@ func (m *model) noteGather(v ir.Value) {
 		n.Reason = Scatters
 	}
 	m.gathers = append(m.gathers, n)
-	m.runsInLoops = m.runsInLoops || movedType(m.Func, v).IsVector() && m.loops.Of(m.Inst(v).Block) != nil
+	if m.loops.Of(m.Inst(v).Block) != nil {
+		m.gathersInLoops, m.runsInLoops = true, m.runsInLoops || movedType(m.Func, v).IsVector()
+	}
 }
 
 // cost estimates the cycles of one gang.
@@ -368,7 +383,7 @@ func (m *model) cost(t tile) float64 {
 		if b.divergent || b.skips {
 			cycles *= 1 + 0.09*math.Log2(float64(t.lanes)) // more lanes agree less often
 		}
-		total += b.weight * cycles
+		total += b.weight * cycles * b.waste
 	}
 	if len(m.bodies) == 1 && m.facts.Local[0] == 0 {
 		total *= 1 + 0.3*math.Log2(rows) // such code waits on memory, and each row is another set of streams

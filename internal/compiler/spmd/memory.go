@@ -161,8 +161,11 @@ func (w *widener) moveStepped(a access, first ir.Value, stride int64) ir.Value {
 func (w *widener) moveRun(a access, first, mask ir.Value) ir.Value {
 	t := w.wide(a.t).Kind().Vector(w.Type(mask).Lanes())
 	aux := ir.Mem{Space: a.mem.Space, Align: min(a.mem.Align, t.Kind().Size())}.Aux()
+	// No other thread sees a group's own memory, and there is slack around it. So where
+	// masks are slow, the lanes that are off may be read, and written back as they were.
+	own := (a.mem.Space == ir.Local || a.mem.Space == ir.Private) && t.IsVector() && t.Size() <= Slack && !w.Target.HasMaskRegisters()
 	switch {
-	case a.data == ir.None && w.allOn(mask):
+	case a.data == ir.None && (own || w.allOn(mask)):
 		return w.Raw(ir.OpLoad, t, aux, a.flags, first)
 	case a.data == ir.None:
 		return w.Raw(ir.OpLoadMasked, t, aux, a.flags, first, mask)
@@ -174,6 +177,8 @@ func (w *widener) moveRun(a access, first, mask ir.Value) ir.Value {
 		w.either(aligned, store(ir.Mem{Align: cacheLine}, ir.Streaming), store(ir.Mem{}, 0), false)
 	case w.allOn(mask):
 		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, a.data)
+	case own:
+		w.Raw(ir.OpStore, ir.TVoid, aux, a.flags, first, w.Select(mask, a.data, w.Raw(ir.OpLoad, t, aux, a.flags, first)))
 	default:
 		w.Raw(ir.OpStoreMasked, ir.TVoid, aux, a.flags, first, a.data, mask)
 	}

@@ -120,9 +120,14 @@ func (k *kernel) plan(r *region) {
 			}
 		}
 	}
-	if r.fast.periodic && !r.fast.any && k.SubGroup == 0 && len(k.module.Funcs) == 1 && m.scalarCost() < cheapItem {
-		// A period shorter than a gang fails in every gang, and these would do nothing but gather and scatter.
-		r.narrowLanes, general = 1, analyse(g, &k.facts, view{laneDim: -1, rowDim: -1})
+	// A period shorter than a gang fails in every gang, and those would do nothing but gather and scatter.
+	periodic := r.fast.periodic && !r.fast.any && m.scalarCost() < cheapItem
+	scattered := k.barriers && m.gathersInLoops && m.aloneCost() < m.cost(r.tile)/float64(r.lanes*r.rows)
+	if (periodic || scattered) && k.SubGroup == 0 && len(k.module.Funcs) == 1 {
+		if r.narrowLanes, general = 1, analyse(g, &k.facts, view{laneDim: -1, rowDim: -1}); scattered {
+			r.tile, r.fast, k.notes = tile{1, 1}, nil, append(k.notes, m.gathers...)
+			return
+		}
 	}
 	if r.tile == (tile{k.baseLanes, 1}) && size > onceFrom && len(r.fast.assumed) == 0 && !m.accessesInLoops {
 		r.fast = nil
