@@ -25,7 +25,7 @@ type team struct {
 func leadWholeTrips(u *unit) bool {
 	f, size := u.Func, int(u.facts.Env[abi.LaunchLocal])
 	teams := []team{{ir.SubGroupLane, ir.SubGroupLane, abi.SubGroupSize}, {ir.LocalID, ir.LocalID, size}, {ir.GlobalID, ir.LocalID, size}}
-	teams = slices.DeleteFunc(teams, func(t team) bool { return t.size < minSharers || !contains(f, isID(t.id)) })
+	teams = slices.DeleteFunc(teams, func(t team) bool { return t.size < minSharers || !slices.ContainsFunc(f.Insts, isID(t.id)) })
 	if len(teams) == 0 || len(f.Blocks) < 3 {
 		return false
 	}
@@ -45,8 +45,8 @@ func leadWholeTrips(u *unit) bool {
 	return changed
 }
 
-func isID(id ir.WorkItem) func(*ir.Inst) bool {
-	return func(in *ir.Inst) bool { return in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux) == id }
+func isID(id ir.WorkItem) func(ir.Inst) bool {
+	return func(in ir.Inst) bool { return in.Op == ir.OpWorkItem && ir.WorkItem(in.Aux) == id }
 }
 
 // isSharedBy reports whether the loop ends only at a test of "counter < end", whose counter starts as the id plus something.
@@ -65,7 +65,7 @@ func (h *hoister) isSharedBy(t team) bool {
 
 func (h *hoister) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
 	op := h.Op(sum)
-	return isID(term)(h.Inst(sum)) || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
+	return isID(term)(*h.Inst(sum)) || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
 		slices.ContainsFunc(h.Args(sum), func(x ir.Value) bool { return h.hasTerm(x, term, depth-1) })
 }
 

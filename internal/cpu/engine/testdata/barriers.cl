@@ -73,13 +73,13 @@ KERNEL(shared_row) {
     int length = min(n + m, 600);
     for (int i = LID; i < length; i += GROUP)
         row[i] = in[i % ITEMS];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     for (int i = LID; i < length / 2; i += GROUP)
         row[2 * i + 1] -= row[2 * i] >> 1;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     if (LID < length && row[LID] & 1)
         row[LID] = 7;
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     for (uint i = get_local_id(0); i < length; i += get_local_size(0))
         out[I] = out[I] * 3 + row[i];
     for (size_t i = get_global_id(0); i < get_global_offset(0) + 3 * WIDTH - 2; i += WIDTH)
@@ -90,11 +90,11 @@ KERNEL(scattered_between_barriers) {
     uint mine[4] = {in[I], 1, 2, 3};
     for (int i = LID; i < 256; i += GROUP)
         table[i] = in[i % ITEMS];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     for (uint a = 0; a < (in[I] & 7); a++)
         for (uint b = 0; b < (table[(a + LID) & 255] & 7); b++)
             for (uint c = 0; c < (mine[b & 3] & 3); c++)
                 mine[c] += table[mine[a & 3] & 255];
-    barrier(CLK_LOCAL_MEM_FENCE);
+    SYNC;
     out[I] = mine[0] ^ mine[1] ^ mine[2] ^ mine[3];
 }
