@@ -24,7 +24,7 @@ func (q *Queue) launch(kind uint32, kernel driver.Kernel, r *driver.Range, o *dr
 	if err != nil {
 		return nil, err
 	}
-	items, err := k.checkRange(r, q.device.description.MaxGroupSize)
+	items, err := k.checkRange(r, q)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +81,7 @@ func (q *Queue) SuggestLocalSize(kernel driver.Kernel, r driver.Range) (local [3
 	if err != nil {
 		return local, err
 	}
-	switch items, err := k.checkRange(&r, q.device.description.MaxGroupSize); {
+	switch items, err := k.checkRange(&r, q); {
 	case err != nil:
 		return local, err
 	case items == 0:
@@ -112,7 +112,7 @@ func (q *Queue) checkKernel(kernel driver.Kernel) (*Kernel, error) {
 }
 
 // checkRange judges r, to which it gives any required local size, and counts its work-items.
-func (k *Kernel) checkRange(r *driver.Range, maxGroup uint64) (items uint64, err error) {
+func (k *Kernel) checkRange(r *driver.Range, q *Queue) (items uint64, err error) {
 	if r.Dims < 1 || r.Dims > 3 {
 		return 0, driver.Errorf(driver.INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %d", r.Dims)
 	}
@@ -122,11 +122,12 @@ func (k *Kernel) checkRange(r *driver.Range, maxGroup uint64) (items uint64, err
 		}
 	}
 	if k.signature.SubGroups != 0 {
-		if err := k.requireSubGroups(r); err != nil {
+		if err := k.requireSubGroups(r, k.functions[q.deviceIndex].Limits().SubGroupSize); err != nil {
 			return 0, err
 		}
 	}
 	items = 1
+	maxGroup := q.device.description.MaxGroupSize
 	group, widest, divides := uint64(1), uint64(0), true
 	for d := range r.Dims {
 		g, l := r.Global[d], r.Local[d]

@@ -44,7 +44,7 @@ func (d *dispatch) recordOn(q *Queue) (err error) {
 		return err
 	}
 	items := d.items
-	if _, err = d.arguments.checkRange(&items, q.device.description.MaxGroupSize); err == nil {
+	if _, err = d.arguments.checkRange(&items, q); err == nil {
 		_, err = q.Marker(driver.Order{})
 	}
 	return err

@@ -3,7 +3,6 @@ package core
 import (
 	"unsafe"
 
-	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -53,17 +52,17 @@ func (k *Kernel) SubGroupInfo(device driver.Device, param uint32, input driver.H
 }
 
 // requireSubGroups checks the count of sub-groups that a SPIR-V kernel asks for, or picks a local size that has it.
-func (k *Kernel) requireSubGroups(r *driver.Range) error {
+func (k *Kernel) requireSubGroups(r *driver.Range, size uint64) error {
 	want, items := uint64(k.signature.SubGroups), uint64(1)
 	if !r.HasLocal {
-		r.Local, r.HasLocal = [3]uint64{want * abi.SubGroupSize, 1, 1}, true
+		r.Local, r.HasLocal = [3]uint64{want * size, 1, 1}, true
 	}
 	for _, n := range r.Local[:r.Dims] {
 		items = mulAdd(items, n, 0)
 	}
-	if (items-1)/abi.SubGroupSize+1 != want {
+	if (items-1)/size+1 != want {
 		return driver.Errorf(driver.INVALID_WORK_GROUP_SIZE, "kernel %s requires %d sub-groups of %d, which the local size %v does not make",
-			k.signature.Name, want, abi.SubGroupSize, given(r.Local, r.Dims))
+			k.signature.Name, want, size, given(r.Local, r.Dims))
 	}
 	return nil
 }

@@ -124,6 +124,34 @@ func TestExecutionModesBindTheLaunch(t *testing.T) {
 	}
 }
 
+// Items that wait for each other are each a sub-group.
+func TestAWaitingKernelGetsItsCountOfSubGroups(t *testing.T) {
+	dev := open(t)
+	p := cl.Must(dev.BuildSPIRV([]byte(fragment{text: `OpCapability Groups
+OpExecutionMode %test SubgroupsPerWorkgroup 2
+OpDecorate %count BuiltIn NumSubgroups
+%input = OpTypePointer Input %i32
+%count = OpVariable %input Input
+	%flag = OpInBoundsPtrAccessChain %global %out i32(1)
+	OpBranch %wait
+	%wait = OpLabel
+	%seen = OpAtomicLoad %i32 %flag i32(1) i32(0)
+	%mine = OpAtomicIIncrement %i32 %flag i32(1) i32(0)
+	%early = OpIEqual %bool %seen %mine
+	%any = OpGroupAny %bool i32(3) %early
+	OpBranchConditional %any %done %wait
+	%done = OpLabel
+	%r = OpLoad %i32 %count`}.module(t))))
+	if size := cl.Must(cl.Must(p.Kernel("test")).Limits()).SubGroupSize; size != 1 {
+		t.Fatalf("sub-groups of %d", size)
+	}
+	for _, items := range []cl.Range{cl.Global(32), cl.Global(32).Local(2)} {
+		if out, err := launch(t, dev, p, items, 2); err != nil || out[0] != 2 {
+			t.Errorf("%d sub-groups; error %v", out[0], err)
+		}
+	}
+}
+
 func TestImages(t *testing.T) {
 	dev := open(t)
 	module := cl.Must(spirvtest.Compile(t, readFile(t, "testdata/images.cl"), "-cl-std=CL2.0"))
