@@ -140,29 +140,18 @@ func (p *program) build(text []byte, flags string) (log string, err error) {
 // translateOptions turns macros into source, since each driver has its own idea of
 // quotes and spaces in options, and drops what only the built-in compiler takes.
 func translateOptions(options string) (preamble, flags string, err error) {
-	words, closed := compiler.SplitOptions(options)
-	if !closed {
-		return "", "", driver.Errorf(driver.INVALID_BUILD_OPTIONS, "a quotation is not closed in the options %q", options)
+	list, err := compiler.SplitOptions(options)
+	if err != nil {
+		return "", "", driver.Errorf(driver.INVALID_BUILD_OPTIONS, "%v in the options %q", err, options)
 	}
 	var lines strings.Builder
 	var kept []string
-	for i := 0; i < len(words); i++ {
-		flag, operand := words[i], ""
-		if short := flag[:min(len(flag), 2)]; short == "-D" || short == "-U" || short == "-I" {
-			if flag, operand = short, flag[2:]; operand == "" {
-				if i++; i == len(words) {
-					return "", "", driver.Errorf(driver.INVALID_BUILD_OPTIONS, "%s needs an argument", flag)
-				}
-				operand = words[i]
-			}
-		}
-		switch name, body, given := strings.Cut(operand, "="); {
-		case flag == "-D" && given:
-			fmt.Fprintf(&lines, "#define %s %s\n", name, body)
+	for _, option := range list {
+		switch flag, operand := option.Flag, option.Operand; {
 		case flag == "-D":
-			fmt.Fprintf(&lines, "#define %s 1\n", name)
+			fmt.Fprintf(&lines, "#define %s\n", operand)
 		case flag == "-U":
-			fmt.Fprintf(&lines, "#undef %s\n", name)
+			fmt.Fprintf(&lines, "#undef %s\n", operand)
 		case flag == "-I" && strings.Contains(operand, " "):
 			kept = append(kept, flag, `"`+operand+`"`)
 		case flag == "-I":

@@ -55,9 +55,9 @@ func (u *unitText) print() {
 	u.tokens = nil
 }
 
-// flags lists the settings in the order of their bits in a binary.
+// flags lists the settings in the order of their bits in a binary. The first two bits may be set, and mean nothing.
 func (s *Settings) flags() [5]*bool {
-	return [...]*bool{&s.NoOptimise, &s.ArgInfo, &s.FlushDenormals, &s.NoBoundsChecks, &s.UniformGroups}
+	return [...]*bool{new(bool), new(bool), &s.FlushDenormals, &s.NoBoundsChecks, &s.UniformGroups}
 }
 
 func (s Settings) bits() (bits uint64) {

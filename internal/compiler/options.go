@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,8 +11,6 @@ import (
 
 // Settings are the build options that matter after the front end.
 type Settings struct {
-	NoOptimise     bool // -cl-opt-disable
-	ArgInfo        bool // -cl-kernel-arg-info
 	FlushDenormals bool // -cl-denorms-are-zero
 	NoBoundsChecks bool // -trefoil-no-bounds-checks
 	UniformGroups  bool // -cl-uniform-work-group-size
@@ -20,8 +19,6 @@ type Settings struct {
 // linked is the settings of two programs joined. One that gives up safety or accuracy needs both to agree.
 func (s Settings) linked(other Settings) Settings {
 	return Settings{
-		NoOptimise:     s.NoOptimise || other.NoOptimise,
-		ArgInfo:        s.ArgInfo || other.ArgInfo,
 		FlushDenormals: s.FlushDenormals && other.FlushDenormals,
 		NoBoundsChecks: s.NoBoundsChecks && other.NoBoundsChecks,
 		UniformGroups:  s.UniformGroups || other.UniformGroups,
@@ -44,44 +41,24 @@ func CheckOptions(options string) error {
 func parseOptions(text string, linking bool) (*options, error) {
 	o := new(options)
 	o.Version = 120
-	words, closed := SplitOptions(text)
-	if !closed {
-		return nil, fmt.Errorf("%w: a quotation is not closed", ErrOptions)
+	list, err := SplitOptions(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrOptions, err)
 	}
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if flag := word[:min(len(word), 2)]; flag == "-D" || flag == "-U" || flag == "-I" {
-			operand := word[2:]
-			if operand == "" {
-				if i++; i == len(words) {
-					return nil, fmt.Errorf("%w: %s needs an argument", ErrOptions, flag)
-				}
-				operand = words[i]
-			}
-			o.addOperand(flag, operand)
-		} else if !o.setFlag(word, linking) {
-			return nil, fmt.Errorf("%w: unknown option %q", ErrOptions, word)
+	for _, option := range list {
+		switch {
+		case option.Flag == "-I":
+			o.IncludeDirs = append(o.IncludeDirs, option.Operand)
+		case option.Flag == "-D" || option.Flag == "-U":
+			o.Macros = append(o.Macros, cpp.Definition{Text: option.Operand, Undefine: option.Flag == "-U"})
+		case !o.setFlag(option.Flag, linking):
+			return nil, fmt.Errorf("%w: unknown option %q", ErrOptions, option.Flag)
 		}
 	}
 	if o.linkOptions && !o.library {
 		return nil, fmt.Errorf("%w: -enable-link-options needs -create-library", ErrOptions)
 	}
 	return o, nil
-}
-
-func (o *options) addOperand(flag, operand string) {
-	switch flag {
-	case "-I":
-		o.IncludeDirs = append(o.IncludeDirs, operand)
-	case "-U":
-		o.Macros = append(o.Macros, cpp.Definition{Text: operand, Undefine: true})
-	default:
-		name, body, given := strings.Cut(operand, "=")
-		if !given {
-			body = "1"
-		}
-		o.Macros = append(o.Macros, cpp.Definition{Text: name + " " + body})
-	}
 }
 
 // setFlag reports whether it knows the option. The linker takes the compiler's too: programs pass one string to both.
@@ -96,10 +73,6 @@ func (o *options) setFlag(word string, linking bool) bool {
 		o.FastMath, o.FiniteMath = true, true
 	case "-cl-finite-math-only":
 		o.FiniteMath = true
-	case "-cl-opt-disable":
-		o.NoOptimise = true
-	case "-cl-kernel-arg-info":
-		o.ArgInfo = true
 	case "-cl-denorms-are-zero":
 		o.FlushDenormals = true
 	case "-trefoil-no-bounds-checks":
@@ -118,18 +91,53 @@ func (o *options) setFlag(word string, linking bool) bool {
 		return linking
 	case "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
 		"-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt",
-		"-cl-no-subgroup-ifp", "-g", "-O0", "-O1", "-O2", "-O3":
-		// These ask for what always holds, or allow what is never done.
+		"-cl-no-subgroup-ifp", "-cl-kernel-arg-info", "-cl-opt-disable", "-g", "-O0", "-O1", "-O2", "-O3":
+		// These ask for what always holds, allow what is never done, or change no result.
 	default:
 		return strings.HasPrefix(word, "-W")
 	}
 	return true
 }
 
-// SplitOptions cuts at white space outside quotes, and drops the quotes. Those within
+// Option is one build option. The operand of -I is a directory, and that of -D or -U
+// is what would follow #define or #undef. Other flags have none.
+type Option struct{ Flag, Operand string }
+
+// SplitOptions reads build options, known or not.
+func SplitOptions(text string) (list []Option, err error) {
+	words, closed := splitWords(text)
+	if !closed {
+		return nil, errors.New("a quotation is not closed")
+	}
+	for i := 0; i < len(words); i++ {
+		flag := words[i][:min(len(words[i]), 2)]
+		if flag != "-D" && flag != "-U" && flag != "-I" {
+			list = append(list, Option{Flag: words[i]})
+			continue
+		}
+		operand := words[i][2:]
+		if operand == "" {
+			if i++; i == len(words) {
+				return nil, fmt.Errorf("%s needs an argument", flag)
+			}
+			operand = words[i]
+		}
+		if flag == "-D" {
+			name, body, given := strings.Cut(operand, "=")
+			if !given {
+				body = "1"
+			}
+			operand = name + " " + body
+		}
+		list = append(list, Option{flag, operand})
+	}
+	return list, nil
+}
+
+// splitWords cuts at white space outside quotes, and drops the quotes. Those within
 // a macro's value stay, as in -DNAME="text", unless they are there to protect a space.
 // A backslash escapes only a quote or a space, so that Windows paths survive.
-func SplitOptions(text string) (words []string, closed bool) {
+func splitWords(text string) (words []string, closed bool) {
 	var word []byte
 	started := false
 	for i := 0; i < len(text); i++ {

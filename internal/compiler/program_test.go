@@ -82,7 +82,7 @@ func TestLinkedAndReleasedBinariesRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, p := range []*Program{threeUnits(t), released} {
-		if got := interpret(t, p, 0)[:2]; !slices.Equal(got, []int32{209, 241}) || !p.Settings().ArgInfo {
+		if got := interpret(t, p, 0)[:2]; !slices.Equal(got, []int32{209, 241}) || p.Settings() != (Settings{}) {
 			t.Errorf("got %v with %+v", got, p.Settings())
 		}
 	}
