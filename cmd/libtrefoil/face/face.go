@@ -17,7 +17,6 @@ func Platform(settings cpu.Settings) *core.Platform {
 		{Name: "cl_khr_suggested_local_work_size", Major: 1},
 		{Name: "cl_khr_il_program", Major: 1},
 		{Name: "cl_khr_spirv_queries", Major: 1},
-		{Name: "cl_khr_spirv_extended_debug_info", Major: 1},
 		{Name: "cl_khr_spirv_linkonce_odr", Major: 1},
 		{Name: "cl_khr_spirv_no_integer_wrap_decoration", Major: 1},
 		{Name: "cl_khr_expect_assume", Major: 1},

@@ -36,7 +36,7 @@ var features = []feature{
 	{"cl_khr_subgroup_shuffle_relative", []uint32{capGroupNonUniformShuffleRelative}, nil},
 	{"cl_khr_subgroup_clustered_reduce", []uint32{capGroupNonUniformClustered}, nil},
 	{"cl_khr_subgroup_rotate", []uint32{capGroupNonUniformRotateKHR}, []string{"SPV_KHR_subgroup_rotate"}},
-	{"cl_khr_work_group_uniform_arithmetic", []uint32{capGroupUniformArithmeticKHR}, []string{"SPV_KHR_uniform_group_instructions"}},
+	{"__opencl_c_work_group_collective_functions", []uint32{capGroupUniformArithmeticKHR}, []string{"SPV_KHR_uniform_group_instructions"}},
 	{"cl_khr_extended_bit_ops", []uint32{capBitInstructions}, []string{"SPV_KHR_bit_instructions"}},
 	{"cl_khr_integer_dot_product", []uint32{capDotProduct, capDotProductInput4x8Bit, capDotProductInput4x8BitPacked}, []string{"SPV_KHR_integer_dot_product"}},
 	{"cl_ext_float_atomics",
