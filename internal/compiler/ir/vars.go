@@ -62,7 +62,9 @@ type lookup struct {
 }
 
 // NewVars starts SSA construction in f.
-func NewVars(f *Func) *Vars { return &Vars{f: f, table: make([]binding, 64), eldest: map[Value]Value{}} }
+func NewVars(f *Func) *Vars {
+	return &Vars{f: f, table: make([]binding, 64), eldest: map[Value]Value{}}
+}
 
 // New declares a variable. It reads as Undef until it is set.
 func (s *Vars) New(t Type) Var {
