@@ -55,8 +55,8 @@ C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(L
 lint-foreign:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))
-	flake8 bench/compare bench/chart bench/array $(CLIENTS)
-	mypy --strict --cache-dir=/dev/null --scripts-are-modules bench/compare bench/chart bench/array/*.py
+	flake8 bench/compare bench/programs bench/chart bench/array $(CLIENTS)
+	mypy --strict --cache-dir=/dev/null --scripts-are-modules bench/compare bench/programs bench/chart bench/array/*.py
 	cd internal/trace/report/page && tsc -p . && NODE_PATH=/usr/share/nodejs eslint --format unix .
 	shellcheck .ci/* bench/install-peers packaging/dist
 	mypy --strict --ignore-missing-imports --cache-dir=/dev/null $(CLIENTS)/*.py
