@@ -45,7 +45,15 @@ const (
 // and the stack fit for more calls.
 func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
 	keepHandlersNowAndThen()
-	enterAsSystemCall(c.prepare(s), a, b)
+	enterAsSystemCall(c.prepare(s), a, b, false)
+	return s.outcome()
+}
+
+// CallLong is a Call that gives up its goroutine's processor at once, which costs microseconds.
+// Otherwise the runtime's monitor wakes every 70 µs to look at it, and takes a fifth of a core.
+func (c *Code) CallLong(s *Stack, a, b uintptr) (uint64, error) {
+	keepHandlersNowAndThen()
+	enterAsSystemCall(c.prepare(s), a, b, true)
 	return s.outcome()
 }
 
@@ -85,14 +93,21 @@ func (s *Stack) outcome() (uint64, error) {
 //go:nosplit
 //go:norace
 //go:noinline
-func enterAsSystemCall(c *control, a, b uintptr) {
-	entersyscall()
+func enterAsSystemCall(c *control, a, b uintptr, long bool) {
+	if long {
+		entersyscallblock()
+	} else {
+		entersyscall()
+	}
 	enter(c, a, b, threadID())
 	exitsyscall()
 }
 
 //go:linkname entersyscall runtime.entersyscall
 func entersyscall()
+
+//go:linkname entersyscallblock runtime.entersyscallblock
+func entersyscallblock()
 
 //go:linkname exitsyscall runtime.exitsyscall
 func exitsyscall()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
@@ -21,7 +22,7 @@ const (
 )
 
 func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
-	v := &Variant{kernel: k, key: key, bindings: bindings}
+	v := &Variant{kernel: k, key: key, bindings: bindings, longRuns: new(atomic.Int32)}
 	if k.program.options.Target == target.Interp && !k.program.options.Sanitize {
 		return v, nil
 	}

@@ -43,7 +43,8 @@ type Variant struct {
 	lines     codegen.Code
 	buildTime time.Duration
 
-	warming *warming // nil if it will not be specialised further
+	longRuns *atomic.Int32 // see longRun
+	warming  *warming      // nil if it will not be specialised further
 }
 
 // warming watches for a variant to become hot.

@@ -12,6 +12,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/jit"
 	"github.com/trefoil-cl/trefoil/internal/pages"
+	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
 const (
@@ -19,7 +20,13 @@ const (
 	keptScratch = 16 << 20
 	// briefRun is the longest that a launch may run without telling the Go scheduler, or being timed.
 	briefRun = 10 * time.Microsecond
+	// After a run of longRun, a variant's runs are taken to be long until longCredit in a row are not.
+	longRun    = 300 * time.Microsecond
+	longCredit = 8
 )
+
+// fewCores is set where the share of a core that jit.Code.CallLong saves is worth its cost to every worker.
+var fewCores = runtime.NumCPU() <= 4
 
 // Worker is what one thread needs to run launches, one at a time: a stack and
 // scratch memory, both made at first use. The zero value is ready.
@@ -93,12 +100,20 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
 		return v.code.CallBrief(stack, launch, scratch)
 	}
-	if v.warming == nil {
-		return v.code.Call(stack, launch, scratch)
+	call, credit, start := (*jit.Code).Call, v.longRuns.Load(), sched.Now()
+	if credit > 0 {
+		call = (*jit.Code).CallLong
 	}
-	start := time.Now()
-	status, err := v.code.Call(stack, launch, scratch)
-	v.warming.spent.Add(int64(time.Since(start)))
+	status, err := call(v.code, stack, launch, scratch)
+	spent := sched.Now() - start
+	if spent >= int64(longRun) && fewCores {
+		v.longRuns.Store(longCredit)
+	} else if credit > 0 {
+		v.longRuns.Add(-1)
+	}
+	if v.warming != nil {
+		v.warming.spent.Add(spent)
+	}
 	return status, err
 }
 
