@@ -22,11 +22,13 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/pages"
 )
 
-// ways lists how a kernel can be run here: as machine code, and emulated for the other targets.
+// ways lists how a kernel can be run here: as machine code and, but in short tests, emulated for the other targets.
 func ways() []Options {
 	var all []Options
 	for _, t := range []target.Target{target.AVX512, target.AVX2, target.NEON} {
-		all = append(all, Options{Target: t, Emulate: !t.Runs(), Verify: true})
+		if t.Runs() || !testing.Short() || target.Available()[0] == target.Interp {
+			all = append(all, Options{Target: t, Emulate: !t.Runs(), Verify: true})
+		}
 	}
 	return all
 }
