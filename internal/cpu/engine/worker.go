@@ -100,6 +100,9 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
 		return v.code.CallBrief(stack, launch, scratch)
 	}
+	if v.warming == nil && !fewCores {
+		return v.code.Call(stack, launch, scratch)
+	}
 	call, credit, start := (*jit.Code).Call, v.longRuns.Load(), sched.Now()
 	if credit > 0 {
 		call = (*jit.Code).CallLong
