@@ -23,6 +23,13 @@ func (b *Builder) Emit(op Op, t Type, aux int64, flags Flags, args ...Value) Val
 	return b.Raw(op, t, aux, flags, args...)
 }
 
+// Refold returns a simpler value that equals the pure instruction v, or None.
+// It may append instructions that the value needs.
+func (b *Builder) Refold(v Value) Value {
+	in := &b.Insts[v]
+	return b.fold(in.Op, in.Type, in.Aux, in.Flags, b.Args(v))
+}
+
 // Raw appends exactly the instruction given.
 func (b *Builder) Raw(op Op, t Type, aux int64, flags Flags, args ...Value) Value {
 	v := b.New(op, t, aux, args...)

@@ -90,27 +90,3 @@ func Identity(op Op, k Kind) uint64 {
 	}
 	return 0
 }
-
-func (c *verifier) wellTypedCollective(in *Inst, args []Value) bool {
-	how, t, x := in.Collective(), in.Type, c.argType(args, 0)
-	if len(args) != how.Arity(in.Op) || len(args) == 2 && c.Type(args[1]) != TI32 || t.IsVector() {
-		return false
-	}
-	switch {
-	case how.Action.Combines():
-		return t == x && how.Op < NumOps && how.Op.Is(Lanewise) && how.Op.Arity() == 2 && accepts(how.Op, t.Kind())
-	case how.Action == Ballot:
-		return in.Op == OpCollective && t == TI32 && x == TBool
-	case how.Action == Shuffle:
-		return in.Op == OpCollective && t == x && (t.Kind().IsInt() || t.Kind().IsFloat())
-	}
-	return t == TVoid && (how.Action == Wait || how.Action == Yield && in.Op == OpBarrier)
-}
-
-func (c *Collective) attributes() []attribute {
-	ops := make([]string, NumOps)
-	for op := range NumOps {
-		ops[op] = op.String()
-	}
-	return []attribute{{"do", choice{(*uint8)(&c.Action), actionNames}}, {"op", choice{(*uint8)(&c.Op), ops}}}
-}

@@ -36,7 +36,7 @@ func (f folder) foldConversion(op Op, t Type, x Value) Value {
 			return f.Convert(op, k, source)
 		case inner == OpSplat:
 			return f.Splat(f.Convert(op, k, f.arg(x, 0)), t.Lanes())
-		case inner == OpSelect && t.IsVector() && f.narrows(x, t, narrowDepth):
+		case inner == OpSelect && f.narrows(x, t, narrowDepth):
 			return f.Select(f.arg(x, 0), f.Convert(op, k, f.arg(x, 1)), f.Convert(op, k, f.arg(x, 2)))
 		case inner != OpSelect && hasArithmetic(t) && f.narrows(x, t, narrowDepth):
 			return f.Binary(inner, f.Convert(op, k, f.arg(x, 0)), f.Convert(op, k, f.arg(x, 1)))
@@ -109,7 +109,7 @@ func (f folder) narrows(v Value, t Type, depth int) bool {
 		return ok && !bytes && n < uint64(t.Kind().Bits()) &&
 			(op == OpShl && cheap(0) || op == OpShrU && bothExtend(OpZExt) || op == OpShrS && bothExtend(OpSExt))
 	case OpSelect:
-		return t.IsVector() && cheap(1) && cheap(2)
+		return t.IsVector() && f.Type(f.arg(v, 0)).Kind() == Bool && cheap(1) && cheap(2)
 	case OpMinU, OpMaxU:
 		return bothExtend(OpZExt)
 	case OpMinS, OpMaxS:

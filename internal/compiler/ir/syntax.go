@@ -45,6 +45,14 @@ func (k *Kernel) attributes() []attribute {
 	return []attribute{{"x", &k.Required[0]}, {"y", &k.Required[1]}, {"z", &k.Required[2]}, {"attributes", &k.Attributes}}
 }
 
+func (c *Collective) attributes() []attribute {
+	ops := make([]string, NumOps)
+	for op := range NumOps {
+		ops[op] = op.String()
+	}
+	return []attribute{{"do", choice{(*uint8)(&c.Action), actionNames}}, {"op", choice{(*uint8)(&c.Op), ops}}}
+}
+
 func argAttributes(a *abi.Arg) []attribute {
 	return []attribute{{"name", &a.Name}, {"type", &a.TypeName},
 		{"access", choice{(*uint8)(&a.Access), accessNames}}, {"image", choice{(*uint8)(&a.Image), imageNames}},

@@ -96,13 +96,9 @@ func (c *verifier) function() error {
 		}
 	}
 	dom := Dominators(c.Func)
-	reachable := make([]bool, len(c.Blocks))
-	for _, b := range dom.Order {
-		reachable[b] = true
-	}
 	for b, block := range c.Blocks {
 		for _, v := range block.Code {
-			if fault := c.instruction(v, dom, reachable); fault != "" {
+			if fault := c.instruction(v, dom); fault != "" {
 				return c.problem(BlockID(b), v, "%s", fault)
 			}
 		}
@@ -162,7 +158,7 @@ func (c *verifier) edges(b BlockID) error {
 }
 
 // instruction returns what is wrong with v, or "".
-func (c *verifier) instruction(v Value, dom *DomTree, reachable []bool) string {
+func (c *verifier) instruction(v Value, dom *DomTree) string {
 	in, args := c.Inst(v), c.Args(v)
 	preds, arity := c.Blocks[in.Block].Preds, in.Op.Arity()
 	if in.Op == OpPhi {
@@ -179,11 +175,11 @@ func (c *verifier) instruction(v Value, dom *DomTree, reachable []bool) string {
 		if in.Op == OpPhi {
 			use = preds[i]
 		}
-		if def.Op.Is(Floating) || !reachable[use] {
+		if def.Op.Is(Floating) || !dom.Reachable(use) {
 			continue
 		}
 		late := in.Op != OpPhi && def.Block == use && c.place[a] >= c.place[v]
-		if late || !reachable[def.Block] || def.Block != use && !dom.Dominates(def.Block, use) {
+		if late || !dom.Dominates(def.Block, use) {
 			return fmt.Sprintf("operand %d does not dominate its use", i+1)
 		}
 	}

@@ -99,6 +99,22 @@ func (c *verifier) wellTypedAccess(in *Inst, args []Value) bool {
 	return t == TVoid
 }
 
+func (c *verifier) wellTypedCollective(in *Inst, args []Value) bool {
+	how, t, x := in.Collective(), in.Type, c.argType(args, 0)
+	if len(args) != how.Arity(in.Op) || len(args) == 2 && c.Type(args[1]) != TI32 || t.IsVector() {
+		return false
+	}
+	switch {
+	case how.Action.Combines():
+		return t == x && how.Op < NumOps && how.Op.Is(Lanewise) && how.Op.Arity() == 2 && accepts(how.Op, t.Kind())
+	case how.Action == Ballot:
+		return in.Op == OpCollective && t == TI32 && x == TBool
+	case how.Action == Shuffle:
+		return in.Op == OpCollective && t == x && (t.Kind().IsInt() || t.Kind().IsFloat())
+	}
+	return t == TVoid && (how.Action == Wait || how.Action == Yield && in.Op == OpBarrier)
+}
+
 func (c *verifier) suitsIndexed(data, index, mask Type) bool {
 	return data.Size() > 0 && isWord(index.Kind()) && data.Lanes()%index.Lanes() == 0 && c.isMask(mask, index.WithKind(data.Kind()))
 }
