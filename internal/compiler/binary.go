@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc"
@@ -189,3 +190,6 @@ func Open(packed []byte) (*Program, error) {
 	})
 	return p, err
 }
+
+// IsBinary reports whether a file begins as a program binary does.
+func IsBinary(text string) bool { return strings.HasPrefix(text, binaryMagic) }
