@@ -42,7 +42,10 @@ type Launch struct {
 	// tell. A worker claims Chunk of them at a time by adding to Next.
 	Block, Blocks [3]uint64
 	Total, Chunk  uint64
-	Next          atomic.Uint64
+	// Mirror, unless it is 0, lets the code take the chunks from last to first:
+	// a claim of the blocks from a up to b then stands for those from Mirror-b up to Mirror-a.
+	Mirror uint64
+	Next   atomic.Uint64
 }
 
 // The offsets of Launch's fields.
@@ -63,6 +66,7 @@ const (
 	LaunchBlocks      = int64(unsafe.Offsetof(Launch{}.Blocks))
 	LaunchTotal       = int64(unsafe.Offsetof(Launch{}.Total))
 	LaunchChunk       = int64(unsafe.Offsetof(Launch{}.Chunk))
+	LaunchMirror      = int64(unsafe.Offsetof(Launch{}.Mirror))
 	LaunchNext        = int64(unsafe.Offsetof(Launch{}.Next))
 )
 

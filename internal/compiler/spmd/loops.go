@@ -44,10 +44,11 @@ func (e *entry) claimBlocks() {
 	first := e.scalarAtomic(ir.Mem{Align: 8}, e.Offset(e.launch, abi.LaunchNext), chunk)
 	e.Branch(e.Binary(ir.OpLtU, first, total), run, done)
 	e.resume(run)
-	end := e.Binary(ir.OpAdd, first, chunk)
+	end := e.Binary(ir.OpMinU, e.Binary(ir.OpAdd, first, chunk), total)
+	mirror := e.field(abi.LaunchMirror)
 
 	var numbers [3]ir.Var
-	rest := first
+	rest := e.Select(e.BinaryInt(ir.OpEq, mirror, 0), first, e.Binary(ir.OpSub, mirror, end))
 	for d := range e.Dims {
 		number := rest
 		if d < e.Dims-1 {
@@ -58,7 +59,7 @@ func (e *entry) claimBlocks() {
 		numbers[d] = e.vars.New(ir.TI64)
 		e.vars.Set(e.At, numbers[d], number)
 	}
-	e.count(first, e.Binary(ir.OpMinU, end, total), 1, func(ir.Value) {
+	e.count(first, end, 1, func(ir.Value) {
 		carry := e.Int(ir.TI64, 1)
 		for d := range e.block {
 			e.block[d] = e.Int(ir.TI64, 0)
