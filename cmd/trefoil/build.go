@@ -26,9 +26,9 @@ type buildFlags struct {
 func buildCommand() *cobra.Command {
 	var f buildFlags
 	c := &cobra.Command{
-		Use:   "build FILE.cl|FILE.spv...",
+		Use:   "build FILE...",
 		Short: "Compile files, and show their diagnostics or their code",
-		Long: "Compile files, and show their diagnostics or their code.\n\n" +
+		Long: "Compile OpenCL C, SPIR-V or program binaries, and show their diagnostics or their code.\n\n" +
 			"Code is made for a launch. A file's \"// @\" header describes one, and so do --dims and --local.",
 		Example: "  trefoil build blur.cl --options '-DRADIUS=3'\n  trefoil build blur.cl --emit asm --target avx512",
 		Args:    needFiles,
@@ -59,6 +59,8 @@ func (f *buildFlags) check(files int) error {
 		return errors.New("a launch has 1, 2 or 3 dimensions")
 	case f.dims != 0 && f.local != nil && len(f.local) != f.dims:
 		return fmt.Errorf("--local has %d sizes, but --dims is %d", len(f.local), f.dims)
+	case f.target != "" && !slices.Contains(compiledTargets, f.target):
+		return fmt.Errorf("--target takes avx512, avx2 or neon, not %q", f.target)
 	case f.output != "" && files > 1:
 		return errors.New("--output takes the binary of one file")
 	}
@@ -67,65 +69,87 @@ func (f *buildFlags) check(files int) error {
 
 func (f *buildFlags) run(c *cobra.Command, paths []string) error {
 	err := f.check(len(paths))
+	if err != nil {
+		return err
+	}
 	if f.explain {
 		f.emit = "explain"
 	}
 	options := engine.Options{Target: target.Available()[0], Bounds: !f.noBoundsChecks}
-	if err == nil && f.target != "" {
-		options.Target, err = target.Parse(f.target)
-	}
-	if err != nil {
-		return err
+	if f.target != "" {
+		if options.Target, err = target.Parse(f.target); err != nil {
+			return err
+		}
 	}
 	var failed error
 	for _, path := range paths {
 		if err := f.build(c, path, options); err != nil {
-			if failed = errReported; !errors.Is(err, errReported) {
-				c.PrintErrln("trefoil:", err)
-			}
+			complain(c.ErrOrStderr(), err)
+			failed = errReported
 		}
 	}
 	return failed
 }
 
+// readSource returns what a file has to compile, and its header, which is empty if it has none.
+func readSource(c *cobra.Command, path string) (compiler.Source, *workload.Workload, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return compiler.Source{}, nil, err
+	}
+	source := compiler.Source{Name: path, Text: string(text)}
+	header, err := workload.Parse(path, source.Text)
+	switch {
+	case spirv.Is(source.Text):
+		header, err = workload.Load(path)
+	case err == nil && header.ModuleFile != "":
+		source.Name = header.Beside(header.ModuleFile)
+		text, err = os.ReadFile(source.Name)
+		source.Text = string(text)
+		return source, header, err
+	case err != nil && workload.NamesKernel(source.Text): // other tools put "// @" in comments too
+		c.PrintErrln("trefoil: ignoring the header:", err)
+	}
+	if err != nil {
+		header = new(workload.Workload)
+	}
+	return source, header, nil
+}
+
+// compile builds source or SPIR-V, or opens a program binary.
+func compile(c *cobra.Command, source compiler.Source, options string) (*compiler.Program, error) {
+	if compiler.IsBinary(source.Text) {
+		return compiler.Open([]byte(source.Text))
+	}
+	program, log, err := compiler.Build(source, options)
+	if log != "" {
+		c.PrintErrln(strings.TrimRight(log, "\n"))
+		if errors.Is(err, compiler.ErrSource) {
+			return nil, errReported
+		}
+	}
+	return program, err
+}
+
 func (f *buildFlags) build(c *cobra.Command, path string, options engine.Options) error {
-	source, err := os.ReadFile(path)
+	source, header, err := readSource(c, path)
 	if err != nil {
 		return err
 	}
-	// Other tools put "// @" in comments too, so a header that does not parse is no header.
-	header, err := workload.Parse(path, string(source))
-	if spirv.Is(string(source)) {
-		header, err = workload.Load(path)
-	}
-	if err != nil {
-		header = &workload.Workload{}
-	}
-	program, log, err := compiler.Build(compiler.Source{Name: path, Text: string(source)}, header.Options+" "+f.options)
-	if log != "" {
-		c.PrintErrln(strings.TrimRight(log, "\n"))
-	}
-	if errors.Is(err, compiler.ErrSource) && log != "" {
-		return errReported
+	program, err := compile(c, source, header.Options+" "+f.options)
+	if err == nil {
+		err = f.list(c, program, header, options)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if f.output != "" {
-		if sameFile(f.output, path) {
-			return fmt.Errorf("%s is the source, which the binary would replace", f.output)
-		}
-		if err := os.WriteFile(f.output, program.Binary(), 0o666); err != nil {
-			return err
-		}
-	}
-	if f.emit == "" {
+	if f.output == "" {
 		return nil
 	}
-	if err := f.list(c, program, header, options); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if sameFile(f.output, path) || sameFile(f.output, source.Name) {
+		return fmt.Errorf("%s is the source, which the binary would replace", f.output)
 	}
-	return nil
+	return os.WriteFile(f.output, program.Binary(), 0o666)
 }
 
 func sameFile(a, b string) bool {
@@ -134,18 +158,27 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
+// list prints the kernels in the form that was asked for, if one was.
 func (f *buildFlags) list(c *cobra.Command, program *compiler.Program, header *workload.Workload, options engine.Options) error {
+	var names []string
+	for _, signature := range program.Kernels() {
+		names = append(names, signature.Name)
+	}
+	if f.kernel != "" && !slices.Contains(names, f.kernel) {
+		return fmt.Errorf("there is no kernel %q; the kernels are %v", f.kernel, names)
+	}
+	if f.emit == "" {
+		return nil
+	}
 	loaded, err := engine.Load(program, options)
 	if err != nil {
 		return err
 	}
-	var names []string
-	for i, signature := range program.Kernels() {
-		names = append(names, signature.Name)
-		if f.kernel != "" && f.kernel != signature.Name {
+	for i, name := range names {
+		if f.kernel != "" && f.kernel != name {
 			continue
 		}
-		dims, local, err := f.launch(header, signature.Name)
+		dims, local, err := f.launch(header, name)
 		if err != nil {
 			return err
 		}
@@ -154,9 +187,6 @@ func (f *buildFlags) list(c *cobra.Command, program *compiler.Program, header *w
 			return err
 		}
 		fmt.Fprintln(c.OutOrStdout(), strings.TrimRight(listing, "\n"))
-	}
-	if f.kernel != "" && !slices.Contains(names, f.kernel) {
-		return fmt.Errorf("there is no kernel %q; the kernels are %v", f.kernel, names)
 	}
 	return nil
 }

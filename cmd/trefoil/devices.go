@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"text/tabwriter"
 
@@ -10,11 +9,11 @@ import (
 	"github.com/trefoil-cl/trefoil/cl"
 )
 
-// listDevices explains any that are missing.
+// listDevices returns the usable devices, and says why any driver has none.
 func listDevices(c *cobra.Command) []cl.DeviceInfo {
 	devices, broken := cl.Devices()
-	if e, ok := errors.AsType[*cl.Error](broken); ok {
-		c.PrintErrln(e.Err)
+	if broken != nil {
+		c.PrintErrln(withoutCall(broken))
 	}
 	return devices
 }

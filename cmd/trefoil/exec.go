@@ -15,10 +15,8 @@ func execCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "exec -- PROGRAM [ARGUMENT...]",
 		Short: "Run an OpenCL program with Trefoil as its only platform",
-		RunE: func(c *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return fmt.Errorf("no program was given; usage: %s", c.UseLine())
-			}
+		Args:  needProgram,
+		RunE: func(_ *cobra.Command, args []string) error {
 			program, err := exec.LookPath(args[0])
 			if err != nil {
 				return err

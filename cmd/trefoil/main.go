@@ -1,8 +1,8 @@
-// Trefoil builds, runs and times OpenCL C kernels. docs/command.md is its manual.
+// Trefoil builds, runs and times OpenCL C kernels, runs programs on its OpenCL platform,
+// and traces them on any. docs/command.md is its manual.
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,20 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/core"
 )
-
-// subcommands has a line for each file of this package that adds one.
-var subcommands = []func() *cobra.Command{
-	buildCommand,
-	devicesCommand,
-	execCommand,
-	installCommand,
-	reportCommand,
-	runCommand,
-	traceCommand,
-	uninstallCommand,
-}
 
 // errReported ends the program with a failure that has been explained already.
 var errReported = errors.New("failed")
@@ -42,14 +31,18 @@ func main() {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
-	for _, subcommand := range subcommands {
-		root.AddCommand(subcommand())
-	}
-	if err := root.ExecuteContext(context.Background()); err != nil {
-		if !errors.Is(err, errReported) {
-			fmt.Fprintln(os.Stderr, "trefoil:", err)
-		}
+	root.AddCommand(buildCommand(), devicesCommand(), execCommand(), installCommand(),
+		reportCommand(), runCommand(), traceCommand(), uninstallCommand())
+	if err := root.Execute(); err != nil {
+		complain(os.Stderr, err)
 		os.Exit(1)
+	}
+}
+
+// complain prints an error, unless there is none or it has been explained.
+func complain(w io.Writer, err error) {
+	if err != nil && !errors.Is(err, errReported) {
+		fmt.Fprintln(w, "trefoil:", err)
 	}
 }
 
@@ -66,6 +59,21 @@ func needFiles(c *cobra.Command, args []string) error {
 		return fmt.Errorf("no file was given; usage: %s", c.UseLine())
 	}
 	return nil
+}
+
+func needProgram(c *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("no program was given; usage: %s", c.UseLine())
+	}
+	return nil
+}
+
+// withoutCall drops the name of the Go function from an error of package cl, since the user has called none.
+func withoutCall(err error) error {
+	if e, ok := errors.AsType[*cl.Error](err); ok {
+		return e.Err
+	}
+	return err
 }
 
 func writeJSON(w io.Writer, value any) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/trace/report"
 )
 
-const strictUsage = "fail if there are findings"
+const strictUsage = "fail if there are findings, or a trace is damaged"
 
 func reportCommand() *cobra.Command {
 	var output string
@@ -35,15 +36,8 @@ func reportCommand() *cobra.Command {
 			if output == "" {
 				output = args[0] + extension
 			}
-			if trace.IsTrace(output) {
-				return fmt.Errorf("%s is a trace, which the report would replace", output)
-			}
-			file, err := os.Create(output)
+			result, err := writeReport(output, write, paths)
 			if err != nil {
-				return err
-			}
-			result, err := write(file, paths)
-			if err = errors.Join(err, file.Close()); err != nil {
 				return err
 			}
 			if err := report.Text(c.OutOrStdout(), result); err != nil {
@@ -57,6 +51,22 @@ func reportCommand() *cobra.Command {
 	c.Flags().BoolVar(&chrome, "chrome", false, "write Chrome trace JSON, which Perfetto opens")
 	c.Flags().BoolVar(&strict, "strict", false, strictUsage)
 	return c
+}
+
+func writeReport(output string, write func(io.Writer, []string) (*analysis.Result, error), paths []string) (*analysis.Result, error) {
+	if trace.IsTrace(output) {
+		return nil, fmt.Errorf("%s is a trace, which the report would replace", output)
+	}
+	// A trace that cannot be read must not cost an earlier report.
+	if _, err := trace.Earliest(paths); err != nil {
+		return nil, err
+	}
+	file, err := os.Create(output)
+	if err != nil {
+		return nil, err
+	}
+	result, err := write(file, paths)
+	return result, errors.Join(err, file.Close())
 }
 
 // tracesOf adds to each name the traces of the run's other processes.
@@ -82,7 +92,7 @@ func tracesOf(names []string) (paths []string, err error) {
 }
 
 func judge(result *analysis.Result, strict bool) error {
-	if strict && len(result.Findings) > 0 {
+	if strict && (len(result.Findings) > 0 || result.Damaged) {
 		return errReported
 	}
 	return nil

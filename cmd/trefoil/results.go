@@ -56,7 +56,7 @@ func writeTable(w io.Writer, results []result, checked, several bool) error {
 			lead = slices.Insert(append(lead, fmt.Sprintf("%.2fx", first.Median/r.Median)), 1, r.Device)
 		}
 		if len(r.Outputs) == 0 {
-			row(append(lead, "-", "-", "-", "-", "-")...)
+			row(append(lead, "-", "-", "-", "-")...)
 		}
 		for _, o := range r.Outputs {
 			remark := o.Check

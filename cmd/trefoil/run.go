@@ -119,7 +119,7 @@ func (f *runFlags) openDevices(c *cobra.Command, options ...cl.Option) (devices 
 	for _, choice := range choices {
 		dev, err := cl.Open(append(options, cl.Choose(choice))...)
 		if err != nil {
-			return devices, err
+			return devices, withoutCall(err)
 		}
 		devices = append(devices, dev)
 	}
@@ -131,14 +131,12 @@ func label(dev *cl.Device) string {
 	return fmt.Sprintf("%d (%s)", info.Index, info.Name)
 }
 
-// explain words an error for someone who has a file, and has made no call in Go.
+// explain words an error as a diagnostic about a file.
 func explain(path string, err error) string {
-	if e, ok := errors.AsType[*cl.Error](err); ok {
-		if errors.Is(e, cl.ErrBuild) && e.Log != "" {
-			return strings.TrimRight(e.Log, "\n")
-		}
-		err = e.Err
+	if e, ok := errors.AsType[*cl.Error](err); ok && errors.Is(e, cl.ErrBuild) && e.Log != "" {
+		return strings.TrimRight(e.Log, "\n")
 	}
+	err = withoutCall(err)
 	if _, positioned := errors.AsType[*workload.Error](err); positioned {
 		return err.Error()
 	}

@@ -33,10 +33,8 @@ func traceCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "trace [flags] -- PROGRAM [ARGUMENT...]",
 		Short: "Show any OpenCL program's times, leaks, missing dependencies and hangs",
+		Args:  needProgram,
 		RunE: func(c *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return fmt.Errorf("no program was given; usage: %s", c.UseLine())
-			}
 			t.messages = c.ErrOrStderr()
 			return t.run(exec.Command(args[0], args[1:]...))
 		},
@@ -56,7 +54,7 @@ func (t *tracing) run(program *exec.Cmd) (err error) {
 		return err
 	}
 	t.path = trace.Ranked(t.path)
-	if program.Env, err = t.environment(program.Path); err != nil {
+	if program.Env, err = t.environment(program); err != nil {
 		return err
 	}
 	if err := t.makeRoom(); err != nil {
@@ -74,14 +72,12 @@ func (t *tracing) run(program *exec.Cmd) (err error) {
 	if status == 0 {
 		return err
 	}
-	if err != nil && !errors.Is(err, errReported) {
-		fmt.Fprintln(t.messages, "trefoil:", err)
-	}
+	complain(t.messages, err)
 	os.Exit(status)
 	return nil
 }
 
-func (t *tracing) environment(program string) ([]string, error) {
+func (t *tracing) environment(program *exec.Cmd) ([]string, error) {
 	path, err := filepath.Abs(t.path)
 	if err != nil {
 		return nil, err
@@ -105,12 +101,14 @@ func (t *tracing) environment(program string) ([]string, error) {
 	return append(env, variable+"="+strings.TrimPrefix(os.Getenv(variable)+":"+layer, ":")), nil
 }
 
-// tracesItself reports whether a program is written in Go on package cl.
-func tracesItself(program string) bool {
-	info, err := buildinfo.ReadFile(program)
-	return err == nil && slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool {
-		return m.Path == "github.com/trefoil-cl/trefoil"
-	})
+// tracesItself reports whether a program is written in Go on package cl. "trefoil exec" is, but becomes another.
+func tracesItself(program *exec.Cmd) bool {
+	const module = "github.com/trefoil-cl/trefoil"
+	info, err := buildinfo.ReadFile(program.Path)
+	if err != nil || info.Path == module+"/cmd/trefoil" && len(program.Args) > 1 && program.Args[1] == "exec" {
+		return false
+	}
+	return slices.ContainsFunc(append(info.Deps, &info.Main), func(m *debug.Module) bool { return m.Path == module })
 }
 
 // makeRoom removes the traces of an earlier run, and nothing else.
@@ -147,9 +145,7 @@ func (t *tracing) watch(program *exec.Cmd) error {
 			return nil
 		case s := <-signals:
 			if slices.Contains(summarySignals, s) {
-				if err := t.summarise(true); err != nil && !errors.Is(err, errReported) {
-					fmt.Fprintln(t.messages, "trefoil:", err)
-				}
+				complain(t.messages, t.summarise(true))
 			} else if s != os.Interrupt { // the terminal sends that to the program too
 				_ = program.Process.Signal(s) // it may have just ended
 			}

@@ -3,17 +3,10 @@ package trace
 import (
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/trefoil-cl/trefoil/internal/compiler"
-	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
-	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 	"github.com/trefoil-cl/trefoil/internal/driver"
 )
 
@@ -118,91 +111,4 @@ func (c *Capture) Finish(err error) {
 	} else {
 		c.recorder.Put(&Note{fmt.Sprintf("captured a launch of %s; replay it with: trefoil run %s.cl", c.name, path), true})
 	}
-}
-
-var workloadLine = regexp.MustCompile(`//([\s\p{Zs}]*)@`)
-
-func (c *Capture) save(path string) error {
-	program, _, err := compiler.Build(compiler.Source{Name: c.name, Text: c.source}, c.options)
-	if err != nil {
-		return err
-	}
-	kernels := program.Kernels()
-	at := slices.IndexFunc(kernels, func(s *abi.Signature) bool { return s.Name == c.name })
-	if at < 0 || len(kernels[at].Args) != len(c.Args) {
-		return errors.New("its source has other parameters on Trefoil")
-	}
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return err
-	}
-	text, err := c.saveSource(path)
-	if err != nil {
-		return err
-	}
-	// The header goes last, to keep the numbers of the lines.
-	text += "\n// @kernel " + c.name + "\n"
-	for _, line := range [][2]string{{"global", fmt.Sprint(c.global)}, {"local", fmt.Sprint(c.local)}, {"options", "[" + c.options + "]"}} {
-		if words := strings.Fields(line[1][1 : len(line[1])-1]); len(words) > 0 {
-			text += "// @" + line[0] + " " + strings.Join(words, " ") + "\n"
-		}
-	}
-	for i, param := range kernels[at].Args {
-		line, err := c.saveArg(path, &param, &c.Args[i])
-		if err != nil {
-			return fmt.Errorf("argument %s: %w", param.Name, err)
-		}
-		text += "// @arg " + param.Name + " " + line + "\n"
-	}
-	return os.WriteFile(path+".cl", []byte(text), 0o666)
-}
-
-// saveSource returns what stands for the program in the workload file.
-func (c *Capture) saveSource(dir string) (string, error) {
-	if !spirv.Is(c.source) {
-		return workloadLine.ReplaceAllString(c.source, "//$1(at)"), nil
-	}
-	reference, err := saveFile(dir, "module.spv", []byte(c.source))
-	return "// @spirv " + reference, err
-}
-
-// saveFile returns the name that the workload file gives the data.
-func saveFile(dir, name string, data []byte) (string, error) {
-	return url.PathEscape(filepath.Base(dir)) + "/" + name, os.WriteFile(filepath.Join(dir, name), data, 0o666)
-}
-
-func (c *Capture) saveArg(dir string, param *abi.Arg, arg *Arg) (string, error) {
-	name, size := elementOf(param.Layout, len(arg.Value))
-	line := fmt.Sprintf("inout %s %d", name, len(arg.Value)/size)
-	switch {
-	case param.Kind == abi.ArgLocal:
-		return fmt.Sprintf("local uchar %d", arg.Local), nil
-	case param.Kind == abi.ArgValue:
-		line = fmt.Sprintf("value %s %d", name, len(arg.Value)/size)
-	case arg.Memory == nil:
-		return "", errors.New("it is a sampler or a null pointer")
-	case param.Const || param.Kind == abi.ArgConstant:
-		line = "in" + strings.TrimPrefix(line, "inout")
-	}
-	reference, err := saveFile(dir, param.Name+".bin", arg.Value)
-	return line + " file=" + reference, err
-}
-
-// elementOf names the scalar type that bytes are best counted in.
-func elementOf(l *abi.Layout, bytes int) (name string, size int) {
-	for l != nil && l.Elem != nil {
-		l = l.Elem
-	}
-	if l == nil || l.Scalar == abi.NotScalar || bytes%l.Size != 0 {
-		return "uchar", 1
-	}
-	name = map[int]string{1: "char", 2: "short", 4: "int", 8: "long"}[l.Size]
-	switch {
-	case l.Scalar == abi.Float && l.Size == 4:
-		name = "float"
-	case l.Scalar == abi.Float && l.Size == 8:
-		name = "double"
-	case l.Scalar != abi.Signed:
-		name = "u" + name
-	}
-	return name, l.Size
 }

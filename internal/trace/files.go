@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -75,4 +76,35 @@ func IsTrace(path string) bool {
 	defer file.Close()
 	_, err = readVersion(bufio.NewReader(file))
 	return err == nil
+}
+
+// Earliest returns the time at which the first of some traces began, or why one cannot be read at all.
+func Earliest(paths []string) (int64, error) {
+	first := int64(math.MaxInt64)
+	for _, path := range paths {
+		began, err := beginning(path)
+		if err != nil {
+			return 0, err
+		}
+		first = min(first, began)
+	}
+	return first, nil
+}
+
+// beginning gives the latest of times for a trace that has lost its first record.
+func beginning(path string) (int64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	for record, err := range Records(file) {
+		if p, ok := record.(*Process); ok {
+			return p.Began, nil
+		} else if err != nil && !errors.Is(err, ErrDamaged) {
+			return 0, fmt.Errorf("%s: %w", path, err)
+		}
+		break
+	}
+	return math.MaxInt64, nil
 }

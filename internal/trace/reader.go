@@ -37,7 +37,7 @@ func readVersion(r *bufio.Reader) (found int, err error) {
 	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
 		return 0, err
 	}
-	if _, err := fmt.Sscanf(string(line), firstLine, &found); err != nil {
+	if _, err := fmt.Sscanf(string(line), firstLine, &found); err != nil || string(line) != fmt.Sprintf(firstLine, found) { // as after a change of line endings
 		return 0, ErrNotTrace
 	}
 	return found, nil

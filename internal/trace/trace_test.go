@@ -75,6 +75,9 @@ func TestVersion1(t *testing.T) {
 	if _, err := collect([]byte("trefoil trace 2\n")); err == nil || !strings.Contains(err.Error(), "version 2") {
 		t.Errorf("a later version gave %v", err)
 	}
+	if _, err := collect(bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n"))); !errors.Is(err, ErrNotTrace) {
+		t.Errorf("one that was copied as text gave %v", err)
+	}
 	for n := len(firstLine); n < len(file); n++ {
 		got, err := collect(file[:n])
 		if err != nil && !errors.Is(err, ErrDamaged) || len(got) > 0 && !reflect.DeepEqual(got, version1[:len(got)]) {

@@ -34,12 +34,6 @@ func (t Type) Size() int { return [...]int{1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 2}[t] }
 
 func (t Type) isFloat() bool { return t >= Float }
 
-func (t Type) holds(v float64) bool {
-	d := newData(t, 1)
-	d.set(0, v)
-	return d.at(0) == v || t.isFloat() && !math.IsInf(d.at(0), 0)
-}
-
 // Data is the contents of an argument.
 type Data interface {
 	// Bytes is the memory that holds the elements.
@@ -47,6 +41,7 @@ type Data interface {
 	len() int
 	at(i int) float64
 	set(i int, v float64)
+	setWhole(i int, v uint64)
 	element(i int) any
 }
 
@@ -76,16 +71,23 @@ func (n Numbers[T]) len() int          { return len(n) }
 func (n Numbers[T]) at(i int) float64  { return float64(n[i]) }
 func (n Numbers[T]) element(i int) any { return n[i] }
 
+func (n Numbers[T]) setWhole(i int, v uint64) { n[i] = T(v) }
+
 // set rounds down for an integer type, and wraps.
 func (n Numbers[T]) set(i int, v float64) {
-	switch isFloat := T(1)/2 != 0; {
-	case isFloat:
+	if isFloat := T(1)/2 != 0; isFloat {
 		n[i] = T(v)
-	case v >= 1<<63:
-		n[i] = T(uint64(v))
-	default:
-		n[i] = T(int64(math.Floor(v)))
+	} else {
+		n[i] = T(wholeOf(v))
 	}
+}
+
+// wholeOf rounds down, to two's complement.
+func wholeOf(v float64) uint64 {
+	if v >= 1<<63 {
+		return uint64(v)
+	}
+	return uint64(int64(math.Floor(v)))
 }
 
 type halves struct{ Numbers[uint16] }
@@ -126,7 +128,11 @@ func (w *Workload) Initial(i int) Data {
 
 // valueIn returns a scalar's value in one of the launches of a run.
 func (a *Arg) valueIn(launch int) Data {
-	data := newData(a.Type, 1)
-	data.set(0, a.Value+float64(float64(launch)*a.Step))
+	data, growth := newData(a.Type, 1), float64(float64(launch)*a.Step)
+	if a.Type.isFloat() {
+		data.set(0, a.Value+growth)
+	} else {
+		data.setWhole(0, a.Whole+wholeOf(growth))
+	}
 	return data
 }

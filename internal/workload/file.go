@@ -4,13 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"reflect"
-
-	"github.com/trefoil-cl/trefoil/cl"
 )
-
-// maxValue is far more elements than any device takes in an argument.
-const maxValue = 1 << 16
 
 // contents returns what argument i starts with: its file's bytes if it has one.
 func (w *Workload) contents(i int) (Data, error) {
@@ -18,7 +12,7 @@ func (w *Workload) contents(i int) (Data, error) {
 	if a.File == "" {
 		return w.Initial(i), nil
 	}
-	path := w.beside(a.File)
+	path := w.Beside(a.File)
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -34,10 +28,4 @@ func (w *Workload) contents(i int) (Data, error) {
 	data := newData(a.Type, a.Count)
 	_, err = io.ReadFull(file, data.Bytes())
 	return data, err
-}
-
-// asValue returns an array of cl.Raw, which suits any parameter of its size.
-func asValue(data Data) any {
-	bytes := raw(data)
-	return reflect.ValueOf(bytes).Convert(reflect.ArrayOf(len(bytes), reflect.TypeFor[cl.Raw]())).Interface()
 }

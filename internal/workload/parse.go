@@ -1,14 +1,11 @@
 package workload
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -16,13 +13,18 @@ import (
 const (
 	maxCount    = 1 << 40
 	maxLaunches = 1 << 24
+	maxValue    = 1 << 16 // elements of an argument that is passed by value
 )
 
 var (
 	headerLine = regexp.MustCompile(`^[\s\p{Zs}]*//[\s\p{Zs}]*@`)
+	kernelLine = regexp.MustCompile(`//[\s\p{Zs}]*@kernel\b`)
 	wordRegexp = regexp.MustCompile(`[^\s\p{Zs}]+`)
 	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
+
+// NamesKernel reports whether a source has a header's @kernel line, and so is meant as a workload.
+func NamesKernel(source string) bool { return kernelLine.MatchString(source) }
 
 // Parse reads the header lines of a source. The path is for messages.
 func Parse(path, source string) (*Workload, error) {
@@ -80,7 +82,11 @@ func (p *parser) next(what string) word {
 func (p *parser) line(text string, number, start int) {
 	p.words, p.end = nil, word{"", number, len(text) + 1}
 	for _, span := range wordRegexp.FindAllStringIndex(text[start:], -1) {
-		p.words = append(p.words, word{text[start+span[0] : start+span[1]], number, start + span[0] + 1})
+		w := word{text[start+span[0] : start+span[1]], number, start + span[0] + 1}
+		if strings.HasPrefix(w.text, "//") {
+			break
+		}
+		p.words = append(p.words, w)
 	}
 	key := p.next("a key")
 	if first, ok := p.seen[key.text]; ok && key.text != "@arg" {
@@ -130,16 +136,13 @@ func (p *parser) sizes() []int {
 }
 
 func (p *parser) arg() {
-	a := Arg{Name: p.next("the argument's name").text, Count: 1}
+	name := p.next("the argument's name")
+	a := Arg{Name: name.text, Line: name.line, Count: 1}
 	a.Role = Role(p.choice("role", roleNames))
 	a.Type = Type(p.choice("type", typeNames))
 	switch a.Role {
 	case Scalar:
-		value := p.next("a value")
-		a.Value = p.number(value)
-		if !a.Type.holds(a.Value) {
-			p.fail(value, "%s is not a value of type %s", value.text, a.Type)
-		}
+		p.scalar(&a, p.next("a value"))
 	case Value:
 		a.Count = p.count(p.next("a number of elements"), maxValue)
 	default:
@@ -202,58 +205,4 @@ func (p *parser) choice(what string, names []string) int {
 		p.fail(w, "unknown %s %q: the %ss are %s", what, w.text, what, strings.Join(names, ", "))
 	}
 	return max(i, 0)
-}
-
-func (p *parser) numberRange(w word) Range {
-	low, high, found := w.cut(":")
-	if !found {
-		high = low
-	}
-	return Range{p.number(low), p.number(high)}
-}
-
-func (p *parser) count(w word, limit int64) int {
-	n := p.number(w)
-	if n < 1 || n > float64(min(limit, math.MaxInt)) || n != math.Trunc(n) {
-		p.fail(w, "%s is not a whole number from 1 to %d", w.text, limit)
-		return 1
-	}
-	return int(n)
-}
-
-func (p *parser) notNegative(w word) float64 {
-	n := p.number(w)
-	if n < 0 {
-		p.fail(w, "%s is negative", w.text)
-	}
-	return n
-}
-
-// factor is a number as C writes it, and the operator after it.
-var factor = regexp.MustCompile(`^(?i:([-+]?0x[0-9a-f]+)|([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?))([*+]|$)`)
-
-// number evaluates a sum of products.
-func (p *parser) number(w word) float64 {
-	sum, product := 0.0, 1.0
-	for rest := w.text; ; {
-		m := factor.FindStringSubmatch(rest)
-		if m == nil {
-			p.fail(w, "%q is not a number such as 2.5, 1e-6 or 4*1024+1", w.text)
-			return 0
-		}
-		// A number out of range parses as an infinity, which is refused below.
-		value, _ := strconv.ParseFloat(cmp.Or(m[2], m[1]+"p0"), 64)
-		product *= value
-		if m[3] != "*" {
-			sum, product = sum+product, 1
-		}
-		if m[3] == "" {
-			break
-		}
-		rest = rest[len(m[0]):]
-	}
-	if math.IsInf(sum, 0) || math.IsNaN(sum) {
-		p.fail(w, "%s is too large", w.text)
-	}
-	return sum
 }

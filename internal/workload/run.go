@@ -3,6 +3,7 @@ package workload
 import (
 	"context"
 	"io"
+	"reflect"
 	"time"
 	"unsafe"
 
@@ -13,7 +14,7 @@ import (
 type Instance struct {
 	*Workload
 	BuildTime time.Duration
-	Log       string // the compiler's warnings
+	Log       string // warnings about the source and the header
 
 	queue   *cl.Queue
 	kernel  *cl.Kernel
@@ -34,6 +35,7 @@ func (w *Workload) Prepare(dev *cl.Device, options ...cl.BuildOption) (*Instance
 		return nil, err
 	}
 	in.BuildTime = time.Since(start)
+	in.Log += w.mismatches(parameters(program, w.Kernel))
 	for i := range w.Args {
 		arg, err := newArgument(dev, &w.Args[i])
 		if err == nil {
@@ -50,7 +52,7 @@ func (w *Workload) Prepare(dev *cl.Device, options ...cl.BuildOption) (*Instance
 
 func (w *Workload) build(dev *cl.Device, options []cl.BuildOption) (*cl.Program, error) {
 	if w.ModuleFile != "" {
-		return dev.BuildSPIRV([]byte(w.Module), append(options, cl.FileName(w.beside(w.ModuleFile)))...)
+		return dev.BuildSPIRV([]byte(w.Module), append(options, cl.FileName(w.Beside(w.ModuleFile)))...)
 	}
 	return dev.Build(w.Source, append(options, cl.FileName(w.Path))...)
 }
@@ -101,6 +103,12 @@ func (in *Instance) fill(i int) error {
 func raw(data Data) []cl.Raw {
 	bytes := data.Bytes()
 	return unsafe.Slice((*cl.Raw)(unsafe.SliceData(bytes)), len(bytes))
+}
+
+// asValue returns an array of cl.Raw, which suits any parameter of its size.
+func asValue(data Data) any {
+	bytes := raw(data)
+	return reflect.ValueOf(bytes).Convert(reflect.ArrayOf(len(bytes), reflect.TypeFor[cl.Raw]())).Interface()
 }
 
 func (in *Instance) write(i int, data Data) error {

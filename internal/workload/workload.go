@@ -46,10 +46,12 @@ func (r Role) IsOutput() bool { return r == Out || r == InOut }
 // Arg is one argument of the kernel.
 type Arg struct {
 	Name  string
+	Line  int
 	Role  Role
 	Type  Type
 	Count int     // of elements; 1 for a scalar
-	Value float64 // of a scalar, in the first launch
+	Value float64 // of a floating-point scalar, in the first launch
+	Whole uint64  // of an integer one, in two's complement
 	Step  float64 // added for each element of a buffer, or each launch to a scalar
 	Fill  []Range // applied in rotation
 	File  string  // of the contents, relative to the workload
@@ -83,7 +85,7 @@ func Load(path string) (*Workload, error) {
 	}
 	w, err := Parse(path, text)
 	if err == nil && w.ModuleFile != "" {
-		w.Module, err = readText(w.beside(w.ModuleFile))
+		w.Module, err = readText(w.Beside(w.ModuleFile))
 	}
 	return w, err
 }
@@ -106,7 +108,7 @@ func readText(path string) (string, error) {
 	return string(data), err
 }
 
-// beside is the path of a file that the header names.
-func (w *Workload) beside(name string) string {
+// Beside is the path of a file that the header names.
+func (w *Workload) Beside(name string) string {
 	return filepath.Join(filepath.Dir(w.Path), filepath.FromSlash(name))
 }

@@ -24,19 +24,21 @@ func TestParse(t *testing.T) {
 	want := Workload{
 		Path: "k.cl", Kernel: "k", Options: "-DA=1  -DB", Global: []int{34, 16}, Local: []int{2, 1}, Launches: 10,
 		Args: []Arg{
-			{Name: "a", Role: InOut, Type: Float, Count: 8, Fill: []Range{{-1, 1}, {0.5, 0.5}}, Tolerance: 1e-6, Outliers: 0.25},
-			{Name: "b", Role: In, Type: Uchar, Count: 24, ImageWidth: 2, Step: 1},
-			{Name: "c", Role: Scalar, Type: Int, Count: 1, Value: -3, Step: 2},
-			{Name: "d", Role: Local, Type: Double, Count: 4},
+			{Name: "a", Line: 7, Role: InOut, Type: Float, Count: 8, Fill: []Range{{-1, 1}, {0.5, 0.5}}, Tolerance: 1e-6, Outliers: 0.25},
+			{Name: "b", Line: 8, Role: In, Type: Uchar, Count: 24, ImageWidth: 2, Step: 1},
+			{Name: "c", Line: 9, Role: Scalar, Type: Int, Count: 1, Whole: 1<<64 - 3, Step: 2},
+			{Name: "d", Line: 10, Role: Local, Type: Double, Count: 4},
 		},
 	}
 	for name, source := range map[string]string{
 		"plain":           header,
 		"CRLF":            strings.ReplaceAll(header, "\n", "\r\n"),
 		"CR":              strings.ReplaceAll(header, "\n", "\r"),
-		"byte-order mark": "\ufeff" + strings.TrimPrefix(header, "// A comment.\n"),
+		"byte-order mark": "\ufeff// @launches 10\n" + strings.NewReplacer("// A comment.\n", "", "@launches", "").Replace(header),
 		"spacing":         strings.NewReplacer("\n// @", " \n\t//@", "@arg ", "@arg\u00a0\t").Replace(header),
-		"Latin-1":         "// caf\xe9\n" + header,
+		"Latin-1":         "// caf\xe9" + header,
+		"remarks":         strings.NewReplacer("0x10", "0x10 // rows", "step=2", "step=2 //each time").Replace(header),
+		"suffixes":        strings.NewReplacer("4*8", "4u*8UL", "0x10", "0x10u", ".5", ".5f").Replace(header),
 	} {
 		want.Source = source
 		if got, err := Parse("k.cl", source); err != nil || !reflect.DeepEqual(*got, want) {
@@ -47,33 +49,37 @@ func TestParse(t *testing.T) {
 
 func TestParseErrors(t *testing.T) {
 	for line, want := range map[string]string{
-		"@kernel other":                  "3:4: error: @kernel was already given on line 1",
-		"@grid 4":                        `3:4: error: unknown line "@grid"`,
-		"@local":                         "3:10: error: expected a size",
-		"@local 1 1":                     "3:4: error: @local has 2 sizes but @global has 1",
-		"@local 1 1 1 1":                 `3:17: error: unexpected "1"`,
-		"@local 0":                       "3:11: error: 0 is not a whole number from 1",
-		"@local 1.5":                     "1.5 is not a whole number",
-		"@local 1,024":                   `"1,024" is not a number`,
-		"@local 2*":                      `"2*" is not a number`,
-		"@launches 1e9":                  "from 1 to 16777216",
-		"@arg a":                         "expected a role",
-		"@arg a both float 1":            `3:11: error: unknown role "both"`,
-		"@arg a in float4 1":             `unknown type "float4"`,
-		"@arg a in float 1e30":           "not a whole number",
-		"@arg a in float 1 fill":         "expected KEY=VALUE",
-		"@arg a in float 1 fill=0:1,0:x": `3:33: error: "x" is not a number`,
-		"@arg a in float 1 fill=nan":     `"nan" is not a number`,
-		"@arg a in float 1 fill=1e999":   "too large",
-		"@arg a in float 1 tol=-1":       "negative",
-		"@arg a in float 1 seed=1":       `unknown key "seed"`,
-		"@arg a in int 4 image=1":        "uchar or float, not int",
-		"@arg a in float 12 image=2":     "not whole rows",
-		"@arg a in float 12 image=0":     "not a whole number",
-		"@arg a scalar uchar 256":        "256 is not a value of type uchar",
-		"@arg a scalar half 70000":       "70000 is not a value of type half",
-		"@arg a scalar int 2.5":          "2.5 is not a value of type int",
-		"@arg a scalar int 1 fill=2":     "fill does not apply to a scalar",
+		"@kernel other":                           "3:4: error: @kernel was already given on line 1",
+		"@grid 4":                                 `3:4: error: unknown line "@grid"`,
+		"@local":                                  "3:10: error: expected a size",
+		"@local 1 1":                              "3:4: error: @local has 2 sizes but @global has 1",
+		"@local 1 1 1 1":                          `3:17: error: unexpected "1"`,
+		"@local 0":                                "3:11: error: 0 is not a whole number from 1",
+		"@local 1.5":                              "1.5 is not a whole number",
+		"@local 1,024":                            `"1,024" is not a number`,
+		"@local 2*":                               `"2*" is not a number`,
+		"@launches 1e9":                           "from 1 to 16777216",
+		"@arg a":                                  "expected a role",
+		"@arg a both float 1":                     `3:11: error: unknown role "both"`,
+		"@arg a in float4 1":                      `unknown type "float4"`,
+		"@arg a in float 1e30":                    "not a whole number",
+		"@arg a in float 1 fill":                  "expected KEY=VALUE",
+		"@arg a in float 1 fill=0:1,0:x":          `3:33: error: "x" is not a number`,
+		"@arg a in float 1 fill=nan":              `"nan" is not a number`,
+		"@arg a in float 1 fill=1e999":            "too large",
+		"@arg a in float 1 tol=-1":                "negative",
+		"@arg a in float 1 seed=1":                `unknown key "seed"`,
+		"@arg a in int 4 image=1":                 "uchar or float, not int",
+		"@arg a in float 12 image=2":              "not whole rows",
+		"@arg a in float 12 image=0":              "not a whole number",
+		"@arg a scalar uchar 256":                 "256 is not a value of type uchar",
+		"@arg a scalar uint -1":                   "-1 is not a value of type uint",
+		"@arg a scalar ulong 0x10000000000000000": "is not a value of type ulong",
+		"@arg a scalar long -9223372036854775809": "is not a value of type long",
+		"@arg a scalar long 1e999":                "too large",
+		"@arg a scalar half 70000":                "70000 is not a value of type half",
+		"@arg a scalar int 2.5":                   "2.5 is not a value of type int",
+		"@arg a scalar int 1 fill=2":              "fill does not apply to a scalar",
 	} {
 		if _, err := Parse("k.cl", "// @kernel k\n// @global 8\n// "+line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", line, err, want)
@@ -81,6 +87,28 @@ func TestParseErrors(t *testing.T) {
 	}
 	if _, err := Parse("k.cl", ""); err == nil || !strings.HasPrefix(err.Error(), `k.cl:1:1: error: the file has no "// @kernel"`) {
 		t.Errorf("an empty file: got %v", err)
+	}
+}
+
+func TestScalarsAreExact(t *testing.T) {
+	for text, want := range map[string]any{
+		"ulong 0x9e3779b97f4a7c15":        uint64(0x9e3779b97f4a7c15),
+		"ulong 18446744073709551615":      uint64(math.MaxUint64),
+		"ulong 3*0x2000000000000001+1":    uint64(0x6000000000000004),
+		"ulong 1e19+1e-9999999999 step=1": uint64(1e19 + 2),
+		"long -9223372036854775807":       int64(-math.MaxInt64),
+		"long 9007199254740993 step=-1":   int64(1<<53 - 1),
+		"int 0.1*10 step=-0.25":           int32(0),
+		"uchar 255 step=1":                uint8(1),
+		"uint 0x1f":                       uint32(31),
+		"float 0.1f step=1":               float32(2.1),
+	} {
+		w, err := Parse("k.cl", "// @kernel k\n// @global 8\n// @arg a scalar "+text)
+		if err != nil {
+			t.Errorf("%s: %v", text, err)
+		} else if got := w.Args[0].valueIn(2).element(0); got != want {
+			t.Errorf("%s is %v in the third launch, want %v", text, got, want)
+		}
 	}
 }
 

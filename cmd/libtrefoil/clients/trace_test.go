@@ -169,6 +169,9 @@ func TestTraceRuns(t *testing.T) {
 		match(t, r.run(t, 0, "run", "--runs", "1", "task.k.cl"), `y +0 +0\.04\d* +41$`)
 		match(t, r.run(t, 0, "trace", "--capture", "k:3", program, "correct"), `no launch k:3 to capture`)
 	})
+	t.Run("through exec", func(t *testing.T) {
+		matchFinding(t, newTracer(t).run(t, 0, "trace", filepath.Join(buildDir, "trefoil"), "exec", program, "race"), "race")
+	})
 	t.Run("many", func(t *testing.T) {
 		match(t, newTracer(t, "COMMANDS=100000").run(t, 0, "trace", "--strict", program, "many"), `^k +100000 `)
 	})

@@ -27,6 +27,8 @@ type Result struct {
 	Notes                   []string
 	// Captures counts the launches that were saved, or could not be.
 	Captures int
+	// Damaged says that a trace could not be read to its end.
+	Damaged bool
 
 	commands, blocked, failed, builds tallies
 }
@@ -106,14 +108,14 @@ type reading struct {
 
 func (result *Result) add(file io.Reader, lines lineTables, options Options) error {
 	r := &reading{
-		Result: result, Options: options, process: new(Process), index: len(result.Processes), lines: lines,
+		Result: result, Options: options, process: &Process{Label: "a process"}, index: len(result.Processes), lines: lines,
 		threads: map[int]*lanes{}, objects: map[trace.ID]*object{}, findings: map[findingKey]*Finding{},
 		graph: graph{nodes: map[trace.ID]*node{}, waits: map[trace.ID]*wait{}},
 	}
 	r.objects[trace.HostMemory] = &object{Object: trace.Object{ID: trace.HostMemory}}
 	for record, err := range trace.Records(file) {
 		if errors.Is(err, trace.ErrDamaged) {
-			r.exited = false
+			r.exited, r.Damaged = false, true
 			r.note("the trace is damaged or cut short; this covers its beginning")
 		} else if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/testenv"
 	"github.com/trefoil-cl/trefoil/internal/trace"
 )
 
@@ -19,12 +20,7 @@ type script struct {
 }
 
 func newScript(t *testing.T) script {
-	dir, err := os.MkdirTemp("", "trace")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(dir) }) // Windows refuses, since a trace stays open
-	path := filepath.Join(dir, "t")
+	path := filepath.Join(testenv.TempDir(t), "t")
 	r, err := trace.Start(path, true)
 	if err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/trefoil-cl/trefoil/internal/trace"
 	"github.com/trefoil-cl/trefoil/internal/trace/analysis"
 )
 
@@ -18,7 +19,7 @@ func Chrome(w io.Writer, paths []string) (*analysis.Result, error) {
 		fmt.Fprintf(out, format+"}", args...)
 		separator = ","
 	}
-	zero, err := earliest(paths)
+	zero, err := trace.Earliest(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"math"
-	"os"
 
 	"github.com/trefoil-cl/trefoil/internal/trace"
 	"github.com/trefoil-cl/trefoil/internal/trace/analysis"
@@ -32,28 +30,9 @@ type page struct {
 	Arrows []int64 `json:"arrows"`
 }
 
-// earliest returns the time at which the first of some traces began.
-func earliest(paths []string) (int64, error) {
-	first := int64(math.MaxInt64)
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return 0, err
-		}
-		for record, err := range trace.Records(file) {
-			if p, ok := record.(*trace.Process); ok && err == nil { // the analysis reports any error
-				first = min(first, p.Began)
-			}
-			break
-		}
-		file.Close()
-	}
-	return first, nil
-}
-
 // HTML writes a page that needs no other file.
 func HTML(w io.Writer, paths []string) (*analysis.Result, error) {
-	zero, err := earliest(paths)
+	zero, err := trace.Earliest(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -20,12 +20,7 @@ const markup = "</script><b id=made>\"\x1b"
 
 // sample writes a trace whose commands take turns on two queues, with markup for every name.
 func sample(t *testing.T, commands int) []string {
-	dir, err := os.MkdirTemp("", "trace")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(dir) }) // Windows refuses, since a trace stays open
-	path := filepath.Join(dir, "t")
+	path := filepath.Join(testenv.TempDir(t), "t")
 	r, err := trace.Start(path, false)
 	if err != nil {
 		t.Fatal(err)
