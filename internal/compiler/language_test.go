@@ -175,6 +175,20 @@ func TestSourceAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestPragmaOnceKnowsAFileByAnyPath(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	for name, text := range map[string]string{"a.h": "#pragma once\n+1", "b.h": "#pragma once\n+2"} {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const text = "kernel void k(global int *p) { *p = 0\n#include \"a.h\"\n#include <a.h>\n#include <b.h>\n#include \"b.h\"\n; }"
+	if got := interpret(t, build(t, Source{Text: text}, `-I "`+dir+`"`), 0)[0]; got != 3 {
+		t.Errorf("got %d", got)
+	}
+}
+
 func TestLimitsAreStated(t *testing.T) {
 	doubling := func(body string) string {
 		text := "#define M0(x) x\n"
@@ -197,6 +211,7 @@ func TestLimitsAreStated(t *testing.T) {
 		{"int " + many("*", 300) + "p;", "type is nested deeper"},
 		{"constant int a[1<<20][1<<20];", "larger than"},
 		{"constant char a[1<<29] = {1}; kernel void k(global int *p) { *p = a[*p]; }", "constant data is larger"},
+		{"struct s { char a[1L<<35]; }; kernel void k(struct s a) {}", "arguments cannot be larger"},
 		{"constant char a[] = {[0 ... 1<<30] = 1};", "range designators repeat more"},
 		{inBody("return " + many("_Generic(", 20_000)), "nesting is deeper"},
 		{"#if " + many("(", 2000), "nesting is deeper"},

@@ -81,6 +81,9 @@ type Field struct {
 	Layout *Layout
 }
 
+// MaxArgBytes bounds a kernel's argument block, which every kernel object and every launch holds a copy of.
+const MaxArgBytes = 128 << 20
+
 // Place gives each argument its Offset and Size, and sets ArgBytes.
 func (s *Signature) Place() {
 	end := 0

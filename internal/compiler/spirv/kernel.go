@@ -16,11 +16,8 @@ import (
 // LLVM's translator lists the types of a kernel's arguments in a string that starts with this and the kernel's name.
 const argumentTypes = "kernel_arg_type"
 
-const (
-	// maxEntries bounds the names of one function, each of which is compiled apart.
-	maxEntries       = 16
-	maxArgumentBytes = 1 << 20
-)
+// maxEntries bounds the names of one function, each of which is compiled apart.
+const maxEntries = 16
 
 type entryPoint struct {
 	number   int
@@ -74,8 +71,8 @@ func (r *reader) kernel(e entryPoint) *ast.Symbol {
 		}
 		k.Args[i].Name, taken[name] = name, true
 	}
-	if k.Place(); k.ArgBytes > maxArgumentBytes {
-		r.fail("the arguments take more than %d bytes", maxArgumentBytes)
+	if k.Place(); k.ArgBytes > abi.MaxArgBytes {
+		r.fail("the arguments take more than %d MiB", abi.MaxArgBytes>>20)
 	}
 	for _, number := range r.modes[e.function] {
 		r.seek(number)

@@ -143,7 +143,7 @@ func record(name string, t *typ) *types.Type {
 		fields[i] = types.Field{Name: strconv.Itoa(i), Type: stored(member.Type)}
 	}
 	defined := types.NewRecord(name, false)
-	defined.Define(fields, t.packed, 0)
+	defined.Define(fields, types.Placement{Packed: t.packed})
 	return defined
 }
 

@@ -7,6 +7,8 @@
 package cpp
 
 import (
+	"io/fs"
+
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
 )
 
@@ -53,6 +55,7 @@ type preprocessor struct {
 	includers  []*file
 	conditions []condition
 	headers    map[string]*header
+	onceFiles  []fs.FileInfo // those that "#pragma once" has marked
 	inclusions int
 
 	expansions []expansion

@@ -2,9 +2,11 @@ package cpp
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/source"
@@ -20,7 +22,7 @@ type file struct {
 type header struct {
 	name, text string
 	once       bool
-	onDisk     bool
+	disk       fs.FileInfo // nil for an embedded header
 }
 
 func (p *preprocessor) enter(name, text string, includer source.Pos) {
@@ -69,9 +71,17 @@ func (p *preprocessor) include(l *lexer, pos source.Pos) {
 		p.Fatalf(at, "#include is nested deeper than %d levels", MaxIncludeDepth)
 	case p.inclusions > MaxInclusions:
 		p.Fatalf(at, "more than %d inclusions", MaxInclusions)
-	case !h.once:
+	case !p.isSpent(h):
 		p.enter(h.name, h.text, pos)
 	}
+}
+
+// isSpent reports whether "#pragma once" has marked a header, under any of the paths that lead to its file.
+func (p *preprocessor) isSpent(h *header) bool {
+	if !h.once && h.disk != nil {
+		h.once = slices.ContainsFunc(p.onceFiles, func(f fs.FileInfo) bool { return f.Size() == h.disk.Size() && os.SameFile(f, h.disk) })
+	}
+	return h.once
 }
 
 // literalHeaderName reads <name>, in which quotes and comments mean nothing.
@@ -121,7 +131,7 @@ func (p *preprocessor) find(name string, quoted bool, pos source.Pos) *header {
 	}
 	beside := path.Join(path.Dir(filepath.ToSlash(p.file.name)), name)
 	for _, embedded := range [...]string{beside, path.Clean(name)} {
-		if h := p.headers[embedded]; h != nil && !h.onDisk {
+		if h := p.headers[embedded]; h != nil && h.disk == nil {
 			return h
 		}
 	}
@@ -166,5 +176,5 @@ func (p *preprocessor) load(name string, pos source.Pos) *header {
 	if err != nil {
 		p.Fatalf(pos, "cannot read header: %v", err)
 	}
-	return &header{name: name, text: text.String(), onDisk: true}
+	return &header{name: name, text: text.String(), disk: info}
 }

@@ -35,10 +35,12 @@ func (p *preprocessor) pragma(tokens []Token, pos source.Pos) {
 	}
 	switch first := word(0); first {
 	case "once":
-		if h := p.headers[p.file.name]; h != nil {
-			h.once = true
+		if h := p.headers[p.file.name]; h != nil && !h.once {
+			if h.once = true; h.disk != nil {
+				p.onceFiles = append(p.onceFiles, h.disk)
+			}
 		}
-	case "unroll", "nounroll":
+	case "unroll", "nounroll", "pack":
 		tokens[0].flags |= painted
 		p.forward(tokens, pos)
 	case "push_macro", "pop_macro":

@@ -165,27 +165,3 @@ func (p *parser) vectorAttribute(d *declarator) *types.Type {
 	p.fail(d.name.Pos, "a vector must have 2, 3, 4, 8 or 16 numbers")
 	return nil
 }
-
-// pragma reads a pragma that the preprocessor passed on, and returns its unrolling hint, if any.
-func (p *parser) pragma() (unroll int16) {
-	pos := p.advance().Pos
-	switch p.text(p.advance()) {
-	case "nounroll":
-		unroll = 1
-	case "unroll":
-		// A hint is not worth failing a build for, so a count that is an undefined name asks for nothing special.
-		if unroll = ir.UnrollFully; p.tok.Kind != cpp.PragmaEnd && (!p.atIdentifier() || p.names[p.tok.Name].sym != nil) {
-			unroll = int16(min(max(p.integerConstant("the unrolling count").Int(), 1), math.MaxInt16))
-		}
-	default:
-		switch state := p.text(p.peek(1)); state {
-		case "ON", "OFF", "DEFAULT":
-			p.contract = state != "OFF"
-		default:
-			p.Warnf(pos, "expected 'ON', 'OFF' or 'DEFAULT' after FP_CONTRACT; ignoring it")
-		}
-	}
-	for p.tok.Kind != cpp.EOF && p.advance().Kind != cpp.PragmaEnd {
-	}
-	return unroll
-}

@@ -160,10 +160,12 @@ func (p *parser) builtinQuery(name string, pos source.Pos) *ast.Node {
 	return p.constant(intType, pos, pick[uint64](yes, 1, 0))
 }
 
-func (p *parser) builtinHint(_ string, pos source.Pos) *ast.Node {
+func (p *parser) builtinHint(name string, pos source.Pos) *ast.Node {
 	mark := p.arguments()
-	p.pending = p.pending[:mark]
-	return p.retype(p.constant(intType, pos, 0), voidType)
+	if name == "assume" {
+		p.pending = p.pending[:mark] // its operand is never evaluated
+	}
+	return p.list(ast.Block, voidType, pos, mark)
 }
 
 func (p *parser) builtinCopy(name string, pos source.Pos) *ast.Node {

@@ -120,8 +120,11 @@ func (p *parser) describeKernel(sym *ast.Symbol, d *declarator) {
 	for i, param := range d.params {
 		k.Args[i] = p.describeArgument(param)
 	}
-	if !p.Failed() {
-		k.Place()
+	if p.Failed() {
+		return
+	}
+	if k.Place(); k.ArgBytes > abi.MaxArgBytes {
+		p.Errorf(d.name.Pos, "a kernel's arguments cannot be larger than %d MiB", abi.MaxArgBytes>>20)
 	}
 }
 

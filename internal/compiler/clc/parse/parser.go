@@ -49,6 +49,9 @@ type parser struct {
 	contract bool  // a*b+c may be fused
 	static   bool  // within the initialiser of a Static symbol
 
+	packing  int   // the greatest alignment that "#pragma pack" allows a member, or 0
+	packings []int // those that it has pushed
+
 	nodes    []ast.Node
 	made     int
 	repeats  int64 // see MaxRepeats

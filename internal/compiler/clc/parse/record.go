@@ -50,6 +50,7 @@ func (p *parser) record(union bool) *types.Type {
 		return t
 	}
 	var fields []types.Field
+	packing := p.packing
 	for !p.accept(cpp.RBrace) {
 		fields = p.fields(fields)
 	}
@@ -57,7 +58,7 @@ func (p *parser) record(union bool) *types.Type {
 	if t.Defined {
 		p.fail(tag.Pos, "nested redefinition of '%s'", t)
 	}
-	if name := t.Define(fields, attrs.packed, attrs.align); name != "" {
+	if name := t.Define(fields, types.Placement{Packed: attrs.packed, Align: attrs.align, MaxFieldAlign: packing}); name != "" {
 		p.Errorf(tag.Pos, "duplicate member '%s'", name)
 	}
 	p.limitType(t, tag.Pos)
@@ -75,6 +76,10 @@ func (p *parser) limitType(t *types.Type, pos source.Pos) {
 
 // fields reads one declaration in a struct or union.
 func (p *parser) fields(fields []types.Field) []types.Field {
+	if p.tok.Kind == cpp.Pragma {
+		p.pragma()
+		return fields
+	}
 	if p.accept(cpp.Semicolon) || p.staticAssertion() {
 		return fields
 	}
@@ -117,13 +122,16 @@ func (p *parser) enumeration(s *specifiers) {
 		return
 	}
 	var next, least, most int64
+	huge := false // next holds the bits of a number beyond every long
 	for p.tok.Kind != cpp.RBrace {
 		name := p.identifier()
 		if p.attributes(new(attributes)); p.accept(cpp.Assign) {
-			next = p.integerConstant("the enumerator's value").Int()
+			given := p.integerConstant("the enumerator's value")
+			next, huge = given.Int(), given.Int() < 0 && !given.Type.Kind.IsSigned()
 		}
-		least, most = min(least, next), max(most, next)
-		value := p.constant(pick(int64(int32(next)) == next, intType, enumType(min(next, 0), next, types.Int)), name.Pos, uint64(next))
+		bounded := pick(huge, math.MaxInt64, next)
+		least, most = min(least, bounded), max(most, bounded)
+		value := p.constant(pick(int64(int32(bounded)) == bounded, intType, enumType(min(bounded, 0), bounded, types.Int)), name.Pos, uint64(next))
 		p.declare(name.Name, &ast.Symbol{Name: p.text(name), Class: ast.Enumerator, Pos: name.Pos, Type: value.Type, Init: value})
 		if next++; !p.accept(cpp.Comma) {
 			break

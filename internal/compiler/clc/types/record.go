@@ -30,9 +30,16 @@ func NewRecord(name string, union bool) *Type {
 	return &Type{Kind: Record, Members: &Members{Name: name, Union: union}}
 }
 
+// Placement is what attributes and pragmas say of a record's layout.
+type Placement struct {
+	Packed        bool
+	Align         int // of the whole, or 0
+	MaxFieldAlign int // which overrides a field's own attribute, or 0
+}
+
 // Define lays the fields out. It returns the name of a field that occurs twice, if any.
-func (t *Type) Define(fields []Field, packed bool, align int) (duplicate string) {
-	t.Fields, t.Defined, t.alignment = fields, true, max(align, 1)
+func (t *Type) Define(fields []Field, how Placement) (duplicate string) {
+	t.Fields, t.Defined, t.alignment = fields, true, max(how.Align, 1)
 	t.index = make(map[string]int, len(fields))
 	enter := func(name string, i int) {
 		if _, ok := t.index[name]; ok && (duplicate == "" || name < duplicate) {
@@ -43,8 +50,11 @@ func (t *Type) Define(fields []Field, packed bool, align int) (duplicate string)
 	for i := range fields {
 		f := &fields[i]
 		align := max(f.Align, 1)
-		if !packed && !f.Packed {
+		if !how.Packed && !f.Packed {
 			align = max(align, f.Type.Align())
+		}
+		if how.MaxFieldAlign != 0 {
+			align = min(align, how.MaxFieldAlign)
 		}
 		if !t.Union {
 			f.Offset = abi.RoundUp(t.bytes, int64(align))

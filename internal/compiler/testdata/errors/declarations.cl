@@ -17,3 +17,5 @@ __attribute__((/* warning: unknown attribute 'shiny' */ shiny(1, (2)))) void g(i
     int few[1] = {1, /* warning: excess elements */ 2};
     struct later /* error: incomplete type */ l;
 }
+/* warning: no matching push */ #pragma pack(pop)
+/* warning: an alignment of 1, 2 */ #pragma pack(push, 3)

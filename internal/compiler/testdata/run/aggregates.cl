@@ -25,6 +25,31 @@ TEST(layout)
     CHECK(v.tag == 0 && v.u == 0x3f800000 && v.hi == 0x3f80);
 }
 
+#define WIDTH 4
+#pragma pack(push, 1)
+typedef struct { char c; int i; } Tight;
+_Pragma("pack(push, WIDTH)")
+typedef struct { char c; float4 v; short s __attribute__((aligned(32))); Tight t; } Capped;
+#pragma pack(pop)
+typedef struct __attribute__((aligned(8))) { char c; long l; } Padded;
+#pragma pack(pop)
+#pragma pack(2)
+typedef struct {
+    char c;
+#pragma pack()
+    long l;
+} Begun;
+typedef struct { char c; long l; } Plain;
+
+TEST(pragma_pack)
+{
+    CHECK(sizeof(Tight) == 5 && _Alignof(Tight) == 1 && sizeof(Begun) == 10 && sizeof(Plain) == 16);
+    CHECK(sizeof(Capped) == 28 && __builtin_offsetof(Capped, v) == 4 && __builtin_offsetof(Capped, t) == 22);
+    CHECK(sizeof(Padded) == 16 && __builtin_offsetof(Padded, l) == 1);
+    Capped c[2] = {[1] = {1, (float4)(2), 3, {4, 5}}};
+    CHECK(c[1 + ZERO].v.w == 2 && c[1 + ZERO].t.i == 5 && ((char *)c)[51] == 5);
+}
+
 TEST(constant_data)
 {
     int z = ZERO;

@@ -46,6 +46,8 @@ TEST(operators)
     CHECK(__builtin_clz(1 + z) == 31 && __builtin_popcountl(-1l + z) == 64 && __builtin_ctz(8) == 3);
     CHECK(__builtin_bswap32(0x01020304 + z) == 0x04030201 && __builtin_bswap16(0x0102) == 0x0201 && __builtin_rotateright32(1, 1 + z) == 1u << 31);
     CHECK(__builtin_expect(z + 5, 0) == 5 && __builtin_fabsf(-2) == 2 && __builtin_inff() > FLT_MAX);
+    __builtin_prefetch(verdicts + n++, 0), __builtin_assume(n++);
+    CHECK(n == 11);
 }
 
 float unfused(float a, float c)
@@ -66,6 +68,7 @@ TEST(contraction)
 enum colour { RED, GREEN = 5, BLUE, };
 enum { NEGATIVE = -1 };
 enum __attribute__((packed)) small { SMALL = 200 };
+enum wide { TOP = 1ul << 63, ABOVE, EVERY = ~0ul };
 _Static_assert(BLUE == 6, "counts on");
 
 TEST(constants)
@@ -73,6 +76,7 @@ TEST(constants)
     const int n = BLUE * 2;
     int a[n + sizeof(enum colour)];
     CHECK(sizeof a == 64 && NEGATIVE < 0 && sizeof(enum small) == 1);
+    CHECK(EVERY > 0 && EVERY >> 63 == 1 && ABOVE >> 62 == 2 && IS(TOP, ulong) && IS(enum wide, ulong));
     {
         typedef char n;
         int uint = sizeof(n);
