@@ -22,7 +22,7 @@ import (
 //
 //	magic, version (1 byte), CRC-32 of the rest (4 bytes, little-endian), and the payload in DEFLATE
 //	payload: kind, settings, then for each translation unit
-//	         language version, 1 if constants are single plus 2 if pointers are generic, length, text
+//	         language version, dialect, length, text
 //	         or, since version 2: 0, length, name, length, SPIR-V module
 //
 // Numbers in the payload are unsigned varints.
@@ -56,28 +56,23 @@ func (u *unitText) print() {
 	u.tokens = nil
 }
 
-// flags lists the settings in the order of their bits in a binary. The first two bits may be set, and mean nothing.
-func (s *Settings) flags() [5]*bool {
-	return [...]*bool{new(bool), new(bool), &s.FlushDenormals, &s.NoBoundsChecks, &s.UniformGroups}
-}
+// The bits of a binary's settings. The three below these may be set, and mean nothing.
+const (
+	noBoundsChecksBit = 8 << iota
+	uniformGroupsBit
+	settingsLimit
+)
 
-func (s Settings) bits() (bits uint64) {
-	for i, flag := range s.flags() {
-		bits |= bit(*flag) << i
-	}
-	return bits
-}
+// The bits of a unit's dialect.
+const (
+	singleConstsBit = 1 << iota
+	genericBit
+	dialectLimit
+)
 
-func settingsOf(bits uint64) (s Settings) {
-	for i, flag := range s.flags() {
-		*flag = bits>>i&1 != 0
-	}
-	return s
-}
-
-func bit(b bool) uint64 {
-	if b {
-		return 1
+func bitIf(set bool, bit uint64) uint64 {
+	if set {
+		return bit
 	}
 	return 0
 }
@@ -91,11 +86,11 @@ func (p *Program) writePayload(w io.Writer) {
 		}
 		_, _ = w.Write(encoded)
 	}
-	numbers(uint64(p.kind), p.settings.bits())
+	numbers(uint64(p.kind), bitIf(p.settings.NoBoundsChecks, noBoundsChecksBit)|bitIf(p.settings.UniformGroups, uniformGroupsBit))
 	for _, u := range p.texts {
 		u.printed.Do(u.print)
 		if u.module == "" {
-			numbers(uint64(u.dialect.Version), bit(u.dialect.SingleConsts)|bit(u.dialect.Generic)<<1)
+			numbers(uint64(u.dialect.Version), bitIf(u.dialect.SingleConsts, singleConstsBit)|bitIf(u.dialect.Generic, genericBit))
 		} else {
 			numbers(0, uint64(len(u.module)))
 			_, _ = io.WriteString(w, u.module)
@@ -175,17 +170,18 @@ func Open(packed []byte) (*Program, error) {
 	p := new(Program)
 	p, _, err = p.produce(report.Log, ErrBinary, func() {
 		p.kind = Kind(number(int(Object), int(Executable)))
-		p.settings = settingsOf(number(0, 1<<len(p.settings.flags())-1))
+		settings := number(0, settingsLimit-1)
+		p.settings = Settings{NoBoundsChecks: settings&noBoundsChecksBit != 0, UniformGroups: settings&uniformGroupsBit != 0}
 		for len(payload) > 0 {
 			if payload[0] == 0 {
 				payload = payload[1:]
 				p.addModule(string(text()), string(text()), report.Log)
 				continue
 			}
-			version, flags, source := number(100, 310), number(0, 3), text()
-			dialect := parse.Config{Version: int(version), SingleConsts: flags&1 != 0, Generic: flags&2 != 0}
-			u := p.addUnit(clc.Reread(string(source), report.Log), dialect, report.Log)
-			u.tokens, u.text = nil, source
+			version, bits, preprocessed := number(100, 310), number(0, dialectLimit-1), text()
+			dialect := parse.Config{Version: int(version), SingleConsts: bits&singleConstsBit != 0, Generic: bits&genericBit != 0}
+			u := p.addUnit(clc.Reread(string(preprocessed), report.Log), dialect, report.Log)
+			u.tokens, u.text = nil, preprocessed
 		}
 	})
 	return p, err

@@ -12,7 +12,7 @@ func Link(inputs []*Program, options string) (p *Program, log string, err error)
 	if err != nil {
 		return nil, "error: " + err.Error() + "\n", err
 	}
-	p = &Program{kind: Executable, settings: Settings{FlushDenormals: true, NoBoundsChecks: true}}
+	p = &Program{kind: Executable, settings: Settings{NoBoundsChecks: true, UniformGroups: o.UniformGroups}}
 	if o.library {
 		p.kind = Library
 	}
@@ -26,9 +26,10 @@ func Link(inputs []*Program, options string) (p *Program, log string, err error)
 				report.Fatalf(0, "input %d is an executable, not an object or a library", i)
 			}
 			p.texts, p.units = append(p.texts, in.texts...), append(p.units, in.units...)
-			p.settings = p.settings.linked(in.settings)
+			// Bounds checks go only if the link, or every part, gives them up.
+			p.settings.NoBoundsChecks = p.settings.NoBoundsChecks && (in.settings.NoBoundsChecks || o.NoBoundsChecks)
+			p.settings.UniformGroups = p.settings.UniformGroups || in.settings.UniformGroups
 		}
-		p.settings = settingsOf(p.settings.bits() | o.bits())
 	})
 }
 

@@ -11,18 +11,8 @@ import (
 
 // Settings are the build options that matter after the front end.
 type Settings struct {
-	FlushDenormals bool // -cl-denorms-are-zero
 	NoBoundsChecks bool // -trefoil-no-bounds-checks
 	UniformGroups  bool // -cl-uniform-work-group-size
-}
-
-// linked is the settings of two programs joined. One that gives up safety or accuracy needs both to agree.
-func (s Settings) linked(other Settings) Settings {
-	return Settings{
-		FlushDenormals: s.FlushDenormals && other.FlushDenormals,
-		NoBoundsChecks: s.NoBoundsChecks && other.NoBoundsChecks,
-		UniformGroups:  s.UniformGroups || other.UniformGroups,
-	}
 }
 
 type options struct {
@@ -73,8 +63,6 @@ func (o *options) setFlag(word string, linking bool) bool {
 		o.FastMath, o.FiniteMath = true, true
 	case "-cl-finite-math-only":
 		o.FiniteMath = true
-	case "-cl-denorms-are-zero":
-		o.FlushDenormals = true
 	case "-trefoil-no-bounds-checks":
 		o.NoBoundsChecks = true
 	case "-cl-uniform-work-group-size":
@@ -90,7 +78,7 @@ func (o *options) setFlag(word string, linking bool) bool {
 		o.linkOptions = true
 		return linking
 	case "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-no-signed-zeroes", "-cl-unsafe-math-optimizations",
-		"-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt",
+		"-cl-denorms-are-zero", "-cl-strict-aliasing", "-cl-fp32-correctly-rounded-divide-sqrt",
 		"-cl-no-subgroup-ifp", "-cl-kernel-arg-info", "-cl-opt-disable", "-g", "-O0", "-O1", "-O2", "-O3":
 		// These ask for what always holds, allow what is never done, or change no result.
 	default:

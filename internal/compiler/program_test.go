@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/spirv/spirvtest"
 )
 
@@ -113,6 +112,30 @@ func TestSourceLinksWithSPIRV(t *testing.T) {
 		t.Fatalf("the linked program gives another result, or %v", err)
 	}
 	reopen(t, p)
+}
+
+func TestSettingsKeepTheirBitsInABinary(t *testing.T) {
+	for bits, want := range map[byte]Settings{0: {}, 7: {}, 8: {NoBoundsChecks: true}, 16: {UniformGroups: true}} {
+		p, err := Open(pack(func(w io.Writer) { _, _ = w.Write([]byte{byte(Executable), bits}) }))
+		if err != nil || reopen(t, p).Settings() != want {
+			t.Errorf("%d does not give %+v; error %v", bits, want, err)
+		}
+	}
+}
+
+func TestLinkingJoinsSettings(t *testing.T) {
+	const unchecked, uniform = "-trefoil-no-bounds-checks", "-cl-uniform-work-group-size"
+	for options, want := range map[[3]string]Settings{
+		{unchecked, "", ""}:        {},
+		{unchecked, unchecked, ""}: {NoBoundsChecks: true},
+		{"", "", unchecked}:        {NoBoundsChecks: true},
+		{"", uniform, ""}:          {UniformGroups: true},
+		{"", "", uniform}:          {UniformGroups: true},
+	} {
+		if got := linked(t, options[2], object(t, "", options[0]), object(t, "", options[1])).Settings(); got != want {
+			t.Errorf("%q: got %+v", options, got)
+		}
+	}
 }
 
 func TestLinkErrors(t *testing.T) {

@@ -16,16 +16,6 @@ var spaceTags = [Generic]uint64{Local: 1 << SpaceShift, Private: 2<<SpaceShift |
 // NotNull is the flag of an OpFromGeneric whose operand is about to be accessed.
 const NotNull = NoUnsignedWrap
 
-// ToGeneric converts a pointer to global, local or private memory.
-func (b *Builder) ToGeneric(p Value, from Space) Value {
-	return b.Emit(OpToGeneric, TPtr, int64(from), 0, p)
-}
-
-// FromGeneric converts a generic pointer that is null, or points into the space given.
-func (b *Builder) FromGeneric(p Value, to Space) Value {
-	return b.Emit(OpFromGeneric, TPtr, int64(to), 0, p)
-}
-
 // InSpace tests where a generic pointer points. For null the answer is unspecified.
 func (b *Builder) InSpace(p Value, s Space) Value { return b.Emit(OpInSpace, TBool, int64(s), 0, p) }
 

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/clc/ast"
+	"github.com/trefoil-cl/trefoil/internal/compiler/clc/parse"
 )
 
 // marks are the decorations that have no operand, and the presence of others.
@@ -101,12 +102,9 @@ func (r *reader) decoration() (d decorations) {
 	return d
 }
 
-// maxAlignment is what OpenCL C's attribute allows.
-const maxAlignment = 1 << 16
-
 func (r *reader) checkAlignment(align uint64) int {
-	if bits.OnesCount64(align) > 1 || align > maxAlignment {
-		r.fail("the alignment %d is not a power of two up to %d", align, maxAlignment)
+	if bits.OnesCount64(align) > 1 || align > parse.MaxAlignment {
+		r.fail("the alignment %d is not a power of two up to %d", align, parse.MaxAlignment)
 	}
 	return int(align)
 }

@@ -37,7 +37,7 @@ func (r *reader) access() (a access) {
 		r.fail("the memory operands %#x are not supported", mask)
 	}
 	if a.volatile = mask&memoryVolatile != 0; mask&memoryAligned != 0 {
-		a.align = r.checkAlignment(min(uint64(r.word()), maxAlignment))
+		a.align = r.checkAlignment(min(uint64(r.word()), parse.MaxAlignment))
 	}
 	return a
 }

@@ -27,6 +27,13 @@
 // "=name text". Library text is never preprocessed, and its floating-point
 // operations are never contracted.
 //
+// # Primitives
+//
+// Library text may also use __op_NAME for any lanewise operation of package ir, and the
+// other names that parse/primitive.go and parse/collective.go read, such as __convert and __unlikely.
+//
+// # Flags
+//
 // The flags are since=VERSION; noinline; hints=n, which accepts and ignores up to
 // n more integer arguments; each, which adds to a scalar function its vector
 // forms, as one call for each component; halves, which adds half to T, as a call
@@ -64,9 +71,9 @@ var cache struct {
 	byName  map[string]*Instance
 }
 
-// Has reports whether a program in the given version of OpenCL C (100, 110, 120,
-// 200 or 300) sees a built-in function of this name. Helpers, whose names begin
-// with two underscores, are hidden from it, but Resolve finds them.
+// Has reports whether a program in the given version of OpenCL C (100 to 310)
+// sees a built-in function of this name. Helpers, whose names begin with two
+// underscores, are hidden from it, but Resolve finds them.
 func Has(name string, version int) bool {
 	if strings.HasPrefix(name, "__") {
 		return false

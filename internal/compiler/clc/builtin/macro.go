@@ -3,7 +3,7 @@ package builtin
 import "strings"
 
 // Macro returns the body of a predefined constant, as a program in the given
-// version of OpenCL C (100 to 300) sees it. No body names another macro.
+// version of OpenCL C (100 to 310) sees it. No body names another macro.
 func Macro(name string, version int) (body string, ok bool) {
 	if version >= 200 {
 		if body, ok = atomicMacro(name); ok {
@@ -16,13 +16,9 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "((void*)0)"
 	case "CHAR_BIT":
 		body = "8"
-	case "CHAR_MAX":
+	case "CHAR_MAX", "SCHAR_MAX":
 		body = "127"
-	case "CHAR_MIN":
-		body = "(-127-1)"
-	case "SCHAR_MAX":
-		body = "127"
-	case "SCHAR_MIN":
+	case "CHAR_MIN", "SCHAR_MIN":
 		body = "(-127-1)"
 	case "UCHAR_MAX":
 		body = "255"
@@ -32,9 +28,9 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "(-32767-1)"
 	case "USHRT_MAX":
 		body = "65535"
-	case "INT_MAX":
+	case "INT_MAX", "FP_ILOGBNAN":
 		body = "2147483647"
-	case "INT_MIN":
+	case "INT_MIN", "FP_ILOGB0":
 		body = "(-2147483647-1)"
 	case "UINT_MAX":
 		body = "0xffffffff"
@@ -58,7 +54,7 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "(-125)"
 	case "FLT_RADIX":
 		body = "2"
-	case "FLT_MAX":
+	case "FLT_MAX", "MAXFLOAT":
 		body = "0x1.fffffep127f"
 	case "FLT_MIN":
 		body = "0x1.0p-126f"
@@ -104,23 +100,13 @@ func Macro(name string, version int) (body string, ok bool) {
 		body = "0x1.0p-14h"
 	case "HALF_EPSILON":
 		body = "0x1.0p-10h"
-	case "MAXFLOAT":
-		body = "0x1.fffffep127f"
-	case "HUGE_VALF":
+	case "HUGE_VALF", "INFINITY":
 		body = "(1.0f/0.0f)"
 	case "HUGE_VAL":
 		body = "(1.0/0.0)"
-	case "INFINITY":
-		body = "(1.0f/0.0f)"
 	case "NAN":
 		body = "as_float(0x7fc00000)"
-	case "FP_ILOGB0":
-		body = "(-2147483647-1)"
-	case "FP_ILOGBNAN":
-		body = "2147483647"
-	case "FP_FAST_FMA":
-		body = "1"
-	case "FP_FAST_FMAF":
+	case "FP_FAST_FMA", "FP_FAST_FMAF":
 		body = "1"
 	case "CLK_LOCAL_MEM_FENCE":
 		body = "1"

@@ -44,7 +44,7 @@ func rankOf(arg, param Type) rank {
 		return widened
 	case param.Lanes > 0:
 		return convertedAndWidened
-	case param.Kind == types.Int && arg.Kind < types.Int, arg.Kind.IsFloat() && param.Kind == arg.Kind+1:
+	case arg.Kind.PromotesTo(param.Kind):
 		return promoted
 	}
 	return converted

@@ -10,9 +10,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// maxAlignment bounds the aligned attribute.
-const maxAlignment = 1 << 16
-
 type attributes struct {
 	align                    int
 	required                 [3]int
@@ -136,8 +133,8 @@ func (p *parser) positiveOperand() int {
 
 func (p *parser) alignment() int {
 	pos, n := p.tok.Pos, p.positive()
-	if n&(n-1) != 0 || n > maxAlignment {
-		p.fail(pos, "requested alignment is not a power of 2 up to %d", maxAlignment)
+	if n&(n-1) != 0 || n > MaxAlignment {
+		p.fail(pos, "requested alignment is not a power of 2 up to %d", MaxAlignment)
 	}
 	return n
 }

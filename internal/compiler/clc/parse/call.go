@@ -131,7 +131,7 @@ func distance(x *ast.Node, to *types.Type) int {
 		return impossible
 	case to.IsVector():
 		return pick(from.Kind == to.Kind, widened, mismatched)
-	case from.Kind < types.Int && to.Kind == types.Int, from.Kind.IsFloat() && to.Kind == from.Kind+1:
+	case from.Kind.PromotesTo(to.Kind):
 		return promoted
 	}
 	return converted

@@ -17,6 +17,7 @@ const (
 	MaxNesting       = 10_000 // of brackets, operators and statements, else-if included
 	MaxHeight        = 60_000 // of a chain of operators
 	MaxTypeDepth     = 256
+	MaxAlignment     = 1 << 16
 	MaxObjectBytes   = 1 << 36
 	MaxVariableBytes = 128 << 20 // of one variable in the global address space
 	MaxRepeats       = 1 << 20   // of values, by all the range designators of a unit

@@ -56,6 +56,9 @@ func (k Kind) IsNumber() bool { return k >= Bool && k <= Double }
 // IsSigned reports whether k is a signed integer.
 func (k Kind) IsSigned() bool { return k == Char || k == Short || k == Int || k == Long }
 
+// PromotesTo reports whether going from k to another number is a promotion, which overloading prefers to a conversion.
+func (k Kind) PromotesTo(to Kind) bool { return k < Int && to == Int || k.IsFloat() && to == k+1 }
+
 // Size is that of a scalar of this kind.
 func (k Kind) Size() int { return int(sizes[k]) }
 

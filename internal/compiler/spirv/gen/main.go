@@ -1,13 +1,12 @@
-// Command gen writes the spirv package's constants from the Khronos grammar.
+// Command gen prints the spirv package's constants from the Khronos grammar.
 //
-//	go run ./internal/compiler/spirv/gen SPIRV-Headers/include/spirv/unified1 internal/compiler/spirv/grammar.go
+//	go run ./internal/compiler/spirv/gen SPIRV-Headers/include/spirv/unified1 | gofmt > internal/compiler/spirv/grammar.go
 package main
 
 import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"go/format"
 	"log"
 	"os"
 	"path/filepath"
@@ -114,30 +113,20 @@ func generate(core, extended *grammar) []byte {
 	return append(out.Bytes(), "}\n"...)
 }
 
-func run(folder, output string) error {
-	var core, extended grammar
-	for name, g := range map[string]*grammar{"spirv.core": &core, "extinst.opencl.std.100": &extended} {
-		text, err := os.ReadFile(filepath.Join(folder, name+".grammar.json"))
-		if err != nil {
-			return err
-		}
-		if err := json.Unmarshal(text, g); err != nil {
-			return err
-		}
+func readGrammar(folder, name string) (g *grammar) {
+	text, err := os.ReadFile(filepath.Join(folder, name+".grammar.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &g)
 	}
-	source, err := format.Source(generate(&core, &extended))
 	if err != nil {
-		return err
+		log.Fatal(err)
 	}
-	return os.WriteFile(output, source, 0o644)
+	return g
 }
 
 func main() {
-	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: gen GRAMMAR-FOLDER grammar.go")
+	if log.SetFlags(0); len(os.Args) != 2 {
+		log.Fatal("usage: gen GRAMMAR-FOLDER | gofmt > grammar.go")
 	}
-	if err := run(os.Args[1], os.Args[2]); err != nil {
-		log.Fatal(err)
-	}
+	fmt.Printf("%s", generate(readGrammar(os.Args[1], "spirv.core"), readGrammar(os.Args[1], "extinst.opencl.std.100")))
 }
