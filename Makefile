@@ -51,7 +51,7 @@ test:
 
 # The Fortran and Java clients are judged by their compilers' warnings, in the tests.
 CLIENTS := cmd/libtrefoil/clients/testdata
-C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(LAYER)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp examples/*/*.c cl/installed/testdata/*.c))
+C_SOURCES := $(filter-out %/entries.c %/indices.h,$(wildcard $(FRONT)/*.[ch] $(LAYER)/*.[ch] $(CLIENTS)/*.[ch] $(CLIENTS)/*.cpp examples/*/*.c bench/yardstick/*.[ch] cl/installed/testdata/*.c))
 lint-foreign:
 	clang-format --dry-run --Werror $(C_SOURCES)
 	cppcheck --quiet --error-exitcode=1 --inline-suppr --enable=warning,performance,portability $(filter-out %.h,$(C_SOURCES))

@@ -3,6 +3,7 @@ package bench
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/cl"
@@ -18,6 +19,14 @@ func must[T any](v T, err error) func(testing.TB) T {
 		}
 		return v
 	}
+}
+
+func workloadNames(t testing.TB) []string {
+	paths := must(filepath.Glob("kernels/*.cl"))(t)
+	for i, path := range paths {
+		paths[i] = strings.TrimSuffix(filepath.Base(path), ".cl")
+	}
+	return paths
 }
 
 func load(t testing.TB, name string) *workload.Workload {
@@ -82,8 +91,8 @@ func TestWorkloadsMatchPlainGo(t *testing.T) {
 	}
 }
 
-func check(t *testing.T, want *job, option cl.Option) {
-	instance := prepare(t, want.Workload, option)
+func check(t *testing.T, want *job, options ...cl.Option) {
+	instance := prepare(t, want.Workload, options...)
 	must(instance.Run(t.Context()))(t)
 	for i, a := range want.Args {
 		if a.Role.IsOutput() {

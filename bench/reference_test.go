@@ -37,6 +37,7 @@ func newJob(w *workload.Workload) *job {
 	return j
 }
 
+func (j *job) chars(name string) []int8      { return j.data[name].(workload.Numbers[int8]) }
 func (j *job) bytes(name string) []uint8     { return j.data[name].(workload.Numbers[uint8]) }
 func (j *job) ints(name string) []int32      { return j.data[name].(workload.Numbers[int32]) }
 func (j *job) uints(name string) []uint32    { return j.data[name].(workload.Numbers[uint32]) }

@@ -2,12 +2,7 @@ package bench
 
 import (
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,57 +10,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/testenv"
 	"github.com/trefoil-cl/trefoil/internal/workload"
 )
-
-// reductions shrinks each workload, buffers and all, by replacing text in its header.
-var reductions = map[string][]string{
-	"bitonic":       {"*1024", "*4"},
-	"black_scholes": {"2*1024*1024", "4096"},
-	"conv2d":        {"1024", "32"},
-	"dgemm_regs":    {"144", "16", "576", "64"},
-	"fft_radix4":    {"512*1024", "1024", "4*1024*1024", "8*1024"},
-	"geodesy_f64":   {"512*1024", "4096"},
-	"histogram":     {"64*1024", "512", "4*1024*1024", "32*1024"},
-	"image_rotate":  {"768", "96", "1024", "128"},
-	"kmeans":        {"64*1024", "512"},
-	"mandelbrot":    {"768", "24", "512", "16", "0.00390625", "0.125"},
-	"monte_carlo":   {"32*1024", "128"},
-	"nbody":         {"4096", "128"},
-	"pixel_blend":   {"1920", "96", "1080", "54"},
-	"raytrace":      {"512", "32", "384", "16"},
-	"reduce":        {"4*1024*1024", "4096", "16*1024", "16"},
-	"saxpy":         {"16*1024*1024", "32*1024"},
-	"scan":          {"2*1024*1024", "2048", "8*1024", "8"},
-	"sgemm_naive":   {"384", "32"},
-	"sgemm_tiled":   {"512", "32"},
-	"sha256":        {"128*1024", "128"},
-	"spmv_csr":      {"256*1024", "2048", "4*1024*1024", "32*1024", "32768", "256", "32770", "258"},
-	"stencil3d":     {"256", "32", "192", "16"},
-	"transpose":     {"2560", "128", "1920", "96"},
-	"triad4":        {"128*1024", "4096", "512*1024", "16*1024", "launches 64", "launches 4"},
-}
-
-func workloadNames(t testing.TB) []string {
-	paths := must(filepath.Glob("kernels/*.cl"))(t)
-	for i, path := range paths {
-		paths[i] = strings.TrimSuffix(filepath.Base(path), ".cl")
-	}
-	return paths
-}
-
-func reduced(t testing.TB, name string) *workload.Workload {
-	if reductions[name] == nil {
-		t.Fatalf("%s has no reduction", name)
-	}
-	w, shrink := load(t, name), strings.NewReplacer(reductions[name]...)
-	var source strings.Builder
-	for line := range strings.Lines(w.Source) {
-		if strings.HasPrefix(line, "// @") {
-			line = shrink.Replace(line)
-		}
-		source.WriteString(line)
-	}
-	return must(workload.Parse(w.Path, source.String()))(t)
-}
 
 func TestSanitizerPassesTheWorkloads(t *testing.T) {
 	for _, name := range workloadNames(t) {
@@ -138,21 +82,13 @@ func BenchmarkBoundsChecks(b *testing.B) {
 // and bad accesses: its slower check for uninitialised values fails on three of them.
 func BenchmarkSanitizer(b *testing.B) {
 	testenv.Need(b, "oclgrind")
-	testenv.Need(b, "cc")
-	dir := b.TempDir()
-	yardstick := filepath.Join(dir, "yardstick")
-	sources := must(filepath.Glob("yardstick/*.c"))(b)
-	must(exec.Command("cc", slices.Concat([]string{"-O2", "-pthread", "-o", yardstick}, sources, []string{"-lOpenCL", "-lm"})...).Output())(b)
+	yardstick := buildYardstick(b)
 	var all ratios
 	for _, name := range workloadNames(b) {
 		b.Run(name, func(b *testing.B) {
 			w := reduced(b, name)
 			ours := medians(b, prepare(b, w, cl.Sanitize()))[0]
-			if err := os.WriteFile(filepath.Join(dir, name+".cl"), []byte(w.Source), 0o644); err != nil {
-				b.Fatal(err)
-			}
-			row := must(exec.Command("oclgrind", "--data-races", yardstick, "-k", dir, "-t", "60", "-o", name, "kernel").Output())(b)
-			ms := must(strconv.ParseFloat(strings.Split(string(row), "\t")[2], 64))(b)
+			ms, _ := measure(b, folderOf(b, map[string]string{"w.cl": w.Source}), "oclgrind", "--data-races", yardstick)
 			all.add(b, ms*1e6/ours, "times-faster")
 		})
 	}

@@ -23,14 +23,16 @@ static void open_counters(int n, size_t items, int share_queue) {
     for (struct counter *c = counters; c < counters + n; c++) {
         c->queue = share_queue ? queue : NEW(clCreateCommandQueue, context, device, 0);
         c->kernel = NEW(clCreateKernel, program, "count");
-        c->words = NEW(clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, 4 * items, allocate(4 * items));
+        c->words =
+            NEW(clCreateBuffer, context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, 4 * items, allocate(4 * items));
         c->items = items;
         ARG(c->kernel, 0, c->words);
     }
 }
 
 static void count(struct counter *c, int launches) {
-    for (int i = 0; i < launches; i++) CK(clEnqueueNDRangeKernel(c->queue, c->kernel, 1, NULL, &c->items, NULL, 0, NULL, NULL));
+    for (int i = 0; i < launches; i++)
+        CK(clEnqueueNDRangeKernel(c->queue, c->kernel, 1, NULL, &c->items, NULL, 0, NULL, NULL));
     CK(clFinish(c->queue));
     c->launches += launches;
 }
@@ -103,7 +105,11 @@ static void idle(const void *milliseconds) {
     report_if_right((processor_seconds() - start) * 1e6);
 }
 
-static const struct { const char *name, *unit; void (*measure)(const void *); int sizes[6]; } tests[] = {
+static const struct {
+    const char *name, *unit;
+    void (*measure)(const void *);
+    int sizes[6];
+} tests[] = {
     {"launch", "ns", launch, {1, 1000, 100000}},
     {"own_queues", "ns", own_queues, {1, 2, 4, 8, MAX_THREADS}},
     {"one_queue", "ns", one_queue, {1, 2, 4, 8, MAX_THREADS}},
