@@ -97,7 +97,7 @@ func shareArguments(h *handle, k *core.Kernel) bool {
 	return true
 }
 
-// What the core accepts is noted in the argument's slot, so that the front can take the like by itself.
+// call notes what the core accepts in the argument's slot, so that the front can take the like by itself.
 func (a *clSetKernelArg) call() error {
 	k, index := a.kernel.get(), int(a.argIndex)
 	err := k.SetArg(index, driver.Host{Pointer: a.argValue, Size: a.argSize}, func(h uintptr) any { return find(h) })

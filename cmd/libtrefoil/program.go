@@ -94,7 +94,7 @@ func (a *clCompileProgram) call() error {
 	return a.program.get().Compile(devices, goString(a.options), headers, a.pfnNotify.bound(uintptr(a.program), a.userData))
 }
 
-// A failed link returns a program too, for the sake of its log.
+// call returns a program even if the link fails, for the sake of its log.
 func (a *clLinkProgram) call() error {
 	devices, err := optional(a.deviceList, a.numDevices, "device_list")
 	if err = cmp.Or(err, a.pfnNotify.check(a.userData)); err != nil {

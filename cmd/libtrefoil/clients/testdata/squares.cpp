@@ -1,4 +1,3 @@
-#define CL_HPP_CL_1_2_DEFAULT_BUILD // else the header asks for OpenCL C 2.0, which OpenCL 3.0 made optional
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include <CL/opencl.hpp>
