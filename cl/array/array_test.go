@@ -260,7 +260,7 @@ func TestMisuseIsRefused(t *testing.T) {
 	r := open(t)
 	x, two, three := array.Each[float32]("x"), zeros[float32](r, 2), zeros[float32](r, 3)
 	double, product := cl.Must(array.NewMap[float32](r.dev, "2 * x", x)), cl.Must(array.NewProduct[float32](r.dev))
-	square, signal := matrix(r, 2, 2), zeros[complex64](r, 6)
+	square, signal, counts := matrix(r, 2, 2), zeros[complex64](r, 6), zeros[uint32](r, 2)
 	for want, err := range map[string]error{
 		"expression:1:5: ":             errOf(array.NewMap[float32](r.dev, "x + y", x)),
 		"x has 3 elements, not 2":      errOf(double.Run(r.q, two, three)),
@@ -271,6 +271,7 @@ func TestMisuseIsRefused(t *testing.T) {
 		"one of the factors":           errOf(product.Run(r.q, square, square, square)),
 		"the queue is nil":             errOf(double.Run(nil, two, two)),
 		"keys is values":               errOf(cl.Must(array.NewSortByKey[float32, float32](r.dev)).Run(r.q, two, two)),
+		"bins is src":                  errOf(cl.Must(array.NewHistogram[uint32](r.dev, "x")).Run(r.q, counts, counts)),
 		"lengths [4 -1]":               errOf(array.NewFFT[complex64](r.dev, 4, -1)),
 		"whole number of signals":      errOf(cl.Must(array.NewFFT[complex64](r.dev, 4)).Forward(r.q, signal, signal)),
 	} {

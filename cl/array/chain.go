@@ -19,8 +19,8 @@ type chain struct {
 	err   error
 
 	spare           *spare
-	line            driver.Object
-	scratch, unused []io.Closer
+	line            driver.Object // the queue, if it is in order
+	scratch, unused []io.Closer   // the buffers that this run has, and those of the last that it has not needed yet
 }
 
 func (p *plan) newChain(op string, q *cl.Queue) *chain {

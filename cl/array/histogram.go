@@ -13,10 +13,11 @@ func NewHistogram[T Number](dev *cl.Device, bin string) (*Histogram[T], error) {
 		function("int bin_of(element_t x, int bins)", "BIN("+bin+")")))
 }
 
-// Run enqueues setting each element of bins to its count.
+// Run enqueues setting each element of bins, which is apart from src, to its count.
 func (h *Histogram[T]) Run(q *cl.Queue, bins *cl.Buffer[uint32], src *cl.Buffer[T]) (cl.Event, error) {
 	const mostLocalBins = 4096 // half the local memory that every device has
 	c, n := h.newChain("Histogram", q), src.Len()
+	c.require(any(bins) != any(src), "bins is src")
 	c.then(func(q *cl.Queue) (cl.Event, error) { return bins.Fill(q, 0) })
 	if bins.Len() > mostLocalBins {
 		c.launch(h.kernels["count_globally"], cl.Global(n), bins, bins.Len(), src)

@@ -10,7 +10,7 @@ type sorter[K, V Number] struct {
 	unit    int
 }
 
-// These are cpu/samplesort.cl's.
+// A sample sort deals the keys into so many buckets, whose bounds it takes from a sample of this size.
 const buckets, sampleSize = 128, 4096
 
 func (s *sorter[K, V]) init(dev *cl.Device, hasValues bool) (err error) {
@@ -20,6 +20,7 @@ func (s *sorter[K, V]) init(dev *cl.Device, hasValues bool) (err error) {
 	if s.offsets, err = s.newOffsets(); err != nil {
 		return err
 	}
+	// Only a CPU has samplesort.cl and shortsort.cl.
 	return s.build("samplesort.cl", declare[K](), "typedef "+scalarOf[V]().name+" value_t;\n", define("HAS_VALUES", truth(hasValues)),
 		define("TILE", s.unit), define("BUCKETS", buckets), define("SAMPLE", sampleSize),
 		Sum[uint32]().define(s.shape), s.source("sort.cl"), s.source("shortsort.cl"))

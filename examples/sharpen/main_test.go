@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/jpeg"
@@ -68,15 +70,22 @@ func TestSixteenBitsAreKept(t *testing.T) {
 func TestAPhotographComesOutUpright(t *testing.T) {
 	stored := image.NewGray(image.Rect(0, 0, 3, 2))
 	stored.Pix[0] = 255
-	var file bytes.Buffer
-	if err := jpeg.Encode(&file, stored, &jpeg.Options{Quality: 100}); err != nil {
+	var asJPEG, asPNG bytes.Buffer
+	if err := errors.Join(jpeg.Encode(&asJPEG, stored, &jpeg.Options{Quality: 100}), png.Encode(&asPNG, stored)); err != nil {
 		t.Fatal(err)
 	}
+	const afterJPEGStart, afterPNGHeader = 2, 33
 	for i, corner := range []image.Point{{0, 0}, {2, 0}, {2, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 2}, {0, 2}} {
-		exif := append([]byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00"), byte(i+1), 0, 0, 0, 0, 0, 0)
-		picture := unchanged(t, slices.Insert(slices.Clone(file.Bytes()), 2, exif...))
-		if red, _, _, _ := picture.At(corner.X, corner.Y).RGBA(); red < 0xf000 || picture.Bounds().Dx() != 3-i/4 {
-			t.Errorf("orientation %d gives a picture of %v whose first pixel is not at %v", i+1, picture.Bounds(), corner)
+		exif := "MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00" + string(rune(i+1)) + "\x00\x00\x00\x00\x00\x00"
+		chunk := binary.BigEndian.AppendUint32([]byte("\x00\x00\x00\x1aeXIf"+exif), crc32.ChecksumIEEE([]byte("eXIf"+exif)))
+		for format, file := range map[string][]byte{
+			"JPEG": slices.Insert(bytes.Clone(asJPEG.Bytes()), afterJPEGStart, []byte("\xff\xe1\x00\x22Exif\x00\x00"+exif)...),
+			"PNG":  slices.Insert(bytes.Clone(asPNG.Bytes()), afterPNGHeader, chunk...),
+		} {
+			picture := unchanged(t, file)
+			if red, _, _, _ := picture.At(corner.X, corner.Y).RGBA(); red < 0xf000 || picture.Bounds().Dx() != 3-i/4 {
+				t.Errorf("orientation %d of a %s gives a picture of %v whose first pixel is not at %v", i+1, format, picture.Bounds(), corner)
+			}
 		}
 	}
 }
