@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/core"
@@ -22,6 +23,7 @@ type machine struct {
 	pool    *sched.Pool
 	memory  allocator
 	workers workers
+	passes  atomic.Uint32 // launches that were spread, of which every other runs backwards
 }
 
 var theMachine = sync.OnceValue(func() *machine {

@@ -81,6 +81,8 @@ func (f *function) Estimate(items uint64) (time.Duration, bool) {
 	return max(cost, time.Duration(min(nanos*float64(items), float64(time.Hour)))), bounded
 }
 
+func (f *function) isTimed() bool { return f.nanosPerItem.Load() != 0 }
+
 // threadsFor minimises cost/threads + threads*threadCost. It keeps its last answer
 // if that is near enough, since any other would deal the data to different caches.
 func (f *function) threadsFor(cost time.Duration) int {
@@ -105,8 +107,8 @@ type launch struct {
 	args    []byte // aligned as any argument needs
 	print   printBuffer
 	job     sched.Job
-	even    bool
-	busy    atomic.Int64          // nanoseconds, summed over threads
+	brief   bool                  // as engine.Worker.Brief, for each lane
+	private bool                  // a lane that has begun is left to its thread
 	failure atomic.Pointer[error] // the first
 }
 
@@ -172,12 +174,15 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	if request.Rules != nil {
 		l.variant = l.variant.Under(request.Rules)
 	}
+	l.brief = request.Bounded && f.isTimed() && request.Cost < engine.LongRun*time.Duration(min(uint64(threads), l.Total))
 	if request.Bounded && request.Cost < minTimed {
 		return w.run(l, &l.Launch)
 	}
-	alone, err := f.machine.spread(w, threads, request.Cost, request.Bounded)
-	items := l.Global[0] * l.Global[1] * l.Global[2]
-	f.nanosPerItem.Store(math.Float64bits(float64(alone+1) / float64(items)))
+	alone, err := f.spread(w, threads, request.Cost, request.Bounded)
+	if err == nil {
+		items := l.Global[0] * l.Global[1] * l.Global[2]
+		f.nanosPerItem.Store(math.Float64bits(float64(alone+1) / float64(items)))
+	}
 	return err
 }
 

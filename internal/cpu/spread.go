@@ -14,80 +14,106 @@ import (
 // A thread does its own lane and then helps with the others. One counter for all
 // would balance as well, but would deal the blocks differently at each launch, and
 // moving data between the caches of two cores costs more than a second core gains.
+//
+// Every other launch runs its lanes backwards, a chunk at a time. It then starts on the data that
+// its thread touched last, which going the same way each time would evict before it got there.
 
 // lane is a launch narrowed to some of its blocks.
 type lane struct {
 	abi.Launch
-	_      [2 * cacheLine]byte    // after Launch.Next, which its thread writes
+	first  uint64                 // block
+	_      [2 * cacheLine]byte    // after Launch.Next, which other threads read
 	worker atomic.Pointer[worker] // that served this seat last
-	took   int64                  // the leader, if this is its own
+	// When the seat's thread came, had done this lane, and went.
+	came, finished, went atomic.Int64
+	_                    [cacheLine]byte
 }
 
-// maxWholeLane is the time up to which a lane of even work is claimed whole. Taking over
-// the end of one that has begun would save less than it costs to move its data there and back.
-const maxWholeLane = 50 * time.Microsecond
+const (
+	// maxPrivateLane is the time up to which a lane of even work is not shared. Taking over
+	// the end of one that has begun would save less than it costs to move its data there and back.
+	maxPrivateLane = 25 * time.Microsecond
+	// claimTime is the work that repays a claim, which waits for the stores before it and interrupts prefetching.
+	claimTime = 4 * time.Microsecond
+	// maxClaims, for a lane, is enough to make the threads end together.
+	maxClaims = 96
+)
 
 // spread runs w's prepared launch on up to so many threads, and returns the time that it would take on one.
 // The work is even if every item takes about as long.
-func (m *machine) spread(w *worker, threads int, cost time.Duration, even bool) (alone int64, err error) {
-	l := &w.launch
+func (f *function) spread(w *worker, threads int, cost time.Duration, even bool) (alone int64, err error) {
+	l, m := &w.launch, f.machine
 	if threads == 1 || l.Total <= l.Chunk {
 		start := sched.Now()
 		err = w.run(l, &l.Launch)
 		return sched.Now() - start, err
 	}
-	claims := (l.Total-1)/l.Chunk + 1
-	threads = int(min(uint64(threads), claims))
+	threads = int(min(uint64(threads), l.Total))
 	count := min(threads, sched.MaxSeats)
-	l.machine, l.even, l.lanes = m, even, slices.Grow(l.lanes[:0], count)[:count]
-	start, each, extra := uint64(0), claims/uint64(count), claims%uint64(count)
-	for i := range l.lanes {
-		part := &l.lanes[i].Launch
-		*(*launchBytes)(unsafe.Pointer(part)) = *(*launchBytes)(unsafe.Pointer(&l.Launch))
-		part.Next.Store(start)
-		if start += each * l.Chunk; uint64(i) < extra {
-			start += l.Chunk
-		}
-		part.Total = min(start, l.Total)
-		if even && cost < maxWholeLane*time.Duration(count) {
-			part.Chunk *= each + 1
-		}
+	laneTime := cost / time.Duration(count)
+	chunk := (l.Total/uint64(count)-1)/uint64(min(laneTime/claimTime+1, maxClaims)) + 1
+	if !even { // the cost is only a guess
+		chunk = min(chunk, l.Chunk)
 	}
+	l.machine, l.private = m, even && laneTime < maxPrivateLane && threads == count
+	// Short and untried launches go forwards, so that a fault is mostly reported for the first item that has it.
+	turns := laneTime >= 2*claimTime && f.isTimed() && f.kernel.IgnoresOrder()
+	l.cutIntoLanes(count, chunk, turns && m.passes.Add(1)%2 == 0)
+	start := sched.Now()
 	m.pool.Share(&l.job, l, threads-1, cost)
 	if failure := l.failure.Swap(nil); failure != nil {
 		err = *failure
 	}
 	if even { // the others' times include fetching the launch, so sharing would seem ever more worthwhile
-		return l.lanes[0].took * int64(count), err
+		return (l.lanes[0].finished.Load() - l.lanes[0].came.Load()) * int64(count), err
 	}
-	return l.busy.Swap(0), err
+	for i := range l.lanes {
+		if came := l.lanes[i].came.Load(); came >= start {
+			alone += l.lanes[i].went.Load() - came
+		}
+	}
+	return alone * int64(threads) / int64(count), err
+}
+
+func (l *launch) cutIntoLanes(count int, chunk uint64, backwards bool) {
+	l.lanes = slices.Grow(l.lanes[:0], count)[:count]
+	start, each, extra := uint64(0), l.Total/uint64(count), l.Total%uint64(count)
+	for i := range l.lanes {
+		part := &l.lanes[i]
+		*(*launchBytes)(unsafe.Pointer(&part.Launch)) = *(*launchBytes)(unsafe.Pointer(&l.Launch))
+		part.first, part.Chunk, part.Total = start, chunk, start+each
+		if uint64(i) < extra {
+			part.Total++
+		}
+		if backwards {
+			part.Mirror = start + part.Total
+		}
+		*(*uint64)(unsafe.Pointer(&part.Next)) = start // an atomic store would wait for each lane's cache lines in turn
+		start = part.Total
+	}
 }
 
 // launchBytes lets a launch that nobody is running be copied, counter and all.
 type launchBytes [unsafe.Sizeof(abi.Launch{})]byte
 
 func (l *launch) Share(seat int) {
-	start := sched.Now()
-	w := l.machine.workers.acquire(l.lanes[seat].worker.Load())
+	own := &l.lanes[seat]
+	own.came.Store(sched.Now())
+	w := l.machine.workers.acquire(own.worker.Load())
 	defer w.release()
+	own.worker.Store(w)
 	for i := range l.lanes {
-		part := &l.lanes[(seat+i)%len(l.lanes)].Launch
-		if part.Next.Load() >= part.Total {
-			continue
+		part := &l.lanes[(seat+i)%len(l.lanes)]
+		if next := part.Next.Load(); next < part.Total && (i == 0 || !l.private || next == part.first) {
+			if err := w.run(l, &part.Launch); err != nil {
+				l.fail(err)
+			}
 		}
-		if err := w.run(l, part); err != nil {
-			l.fail(err)
-		}
-		if seat == 0 && i == 0 {
-			l.lanes[0].took = sched.Now() - start
+		if i == 0 {
+			own.finished.Store(sched.Now())
 		}
 	}
-	if l.lanes[seat].worker.Load() != w {
-		l.lanes[seat].worker.Store(w)
-	}
-	if !l.even {
-		l.busy.Add(sched.Now() - start)
-	}
+	own.went.Store(sched.Now())
 }
 
 // fail keeps the first error, and lets no further block start.

@@ -58,7 +58,7 @@ func (ws *workers) acquire(last *worker) *worker {
 
 // run does blocks of a part of l, unless it is stopped.
 func (w *worker) run(l *launch, part *abi.Launch) error {
-	if l.stop == nil {
+	if w.engine.Brief = l.brief; l.stop == nil {
 		return l.variant.Run(part, &w.engine)
 	}
 	w.serve(l.stop)

@@ -44,7 +44,7 @@ const (
 // goroutine's stack. The error is a *Fault or ErrCancelled, and leaves the code
 // and the stack fit for more calls.
 func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
-	keepHandlersNowAndThen()
+	KeepHandlers()
 	enterAsSystemCall(c.prepare(s), a, b, false)
 	return s.outcome()
 }
@@ -52,13 +52,13 @@ func (c *Code) Call(s *Stack, a, b uintptr) (uint64, error) {
 // CallLong is a Call that gives up its goroutine's processor at once, which costs microseconds.
 // Otherwise the runtime's monitor wakes every 70 µs to look at it, and takes a fifth of a core.
 func (c *Code) CallLong(s *Stack, a, b uintptr) (uint64, error) {
-	keepHandlersNowAndThen()
+	KeepHandlers()
 	enterAsSystemCall(c.prepare(s), a, b, true)
 	return s.outcome()
 }
 
-// CallBrief is a cheaper Call for code that is known to return within
-// microseconds. Cancel does not interrupt it, and a collection that starts
+// CallBrief is a cheaper Call for code that is known to return within a fraction of a
+// millisecond. Cancel does not interrupt it, and a collection that starts
 // meanwhile stalls the whole program.
 func (c *Code) CallBrief(s *Stack, a, b uintptr) (uint64, error) {
 	keepHandlersCheaply()

@@ -86,23 +86,23 @@ func sigaction(signal unix.Signal, set, old *action) bool {
 	return errno == 0
 }
 
-// keepHandlersNowAndThen bounds both the cost of looking and how long a displaced handler goes unnoticed.
-func keepHandlersNowAndThen() {
-	if now := int64(time.Since(epoch)); now >= nextCheck.Load() {
-		keepHandlers()
-		nextCheck.Store(now + int64(checkInterval))
+// KeepHandlers puts back any displaced handler, unless some thread has looked lately. Every call does
+// this, but does not wait for another that is looking, so a thread does it before it sets others going.
+func KeepHandlers() {
+	if now, due := int64(time.Since(epoch)), nextCheck.Load(); now >= due && nextCheck.CompareAndSwap(due, now+int64(checkInterval)) {
+		keepHandlersNow()
 	}
 }
 
 // keepHandlersCheaply is for calls too brief to read the clock. Only a call sets the timer, so an idle process has none.
 func keepHandlersCheaply() {
 	if !checkedLately.Load() && !checkedLately.Swap(true) {
-		keepHandlers()
+		keepHandlersNow()
 		time.AfterFunc(briefCheckInterval, func() { checkedLately.Store(false) })
 	}
 }
 
-func keepHandlers() {
+func keepHandlersNow() {
 	for _, signal := range handledSignals {
 		keepHandler(signal)
 	}

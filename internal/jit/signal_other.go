@@ -5,6 +5,8 @@ package jit
 // Contained reports whether a fault in generated code is an error of its call. Here it ends the process.
 const Contained = false
 
-func keepHandlers()           {}
-func keepHandlersNowAndThen() {}
-func keepHandlersCheaply()    {}
+// KeepHandlers has none to keep here.
+func KeepHandlers() {}
+
+func keepHandlersNow()     {}
+func keepHandlersCheaply() {}

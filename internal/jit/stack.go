@@ -82,7 +82,7 @@ func NewStack() (*Stack, error) {
 	}
 	c := (*control)(unsafe.Pointer(&memory[StackSize]))
 	*c = control{}
-	keepHandlers()
+	keepHandlersNow()
 	return &Stack{control: c, memory: memory}, nil
 }
 

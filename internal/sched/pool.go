@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	_ "unsafe" // for go:linkname
 )
 
 const (
@@ -21,6 +22,8 @@ const (
 	maxExtra  = 64
 	// maxTurns is how many tasks a helper takes from one queue before it looks at the others.
 	maxTurns = 256
+
+	cacheLine = 64
 )
 
 // Pool is the helpers that run what no caller does. They are goroutines that exist
@@ -34,14 +37,15 @@ type Pool struct {
 	stall    alarm
 	resting  dormitory
 
-	_         [64]byte
+	_         [cacheLine]byte
 	signal    atomic.Uint32 // changes when searching helpers should look
-	_         [64]byte
+	_         [cacheLine]byte
 	helpers   atomic.Int32
 	searching atomic.Int32 // helpers that are starting or spinning
 	starting  atomic.Int32 // goroutines that may be waiting for a processor
+	inTasks   atomic.Int32 // helpers that are running tasks, and so may lead a job
 	watchers  atomic.Int32 // sleeping waiters, and tasks with a channel or callbacks
-	_         [64]byte
+	_         [cacheLine]byte
 	backlog   atomic.Int32 // the length of the list
 
 	mu          sync.Mutex
@@ -123,6 +127,15 @@ func (p *Pool) wake(n int32) {
 	p.signal.Add(1)
 	if n -= p.searching.Load(); n > 0 && p.recruit(n, p.size) < n && p.backlog.Load() > 0 {
 		p.stall.set()
+	}
+}
+
+// wakeForJob is wake for a thread that keeps a processor itself. The count of those searching
+// falls as they join it, so without a limit it would wake one more than there is room for.
+func (p *Pool) wakeForJob(n int32) {
+	p.signal.Add(1)
+	if n > 0 {
+		p.recruit(n-p.searching.Load(), p.size-1+min(p.inTasks.Load(), 1))
 	}
 }
 
@@ -210,10 +223,10 @@ func (p *Pool) serve(seat *int) {
 			if p.helpers.Load() <= p.size {
 				continue
 			}
+			p.searching.Add(-1)
 		} else if p.spin(seen, until) {
 			continue
 		}
-		p.searching.Add(-1)
 		p.helpers.Add(-1)
 		// A waker may have counted on this helper, or found no room for another.
 		if found || p.signal.Load() != seen {
@@ -223,17 +236,27 @@ func (p *Pool) serve(seat *int) {
 	}
 }
 
-// spin reports whether the signal changes in time.
+// spin reports whether the signal changes in time. If not, the helper is no longer searching.
 func (p *Pool) spin(seen uint32, until int64) bool {
-	for p.searching.Load() <= p.spinners && Now() < until {
-		for range 2000 {
+	for {
+		// Of those who see that they are too many, only the excess must leave.
+		if n := p.searching.Load(); (n > p.spinners || Now() >= until) && p.searching.CompareAndSwap(n, n-1) {
+			return false
+		}
+		for range 64 {
 			if p.signal.Load() != seen {
 				return true
 			}
+			pause()
 		}
 	}
-	return false
 }
+
+// pause spends some tens of nanoseconds, in which it leaves the core to its other hardware thread.
+func pause() { procyield(1) }
+
+//go:linkname procyield runtime.procyield
+func procyield(cycles uint32)
 
 // find does some work, if there is any, during which the helper is not searching.
 func (p *Pool) find(seat *int) (woke, found bool) {
@@ -241,9 +264,10 @@ func (p *Pool) find(seat *int) (woke, found bool) {
 		if j := p.join(); j != nil {
 			p.searching.Add(-1)
 			p.passOn()
-			woke = j.share(seat)
-			p.searching.Add(1)
-			return woke, true
+			j.share(seat)
+			p.searching.Add(1) // before the leader can go on, and want it again
+			j.close()          // nothing is left to start
+			return j.leave(), true
 		}
 		if p.backlog.Load() == 0 {
 			return false, false
@@ -260,7 +284,9 @@ func (p *Pool) find(seat *int) (woke, found bool) {
 		if t := q.visitAndUnlock(&r); t != nil {
 			p.searching.Add(-1)
 			p.rescue() // whatever else was left to this helper
+			p.inTasks.Add(1)
 			t.run(&r)
+			p.inTasks.Add(-1)
 			p.searching.Add(1)
 			return r.woke, true
 		}

@@ -127,6 +127,9 @@ func hasCycle(f *ir.Func) bool {
 	return false
 }
 
+// IgnoresOrder reports whether the kernel's work-groups neither wait for each other nor print, so that any may go first.
+func (k *Kernel) IgnoresOrder() bool { return !k.subGroups.polls && !k.Prints }
+
 // Estimate bounds the time that one thread needs for a launch of so many work-items, if
 // the kernel has been compiled and has no loops. It is cheap enough to call at every enqueue.
 func (k *Kernel) Estimate(items uint64) (d time.Duration, bounded bool) {

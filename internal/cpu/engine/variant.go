@@ -43,7 +43,7 @@ type Variant struct {
 	lines     codegen.Code
 	buildTime time.Duration
 
-	longRuns *atomic.Int32 // see longRun
+	longRuns *atomic.Int32 // see LongRun
 	warming  *warming      // nil if it will not be specialised further
 }
 
@@ -80,6 +80,9 @@ func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, err
 		}
 	} else if v.warming != nil && v.warming.spent.Load() > 0 {
 		v = k.specialiseIfHot(v, l, args)
+	}
+	if workers > 1 && v.code != nil {
+		jit.KeepHandlers()
 	}
 	v.cutIntoBlocks(l, workers)
 	return v, nil

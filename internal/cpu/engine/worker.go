@@ -20,8 +20,8 @@ const (
 	keptScratch = 16 << 20
 	// briefRun is the longest that a launch may run without telling the Go scheduler, or being timed.
 	briefRun = 10 * time.Microsecond
-	// After a run of longRun, a variant's runs are taken to be long until longCredit in a row are not.
-	longRun    = 300 * time.Microsecond
+	// After a run of LongRun, a variant's runs are taken to be long until longCredit in a row are not.
+	LongRun    = 300 * time.Microsecond
 	longCredit = 8
 )
 
@@ -31,6 +31,10 @@ var fewCores = runtime.NumCPU() <= 4
 // Worker is what one thread needs to run launches, one at a time: a stack and
 // scratch memory, both made at first use. The zero value is ready.
 type Worker struct {
+	// Brief says that the next Run has no loops, and has been timed at less than LongRun. The Go scheduler
+	// is then not told of it: that would keep its monitor polling, which takes a fifth of a core.
+	Brief bool
+
 	stack    *jit.Stack
 	changing sync.Mutex // guards stack against Cancel
 	scratch  pages.Region
@@ -100,16 +104,19 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	if d, bounded := v.kernel.Estimate(l.Global[0] * l.Global[1] * l.Global[2]); bounded && d < briefRun {
 		return v.code.CallBrief(stack, launch, scratch)
 	}
-	if v.warming == nil && !fewCores {
-		return v.code.Call(stack, launch, scratch)
-	}
-	call, credit, start := (*jit.Code).Call, v.longRuns.Load(), sched.Now()
-	if credit > 0 {
+	call, credit := (*jit.Code).Call, v.longRuns.Load()
+	if w.Brief {
+		call = (*jit.Code).CallBrief
+	} else if credit > 0 {
 		call = (*jit.Code).CallLong
 	}
+	if v.warming == nil && !fewCores {
+		return call(v.code, stack, launch, scratch)
+	}
+	start := sched.Now()
 	status, err := call(v.code, stack, launch, scratch)
 	spent := sched.Now() - start
-	if spent >= int64(longRun) && fewCores {
+	if spent >= int64(LongRun) && fewCores {
 		v.longRuns.Store(longCredit)
 	} else if credit > 0 {
 		v.longRuns.Add(-1)
