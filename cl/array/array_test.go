@@ -160,7 +160,7 @@ func TestFilter(t *testing.T) {
 
 func TestHistogram(t *testing.T) {
 	r := open(t)
-	histogram := cl.Must(array.NewHistogram[float32](r.dev, "x / 2"))
+	histogram := cl.Must(array.NewHistogram[float32](r.dev, "x / 2 // any expression may end in a comment"))
 	for _, bins := range []int{0, 100, 5000} {
 		for _, n := range r.lengths() {
 			data, want := random[float32](n, int64(3*bins)), make([]uint32, bins)

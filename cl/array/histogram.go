@@ -10,7 +10,7 @@ type Histogram[T Number] struct{ plan }
 func NewHistogram[T Number](dev *cl.Device, bin string) (*Histogram[T], error) {
 	h := &Histogram[T]{newPlan(dev)}
 	return built(h, h.build("histogram.cl", declare[T](), "#define BIN(bin) ((bin) >= 0 && (bin) < bins ? (int)(bin) : -1)\n",
-		function("int bin_of(element_t x, int bins)", "BIN("+bin+")")))
+		function("int bin_of(element_t x, int bins)", "BIN("+bin+"\n)")))
 }
 
 // Run enqueues setting each element of bins, which is apart from src, to its count.

@@ -23,8 +23,8 @@ type tracer struct {
 	sites  map[trace.Site]int
 }
 
-// depth is enough frames to get from a wrapper, through the library, to the program.
-const depth = 12
+// depth is enough frames to get from a wrapper, through cl and cl/array, to the program.
+const depth = 20
 
 type stack [depth]uintptr
 
