@@ -108,7 +108,7 @@ type launch struct {
 	print   printBuffer
 	job     sched.Job
 	brief   bool                  // as engine.Worker.Brief, for each lane
-	private bool                  // a lane that has begun is left to its thread
+	kept    uint64                // the blocks in keptEnd
 	failure atomic.Pointer[error] // the first
 }
 
@@ -181,7 +181,7 @@ func (f *function) lead(w *worker, request *core.Launch) (err error) {
 	alone, err := f.spread(w, threads, request.Cost, request.Bounded)
 	if err == nil {
 		items := l.Global[0] * l.Global[1] * l.Global[2]
-		f.nanosPerItem.Store(math.Float64bits(float64(alone+1) / float64(items)))
+		f.nanosPerItem.Store(math.Float64bits(float64(max(alone, 1)) / float64(items)))
 	}
 	return err
 }

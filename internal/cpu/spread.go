@@ -30,11 +30,11 @@ type lane struct {
 }
 
 const (
-	// maxPrivateLane is the time up to which a lane of even work is not shared. Taking over
-	// the end of one that has begun would save less than it costs to move its data there and back.
-	maxPrivateLane = 25 * time.Microsecond
+	// keptEnd is how much of a lane of even work is left to the thread that has begun it. Helping would save
+	// less than it costs to move the data there and back, and would delay that thread so that it needed help again.
+	keptEnd = 30 * time.Microsecond
 	// claimTime is the work that repays a claim, which waits for the stores before it and interrupts prefetching.
-	claimTime = 4 * time.Microsecond
+	claimTime = 6 * time.Microsecond
 	// maxClaims, for a lane, is enough to make the threads end together.
 	maxClaims = 96
 )
@@ -55,9 +55,11 @@ func (f *function) spread(w *worker, threads int, cost time.Duration, even bool)
 	if !even { // the cost is only a guess
 		chunk = min(chunk, l.Chunk)
 	}
-	l.machine, l.private = m, even && laneTime < maxPrivateLane && threads == count
+	if l.machine, l.kept = m, 0; even {
+		l.kept = uint64(float64(l.Total) * min(float64(keptEnd)/float64(cost+1), 1))
+	}
 	// Short and untried launches go forwards, so that a fault is mostly reported for the first item that has it.
-	turns := laneTime >= 2*claimTime && f.isTimed() && f.kernel.IgnoresOrder()
+	turns := laneTime >= claimTime && f.isTimed() && f.kernel.IgnoresOrder()
 	l.cutIntoLanes(count, chunk, turns && m.passes.Add(1)%2 == 0)
 	start := sched.Now()
 	m.pool.Share(&l.job, l, threads-1, cost)
@@ -104,7 +106,7 @@ func (l *launch) Share(seat int) {
 	own.worker.Store(w)
 	for i := range l.lanes {
 		part := &l.lanes[(seat+i)%len(l.lanes)]
-		if next := part.Next.Load(); next < part.Total && (i == 0 || !l.private || next == part.first) {
+		if next := part.Next.Load(); next < part.Total && (i == 0 || next == part.first || part.Total-next > l.kept) {
 			if err := w.run(l, &part.Launch); err != nil {
 				l.fail(err)
 			}
