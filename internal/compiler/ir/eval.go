@@ -245,6 +245,11 @@ func convert(op Op, to, from Kind, a uint64) uint64 {
 	switch op {
 	case OpSExt:
 		return uint64(from.Signed(a))
+	case OpTruncSatS:
+		most := int64(to.Ones() >> 1)
+		return uint64(min(max(from.Signed(a), ^most), most))
+	case OpTruncSatU:
+		return min(uint64(max(from.Signed(a), 0)), to.Ones())
 	case OpFExt, OpFTrunc:
 		return to.round(from.float(a))
 	case OpSToF:

@@ -107,6 +107,8 @@ const (
 	OpSExt // from Bool too
 	OpZExt // from Bool too
 	OpTrunc
+	OpTruncSatS // legal: of a signed integer to half its width, clamped to the signed range
+	OpTruncSatU // legal: likewise, clamped to the unsigned range
 	OpFExt
 	OpFTrunc
 	OpSToF // from I32 or I64
@@ -280,6 +282,8 @@ var opTable = [NumOps]struct {
 	OpSExt:        {"sext", 1, conversion},
 	OpZExt:        {"zext", 1, conversion},
 	OpTrunc:       {"trunc", 1, conversion},
+	OpTruncSatS:   {"truncsats", 1, conversion},
+	OpTruncSatU:   {"truncsatu", 1, conversion},
 	OpFExt:        {"fext", 1, conversion},
 	OpFTrunc:      {"ftrunc", 1, conversion},
 	OpSToF:        {"stof", 1, conversion},

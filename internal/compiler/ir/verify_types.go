@@ -166,6 +166,8 @@ func converts(op Op, to, from Kind) bool {
 		return to.IsInt() && from >= Bool && from < to
 	case OpTrunc:
 		return to.IsInt() && from.IsInt() && to < from
+	case OpTruncSatS, OpTruncSatU:
+		return to.IsInt() && from.IsInt() && to+1 == from
 	case OpFExt:
 		return to == F64 && from == F32
 	case OpFTrunc:

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/legal"
 )
 
 // The bits of codegen.Inst.Mode.
@@ -248,9 +249,6 @@ func fuse(out *instruction, to, a, b, c reg) {
 	}
 }
 
-// truthOf has the truth table of each input of vpternlog.
-var truthOf = [3]uint8{0xF0, 0xCC, 0xAA}
-
 // permuteTable moves the result's register first and any memory last.
 func permuteTable(out *instruction, to reg, regs [3]reg) {
 	order := [3]int{0, 1, 2}
@@ -262,7 +260,7 @@ func permuteTable(out *instruction, to reg, regs [3]reg) {
 	}
 	var inputs [3]uint8
 	for place, source := range order {
-		out.regs[place], inputs[source] = regs[source], truthOf[place]
+		out.regs[place], inputs[source] = regs[source], legal.TruthOf[place]
 	}
 	table := int32(0)
 	for i := range 8 {

@@ -79,6 +79,9 @@ func (l *lowering) join(t ir.Type, low, high ir.Value) vreg {
 	if l.IR.Op(high) == ir.OpUndef {
 		return l.Use(low)
 	}
+	if l.arePacked(t, low, high) {
+		return l.packTwo(t, low, high)
+	}
 	if l.Sole(low, ir.OpTrunc) && l.Sole(high, ir.OpTrunc) && t.Kind() != ir.I8 {
 		if x, y := l.IR.Arg(low, 0), l.IR.Arg(high, 0); l.IR.Type(x).Size() == t.Size() && t.Size() >= 16 {
 			p, size := anyPattern(t.Size()), t.Kind().Size()

@@ -4,9 +4,11 @@ package amd64
 // vectors of all-ones lanes without.
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/legal"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -119,7 +121,7 @@ func (l *lowering) maskBits(mask ir.Value) vreg {
 		return bits
 	}
 	low := l.Use(mask)
-	packed := l.apply(vpacksswb, bytesOf(16), low, l.chunk(low, t.Size(), 16, t.Size()/32))
+	packed := l.apply(vpackss[0], bytesOf(16), low, l.chunk(low, t.Size(), 16, t.Size()/32))
 	return l.applyImm(and.imm, ir.TI32, 1<<t.Lanes()-1, l.on(l.start(vmovmsk[0], ir.TI32, 16), packed))
 }
 
@@ -146,6 +148,10 @@ func (l *lowering) blend(t ir.Type, c, x, y ir.Value) vreg {
 	case !l.evex && w >= 2 && l.Sole(c, ir.OpLtS) && l.isConst(l.IR.Arg(c, 1), 0):
 		// The blend looks at signs alone.
 		return l.compute(vblendv[w], t, y, x, l.IR.Arg(c, 0))
+	case !l.evex && w >= 2 && l.clearBit(c) >= 0:
+		in := l.start(vblendv[w], t, sizeOf(t))
+		in.Use[codegen.SrcC] = l.applyImm(vpsllImm[w], t, t.Kind().Bits()-1-l.clearBit(c), l.Use(l.IR.Arg(l.IR.Arg(c, 0), 0)))
+		return l.of(in, x, y)
 	default:
 		mask = l.Use(c)
 	}
@@ -169,13 +175,23 @@ func (l *lowering) blend(t ir.Type, c, x, y ir.Value) vreg {
 	return l.of(in, y, x)
 }
 
+// clearBit returns n if c, which has one use, is "x & 1<<n == 0", and otherwise -1.
+func (l *lowering) clearBit(c ir.Value) int {
+	if l.Sole(c, ir.OpEq) && l.isConst(l.IR.Arg(c, 1), 0) && l.Sole(l.IR.Arg(c, 0), ir.OpAnd) {
+		if pattern, ok := l.IR.ConstBits(l.IR.Arg(l.IR.Arg(c, 0), 1)); ok && bits.OnesCount64(pattern) == 1 {
+			return bits.TrailingZeros64(pattern)
+		}
+	}
+	return -1
+}
+
 // blendUnderMask lets the instruction that computes x keep y's lanes itself, if it can.
 func (l *lowering) blendUnderMask(t ir.Type, mask vreg, x, y ir.Value) vreg {
 	k := t.Kind()
 	in := l.start(vpblendm[width(k)], t, sizeOf(t))
 	in.Use[codegen.Guard] = mask
 	o := l.IR.Op(x)
-	if t.IsVector() && o >= ir.OpAdd && o <= ir.OpRsqrtApprox && (k.Size() >= 4 || !isLogic(o)) && l.Sole(x, o) {
+	if t.IsVector() && o >= ir.OpAdd && o <= ir.OpRsqrtApprox && (k.Size() >= 4 || !legal.IsLogic(o)) && l.Sole(x, o) {
 		computed := l.Lower(x)
 		if last := l.Last(); last.Def == computed && l.merge(last, y) {
 			last.Use[codegen.Guard] = mask

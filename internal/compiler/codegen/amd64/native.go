@@ -35,6 +35,8 @@ func (m machine) native(o ir.Op, result, operand ir.Type) bool {
 		return m.evex
 	case ir.OpTrunc:
 		return m.evex
+	case ir.OpTruncSatS, ir.OpTruncSatU:
+		return !m.evex && k <= ir.I16
 	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
 		return m.has(conversion(o, result, operand))
 	case ir.OpPermute:

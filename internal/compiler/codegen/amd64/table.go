@@ -184,7 +184,8 @@ var (
 	vshufps    = def("vshufps", xxxi, both, 0x0FC6)
 	vpalignr   = def("vpalignr", xxxi, both|p66, 0x3A0F)
 	valignd    = def("valignd", xxxi, evex|p66, 0x3A03)
-	vpacksswb  = def("vpacksswb", xxx, both|p66, 0x0F63)
+	vpackss    = bySize{def("vpacksswb", xxx, both|p66, 0x0F63), def("vpackssdw", xxx, both|p66, 0x0F6B)}
+	vpackus    = bySize{def("vpackuswb", xxx, both|p66, 0x0F67), def("vpackusdw", xxx, both|p66, 0x382B)}
 	vpermqImm  = def("vpermq", xxi, both|p66|w1|wide, 0x3A00)
 	vperm2i128 = def("vperm2i128", xxxi, vex|p66|wide, 0x3A46)
 	vshufi64x2 = def("vshufi64x2", xxxi, evex|p66|w1|wide, 0x3A43)

@@ -3,9 +3,8 @@ package amd64
 // This file selects operations on vectors of integers.
 
 import (
-	"slices"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/legal"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -27,12 +26,12 @@ var shiftOps = [...]shifts{{vpsllImm, vpsllv, vpsllw}, {vpsraImm, vpsrav, vpsraw
 
 func shiftsOf(o ir.Op) *shifts { return &shiftOps[o-ir.OpShl] }
 
-func isLogic(o ir.Op) bool { return o == ir.OpAnd || o == ir.OpOr || o == ir.OpXor }
-
 func (l *lowering) vector(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
 	x, w := args[0], width(t.Kind())
 	from := l.IR.Type(x)
 	switch {
+	case o == ir.OpShl && l.isConst(args[1], 1):
+		return l.apply(vpadd[w], t, l.Use(x), l.Use(x)) // more ports add than shift
 	case o >= ir.OpShl && o <= ir.OpRotl:
 		return l.shiftLanes(shiftsOf(o), t, x, args[1])
 	case o.Is(ir.Converts) && from.Kind() == ir.Bool:
@@ -47,11 +46,13 @@ func (l *lowering) vector(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 		return l.compute(vpmovzx[width(from.Kind())][w], t, x)
 	case o == ir.OpTrunc:
 		return l.of(l.start(vpmov[w][width(from.Kind())], t, sizeOf(from)), x)
+	case isSaturation(o):
+		return l.packOne(o, t, x)
 	case o == ir.OpPopcount:
 		return l.popcount(t, x)
 	case o.IsDot():
 		return l.dot(o, t, x, args[1], args[2])
-	case isLogic(o):
+	case legal.IsLogic(o):
 		if r := l.logic(v, o, t, args); r != 0 {
 			return r
 		}
@@ -106,65 +107,27 @@ func (l *lowering) rotateBytes(t ir.Type, left, right ir.Value) vreg {
 	return l.shuffle(l.Use(l.IR.Arg(left, 0)), 0, p)
 }
 
-// formula is a tree of logic over at most three values.
-type formula struct {
-	leaves     [3]ir.Value
-	count, ops int
-}
-
-// truth returns v's truth table, looking into operations up to a depth. It fails at a fourth leaf.
-func (l *lowering) truth(f *formula, v ir.Value, depth int) (uint8, bool) {
-	if l.isConst(v, -1) {
-		return 0xFF, true
-	}
-	if o := l.IR.Op(v); isLogic(o) && (depth > 0 && l.Sole(v, o) || depth >= 0 && l.inverted(v) != ir.None) {
-		return l.combine(f, v, depth-1, depth-1)
-	}
-	i := slices.Index(f.leaves[:f.count], v)
-	if i < 0 {
-		if i = f.count; i == len(f.leaves) {
-			return 0, false
-		}
-		f.leaves[i] = v
-		f.count++
-	}
-	return truthOf[i], true
-}
-
-func (l *lowering) combine(f *formula, v ir.Value, leftDepth, rightDepth int) (uint8, bool) {
-	f.ops++
-	x, ok := l.truth(f, l.IR.Arg(v, 0), leftDepth)
-	if !ok {
-		return 0, false
-	}
-	y, ok := l.truth(f, l.IR.Arg(v, 1), rightDepth)
-	switch l.IR.Op(v) {
-	case ir.OpAnd:
-		return x & y, ok
-	case ir.OpOr:
-		return x | y, ok
-	}
-	return x ^ y, ok
-}
-
 func (l *lowering) ternaryLogic(v ir.Value, t ir.Type) vreg {
+	opens := func(a ir.Value, depth int) bool {
+		return depth > 0 && l.Sole(a, l.IR.Op(a)) || depth >= 0 && l.inverted(a) != ir.None
+	}
 	for _, depths := range [...][2]int{{3, 3}, {3, 0}, {0, 3}, {1, 0}, {0, 1}} {
-		var f formula
-		table, ok := l.combine(&f, v, depths[0], depths[1])
+		var f legal.Formula
+		table, ok := f.Read(l.IR, v, depths, opens)
 		if !ok {
 			continue
 		}
 		// Of two values, vpandn does as well and overwrites neither.
-		if f.ops < 2 || f.count == 0 || f.ops == 2 && f.count == 2 && l.IR.Op(v) == ir.OpAnd {
+		if f.Ops < 2 || f.Count == 0 || f.Ops == 2 && f.Count == 2 && l.IR.Op(v) == ir.OpAnd {
 			return 0
 		}
-		sources := uint8(1<<f.count - 1)
+		sources := uint8(1<<f.Count - 1)
 		in := inst{Op: vpternlog[width(t.Kind())], Size: sizeOf(t), Def: l.NewFor(t), Imm: int32(table), Tie: sources}
-		if f.count == len(f.leaves) {
+		if f.Count == len(f.Leaves) {
 			in.Fold = sources
 		}
-		l.fill(&in, f.leaves[:f.count]...)
-		for i := f.count; i < len(f.leaves); i++ {
+		l.fill(&in, f.Leaves[:f.Count]...)
+		for i := f.Count; i < len(f.Leaves); i++ {
 			in.Use[i] = in.Use[codegen.SrcA]
 		}
 		return l.Add(in)

@@ -30,7 +30,7 @@ func kindsOf(op ir.Op) []ir.Kind {
 	ints, words, floats := dataKinds[:4], dataKinds[2:4], dataKinds[4:]
 	withBool := func(kinds []ir.Kind) []ir.Kind { return append([]ir.Kind{ir.Bool}, kinds...) }
 	switch op {
-	case ir.OpMulLowS, ir.OpMulLowU:
+	case ir.OpMulLowS, ir.OpMulLowU, ir.OpTruncSatS, ir.OpTruncSatU:
 		return nil
 	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpEq, ir.OpNe:
 		return withBool(ints)
@@ -80,6 +80,11 @@ func (g *generator) apply(s step, lanes int) ir.Value {
 	switch op {
 	case ir.OpShl, ir.OpShrS, ir.OpShrU:
 		return g.binary(op, g.value(t), g.below(t, s.kind.Bits()))
+	case ir.OpOr, ir.OpXor:
+		if g.chance(30) {
+			x, y := g.formula(t, [3]ir.Value(g.values([]ir.Type{t, t, t})))
+			return g.binary(op, x, y)
+		}
 	case ir.OpSelect:
 		return g.emit(op, t, g.value(ir.Bool.Vector(oneOf(g, 1, lanes, lanes))), g.value(t), g.value(t))
 	case ir.OpRcpApprox, ir.OpRsqrtApprox:
@@ -97,6 +102,12 @@ func (g *generator) apply(s step, lanes int) ir.Value {
 		t = t.WithKind(ir.Bool)
 	}
 	return g.emit(op, t, args...)
+}
+
+// formula returns two terms whose Or or Xor is often the majority of three values.
+func (g *generator) formula(t ir.Type, of [3]ir.Value) (x, y ir.Value) {
+	either := g.emit(oneOf(g, ir.OpOr, ir.OpXor, ir.OpAnd), t, of[0], of[1])
+	return g.emit(ir.OpAnd, t, of[0], of[1]), g.emit(ir.OpAnd, t, either, of[2])
 }
 
 // below is an integer operand less than a power of two.
@@ -126,6 +137,7 @@ func (g *generator) conversion(op ir.Op, t ir.Type) ir.Value {
 		to = ir.I64 - ir.Kind(g.r.IntN(int(ir.I64-from)))
 	case ir.OpTrunc:
 		to = ir.I8 + ir.Kind(g.r.IntN(int(from-ir.I8)))
+		x = g.nearRange(x, to)
 	case ir.OpFExt:
 		to = ir.F64
 	case ir.OpSToF, ir.OpUToF:
@@ -145,6 +157,24 @@ func (g *generator) conversion(op ir.Op, t ir.Type) ir.Value {
 		return g.emit(op, to.Vector(t.Size()/to.Size()), g.withoutNaN(x))
 	}
 	return g.emit(op, t.WithKind(to), x)
+}
+
+// nearRange often brings x into the signed or unsigned range of a narrower kind, or just fails to.
+func (g *generator) nearRange(x ir.Value, k ir.Kind) ir.Value {
+	miss := func() int64 { return oneOf[int64](g, 0, 0, 0, 0, 0, -1, 1) }
+	low := oneOf(g, 0, ^int64(k.Ones()>>1))
+	low, high := low+miss(), low+int64(k.Ones())+miss()
+	switch g.r.IntN(7) {
+	case 0:
+		return g.withInt(ir.OpMinS, g.withInt(ir.OpMaxS, x, low), high)
+	case 1:
+		return g.withInt(ir.OpMaxS, g.withInt(ir.OpMinS, x, high), low)
+	case 2:
+		return g.withInt(oneOf(g, ir.OpMinS, ir.OpMinU), oneOf(g, x, g.withInt(ir.OpShrU, x, 1)), high)
+	case 3:
+		return g.withInt(oneOf(g, ir.OpShrS, ir.OpShrU), x, int64(g.Type(x).Kind().Bits()-k.Bits())+miss())
+	}
+	return x
 }
 
 func (g *generator) crossLane(op ir.Op, t ir.Type) ir.Value {
@@ -277,6 +307,13 @@ func (g *generator) indexed(op ir.Op, k ir.Kind, n int) ir.Value {
 	indices, mask := oneOf(g, ir.I32, ir.I64).Vector(n), g.mask(n)
 	index := g.withInt(ir.OpSub, g.below(indices, reach), reach/2)
 	index = g.emit(ir.OpSelect, indices, mask, index, g.Const(indices, indices.Kind().Ones()/3))
+	if g.chance(25) {
+		lanes := make([]uint64, n)
+		for i := range lanes {
+			lanes[i] = uint64(g.r.IntN(reach)-reach/2) & indices.Kind().Ones()
+		}
+		index = g.ConstVector(indices.Kind(), lanes)
+	}
 	aux, span := ir.Mem{Align: k.Size(), Size: int64(scale)}.Aux(), reach*scale+run*k.Size()
 	if op == ir.OpScatter {
 		base := g.reserve(span, fmt.Sprint("scatter ", t, " by ", indices))

@@ -109,10 +109,14 @@ func (l *legaliser) expandComparison(op ir.Op, x, y ir.Value) ir.Value {
 		if op == ir.OpLeU {
 			signed = ir.OpLeS
 		}
-		if l.leadingZeros(x, knownDepth) > 0 && l.leadingZeros(y, knownDepth) > 0 {
+		switch most := largest(t.Kind()); {
+		case l.isNatural(x) && l.isNatural(y):
 			return l.binary(signed, x, y)
-		}
-		if op == ir.OpLeU && l.native(ir.OpMinU, t, t) {
+		case op == ir.OpLtU && l.isInt(x, most), op == ir.OpLeU && l.isInt(x, ^most):
+			return l.binaryInt(ir.OpLtS, y, 0)
+		case op == ir.OpLtU && l.isInt(y, ^most), op == ir.OpLeU && l.isInt(y, most):
+			return l.binary(ir.OpLtS, l.Int(t, -1), x)
+		case op == ir.OpLeU && l.native(ir.OpMinU, t, t):
 			return l.binary(ir.OpEq, l.binary(ir.OpMinU, x, y), x)
 		}
 		return l.binary(signed, l.flipSign(x), l.flipSign(y))

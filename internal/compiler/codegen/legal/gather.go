@@ -4,7 +4,11 @@ package legal
 // longer one as vectors. Where the target has no instruction for it, each lane
 // makes its own access, and an inactive lane's goes to a dummy slot.
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // gathering says where the runs of a gather or scatter are.
 type gathering struct {
@@ -24,6 +28,10 @@ func (l *legaliser) indexed(v ir.Value) []ir.Value {
 	}
 	g.scale, g.access.mem.Size = g.access.mem.Size, 0
 	t, data := l.moved(v)
+	// Narrow indices let one instruction move twice as many words.
+	if !slices.ContainsFunc(g.indices, func(i ir.Value) bool { return !l.isConstant(i) || !l.fits(true, 32, i) }) {
+		g.indices = l.convert(ir.OpTrunc, ir.I32, g.indices)
+	}
 	return l.moveRuns(g, t, data)
 }
 
@@ -45,7 +53,7 @@ func (l *legaliser) moveRuns(g gathering, t ir.Type, data []ir.Value) []ir.Value
 		}
 		return l.reinterpret(l.moveRuns(g, whole.Vector(n), nil), k)
 	}
-	if t.Lanes() == n && n > 1 {
+	if t.Lanes() == n && n > 1 && !(op == ir.OpGather && l.loadsAreFaster(g, k)) {
 		if out := l.moveNatively(op, g, k, data); out != nil {
 			return out
 		}
@@ -79,6 +87,12 @@ func (l *legaliser) moveRuns(g gathering, t ir.Type, data []ir.Value) []ir.Value
 		out[j] = l.assemble(part, piece, next)
 	}
 	return out
+}
+
+// loadsAreFaster reports whether plain loads beat AVX2's gather: they need no
+// mask, and either need no indices or spare the extraction of narrow lanes.
+func (l *legaliser) loadsAreFaster(g gathering, k ir.Kind) bool {
+	return g.active == ir.None && !l.maskRegs && (k.Size() < 4 || l.isConstant(g.indices[0]))
 }
 
 // moveNatively uses the target's own gather or scatter, or returns nil if it has none.

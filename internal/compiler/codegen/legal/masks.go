@@ -142,6 +142,8 @@ func (l *legaliser) resizeMask(mask []ir.Value, width int) []ir.Value {
 		return l.regroup(mask, l.lanesPerPart(l.lanesIn(mask), width))
 	case have < width:
 		return l.convert(ir.OpSExt, ir.IntOfSize(width), mask)
+	case have > width && l.saturates(ir.IntOfSize(width), l.lanesIn(mask)):
+		return l.narrow(ir.OpTruncSatS, ir.IntOfSize(width), mask)
 	case have > width:
 		return l.convert(ir.OpTrunc, ir.IntOfSize(width), mask)
 	}

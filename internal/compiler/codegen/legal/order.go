@@ -15,7 +15,7 @@ import (
 
 const (
 	strands = 8
-	// spareRegisters are left for constants and a back end's temporaries.
+	// spareRegisters are left for constants and a back end's temporaries, in a block that has any.
 	spareRegisters = 2
 )
 
@@ -68,7 +68,7 @@ func (l *legaliser) finish(registers int) {
 		}
 		l.Blocks[b].Code = code
 		if 2*vectors >= registers {
-			l.reorder(ir.BlockID(b), registers-spareRegisters)
+			l.reorder(ir.BlockID(b), registers)
 		}
 	}
 }
@@ -109,7 +109,9 @@ type scheduler struct {
 
 func (l *legaliser) reorder(b ir.BlockID, registers int) {
 	code := l.Blocks[b].Code[len(l.Phis(b)):]
-	l.describe(b, code)
+	if l.describe(b, code); slices.ContainsFunc(code, l.needsSpare) {
+		registers -= spareRegisters
+	}
 	least, crowded := l.cycles(l.items, registers)
 	if !crowded {
 		return
@@ -128,6 +130,10 @@ func (l *legaliser) reorder(b ir.BlockID, registers int) {
 			}
 		}
 	}
+}
+
+func (l *legaliser) needsSpare(v ir.Value) bool {
+	return l.Type(v).IsVector() && (l.Op(v) == ir.OpShuffle || l.Op(v) == ir.OpGather || slices.ContainsFunc(l.Args(v), l.isConstant))
 }
 
 func (l *legaliser) needsVectorRegister(v ir.Value) bool {

@@ -137,6 +137,9 @@ func (l *legaliser) fits(signed bool, width int, v ir.Value) bool {
 	return l.leadingZeros(v, knownDepth) >= l.kind(v).Bits()-width
 }
 
+// isNatural reports whether v is known not to be negative.
+func (l *legaliser) isNatural(v ir.Value) bool { return l.leadingZeros(v, knownDepth) > 0 }
+
 // leadingZeros is a number of high bits that are zero in every lane.
 func (l *legaliser) leadingZeros(v ir.Value, depth int) int {
 	width := l.kind(v).Bits()
@@ -153,6 +156,15 @@ func (l *legaliser) leadingZeros(v ir.Value, depth int) int {
 	case ir.OpAnd, ir.OpMinU:
 		return max(of(0), of(1))
 	case ir.OpOr, ir.OpXor, ir.OpMaxU, ir.OpShuffle, ir.OpVector:
+		return min(of(0), of(1))
+	case ir.OpMinS:
+		if x, y := of(0), of(1); min(x, y) > 0 {
+			return max(x, y)
+		}
+	case ir.OpMaxS:
+		if l.isZero(l.Arg(v, 1)) {
+			return max(of(0), 1)
+		}
 		return min(of(0), of(1))
 	case ir.OpSelect:
 		return min(of(1), of(2))
@@ -181,7 +193,7 @@ func (l *legaliser) signBits(v ir.Value, depth int) int {
 	case op.Is(ir.Compares):
 		return k.Bits()
 	case depth == 0:
-	case op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpSplat:
+	case op == ir.OpSExt || op == ir.OpTrunc || op == ir.OpTruncSatS || op == ir.OpSplat:
 		return max(of(0)+k.Bits()-l.kind(l.Arg(v, 0)).Bits(), 1)
 	case op == ir.OpShuffle || op == ir.OpVector:
 		return min(of(0), of(1))

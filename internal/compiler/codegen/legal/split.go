@@ -76,6 +76,9 @@ func (l *legaliser) scalarOp(old ir.Value) ir.Value {
 
 // lanewise splits arithmetic, a comparison or a selection of data.
 func (l *legaliser) lanewise(v ir.Value) []ir.Value {
+	if out := l.majority(v); out != nil {
+		return out
+	}
 	op, args := l.src.Op(v), l.src.Args(v)
 	data := l.src.Type(args[len(args)-1])
 	t, count := l.layout(data, 0)
@@ -97,37 +100,6 @@ func (l *legaliser) lanewise(v ir.Value) []ir.Value {
 			parts[j] = rows[j][i]
 		}
 		out[i] = l.op(op, t, parts[0], parts[1], parts[2])
-	}
-	return out
-}
-
-// convert converts a row, in steps whose operand and result both fit a register.
-func (l *legaliser) convert(op ir.Op, to ir.Kind, row []ir.Value) []ir.Value {
-	from, n := l.kind(row[0]), l.lanesIn(row)
-	if from == to {
-		return row
-	}
-	step := l.lanesPerPart(n, max(from.Size(), to.Size()))
-	direct := l.native(op, to.Vector(step), from.Vector(step))
-	switch {
-	case op == ir.OpTrunc && n > step && (from == ir.I64 || !direct):
-		return l.convert(op, to, l.lowHalves(l.packed(row)))
-	case (op == ir.OpSExt || op == ir.OpZExt) && !direct && to > from+1:
-		return l.convert(op, to, l.convert(op, from+1, row))
-	}
-	out := l.row(n / step)
-	for i := range out {
-		out[i] = l.to(op, to, l.piece(row, i, step))
-	}
-	return l.packed(out)
-}
-
-// lowHalves truncates integer lanes to half their width, two registers at a time.
-func (l *legaliser) lowHalves(row []ir.Value) []ir.Value {
-	row = l.reinterpret(row, l.kind(row[0])-1)
-	out := l.row(len(row) / 2)
-	for i := range out {
-		out[i] = l.shuffleBy(row[2*i], row[2*i+1], l.Type(row[0]).Lanes(), func(lane int) int { return 2 * lane })
 	}
 	return out
 }
