@@ -100,6 +100,28 @@ func (c *Compiler) arrange() {
 			}
 		}
 	}
+	c.turnLoops()
+}
+
+// turnLoops puts a loop's last block before its header, if it only jumps there and the one before it may
+// leave the loop. Each trip then takes one branch, where it would pass one and take another.
+func (c *Compiler) turnLoops() {
+	for n := 1; n < len(c.order); n++ {
+		index := c.order[n]
+		last, before := &c.blocks[index], &c.blocks[c.order[n-1]]
+		l := &c.loops[last.loop]
+		if !l.innermost || last.cold || last.succs != [2]int32{l.blocks.from, -1} || index == l.blocks.from || before.succs[1] < 0 {
+			continue
+		}
+		other := before.succs[0] + before.succs[1] - index
+		if before.loop == last.loop && slices.Contains(before.succs[:], index) && c.blocks[other].loop != last.loop && !c.blocks[other].cold {
+			at := n
+			for ; c.order[at-1] >= l.blocks.from; at-- {
+				c.order[at] = c.order[at-1]
+			}
+			c.order[at] = index
+		}
+	}
 }
 
 func (c *Compiler) emitBlocks() {
@@ -107,8 +129,7 @@ func (c *Compiler) emitBlocks() {
 	labels := c.backend.NewLabels(len(c.blocks))
 	for n, i := range c.order {
 		b := &c.blocks[i]
-		l := &c.loops[b.loop]
-		c.backend.Bind(labels+Label(i), l.innermost && l.blocks.from == i && !b.cold)
+		c.backend.Bind(labels+Label(i), c.loops[b.loop].innermost && !b.cold && c.blocks[c.order[n-1]].loop != b.loop)
 		last := c.emitBody(b)
 		if last.Role == Return {
 			continue

@@ -33,6 +33,7 @@ type liveness struct {
 func (l *liveness) analyse(f *Func) {
 	l.Func, l.stamps = f, 0
 	l.findDefinitions()
+	l.shortenFlows()
 	l.listUses()
 	l.findEnds()
 	l.findLiveIn()
@@ -69,7 +70,7 @@ func (l *liveness) findDefinitions() {
 				}
 				v := &l.values[u]
 				v.lastUse++
-				if in.Tie == 1<<j {
+				if in.Tie>>j&1 != 0 {
 					v.flowsTo = in.Def
 				}
 			}
@@ -84,6 +85,15 @@ func (l *liveness) findDefinitions() {
 			if v.flowsTo == 0 || !l.values[v.flowsTo].isPhi {
 				v.flowsTo = p.def
 			}
+		}
+	}
+}
+
+// shortenFlows leads a chain of tied instructions, however long, straight to the phi at its end.
+func (l *liveness) shortenFlows() {
+	for i := len(l.insts) - 1; i >= 0; i-- {
+		if v := &l.values[l.insts[i].Def]; !l.values[v.flowsTo].isPhi {
+			v.flowsTo = l.values[v.flowsTo].flowsTo
 		}
 	}
 }

@@ -21,6 +21,7 @@ type Selector struct {
 
 	loopTree  *ir.LoopTree
 	root      ir.Value
+	later     span // the instructions of the block that follow root, last first
 	facts     []fact
 	slots     []int32
 	known     map[Constant]VReg
@@ -28,9 +29,10 @@ type Selector struct {
 }
 
 type fact struct {
-	vreg   VReg
-	uses   int32
-	writes int32 // equal for two values of a block if nothing from the first up to the second has an effect
+	vreg    VReg
+	uses    int32
+	carried bool
+	writes  int32 // equal for two values of a block if nothing from the first up to the second has an effect
 }
 
 // ClassOf is the class of register that holds a type.
@@ -132,6 +134,20 @@ func (s *Selector) Last() *Inst { return &s.insts[len(s.insts)-1] }
 // Uses counts the operands that are v.
 func (s *Selector) Uses(v ir.Value) int { return int(s.facts[v].uses) }
 
+// Carried reports whether v is what a loop variable becomes. To compute it again from
+// the variable would keep that alive, and so in a register of its own.
+func (s *Selector) Carried(v ir.Value) bool { return s.facts[v].carried }
+
+// Following returns the instructions of this block after those of the value being lowered, last first.
+func (s *Selector) Following() []Inst { return s.insts[s.later.from:s.later.to] }
+
+// Drop removes one of those.
+func (s *Selector) Drop(i int) {
+	i += int(s.later.from)
+	s.insts = slices.Delete(s.insts, i, i+1)
+	s.later.to--
+}
+
 // Near reports whether v is in the block being lowered.
 func (s *Selector) Near(v ir.Value) bool { return s.IR.Insts[v].Block == s.IR.Insts[s.root].Block }
 
@@ -169,7 +185,8 @@ func (s *Selector) run(f *ir.Func, backend Backend) {
 	s.gatherFacts()
 	s.copyPhis()
 	for i := len(s.blocks) - 1; i >= 0; i-- {
-		s.blocks[i].code.to = int32(len(s.insts))
+		s.later.from = int32(len(s.insts))
+		s.blocks[i].code.to = s.later.from
 		code := f.Blocks[s.loopTree.Order[i]].Code
 		for j := len(code) - 1; j >= 0; j-- {
 			s.lower(code[j], backend)
@@ -245,6 +262,11 @@ func (s *Selector) gatherFacts() {
 	for _, b := range s.loopTree.Order {
 		for _, v := range f.Phis(b) {
 			s.countUses(v)
+			for i, a := range f.Args(v) {
+				if s.loopTree.Position(f.Blocks[b].Preds[i]) >= s.loopTree.Position(b) {
+					s.facts[a].carried = true
+				}
+			}
 		}
 	}
 	writes := int32(0)
@@ -294,8 +316,7 @@ func (s *Selector) lower(v ir.Value, backend Backend) {
 	if wanted == 0 && !in.HasEffect() {
 		return
 	}
-	s.root = v
-	start := len(s.insts)
+	s.root, s.later.to = v, int32(len(s.insts))
 	var result VReg
 	switch in.Op {
 	case ir.OpPhi:
@@ -317,7 +338,7 @@ func (s *Selector) lower(v ir.Value, backend Backend) {
 	if wanted != 0 {
 		s.values[wanted].alias = result
 	}
-	slices.Reverse(s.insts[start:])
+	slices.Reverse(s.insts[s.later.to:])
 }
 
 // finish puts the instructions in order, and replaces each register that was

@@ -77,16 +77,41 @@ func (l *lowering) test(v ir.Value) condition {
 		return l.compareFloats(o, t, args[0], args[1])
 	}
 	x, y := l.constantLast(args)
-	c := orders[o-ir.OpEq][bit(x != args[0])]
+	swapped := x != args[0]
 	switch n, ok := l.immediate(y); {
 	case ok && n == 0 && l.Sole(x, ir.OpAnd):
 		l.testBits(t, l.IR.Args(x))
 	case ok:
 		l.compareWith(t, l.Use(x), n)
+	case l.Foldable(x) || l.Foldable(y):
+		l.of(comparison(t), x, y)
 	default:
-		l.of(inst{Op: cmp.reg, Size: sizeOf(t), Fold: 1<<codegen.SrcA | 1<<codegen.SrcB}, x, y)
+		swapped = swapped != l.compare(t, l.Use(x), l.Use(y))
 	}
-	return c
+	return orders[o-ir.OpEq][bit(swapped)]
+}
+
+func comparison(t ir.Type) inst {
+	return inst{Op: cmp.reg, Size: sizeOf(t), Fold: 1<<codegen.SrcA | 1<<codegen.SrcB}
+}
+
+// compare compares two registers, and reports whether it swapped them. If the flags next change in a
+// comparison of the same two, this one takes its place: so the caller may add nothing that changes them.
+func (l *lowering) compare(t ir.Type, x, y vreg) (swapped bool) {
+	later := l.Following()
+	for i := len(later) - 1; i >= max(len(later)-chainLooks, 0); i-- {
+		in := &later[i]
+		if a, b := in.Use[codegen.SrcA], in.Use[codegen.SrcB]; in.Op == cmp.reg && in.Size == sizeOf(t) && (a == x && b == y || a == y && b == x) {
+			x, y, swapped = a, b, a != x
+			l.Drop(i)
+			break
+		}
+		if !rows[in.Op].has(keepsFlags) {
+			break
+		}
+	}
+	l.on(comparison(t), x, y)
+	return swapped
 }
 
 // compareFloats asks whether y is above x, which a NaN never is.

@@ -40,7 +40,7 @@ func (l *lowering) scaled(v ir.Value, scale int64) (ir.Value, int64) {
 // the value being lowered, it has done nothing.
 func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 	base, disp := p, int64(0)
-	for step := 0; step < chainLooks && l.IR.Op(base) == ir.OpIndex; step++ {
+	for step := 0; step < chainLooks && l.IR.Op(base) == ir.OpIndex && (root && step == 0 || !l.Carried(base)); step++ {
 		index, scale := l.IR.Arg(base, 1), l.IR.Inst(base).Aux
 		if sum, ok := l.displaced(disp, index, scale); ok {
 			base, disp = l.IR.Arg(base, 0), sum
@@ -50,7 +50,7 @@ func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 			break
 		}
 		for range 2 {
-			if l.IR.Op(index) == ir.OpAdd && l.InLoop(index) {
+			if l.IR.Op(index) == ir.OpAdd && l.InLoop(index) && !l.Carried(index) {
 				if sum, ok := l.displaced(disp, l.IR.Arg(index, 1), scale); ok {
 					index, disp = l.IR.Arg(index, 0), sum
 				}

@@ -24,20 +24,21 @@ const (
 const (
 	vex flags = 4 << iota // with neither vex nor evex, the encoding is the legacy one
 	evex
-	w1       // W is set
-	evexW1   // W is set in EVEX alone
-	l1       // VEX.L is set
-	masked   // EVEX takes a mask
-	spreads  // EVEX takes one element of memory for all lanes
-	commutes // in its two sources
-	inPlace  // the first operand is both read and written
-	regOnly  // the r/m operand is a register
-	memOnly  // the r/m operand is memory
-	wide     // there is no 16-byte form
-	widest   // there is only a 64-byte form
-	locked   // it has the lock prefix
-	shortImm // opcode+2 takes a one-byte immediate
-	plusCond // the condition in the immediate is added to the opcode
+	w1         // W is set
+	evexW1     // W is set in EVEX alone
+	l1         // VEX.L is set
+	masked     // EVEX takes a mask
+	spreads    // EVEX takes one element of memory for all lanes
+	commutes   // in its two sources
+	inPlace    // the first operand is both read and written
+	regOnly    // the r/m operand is a register
+	memOnly    // the r/m operand is memory
+	wide       // there is no 16-byte form
+	widest     // there is only a 64-byte form
+	locked     // it has the lock prefix
+	shortImm   // opcode+2 takes a one-byte immediate
+	plusCond   // the condition in the immediate is added to the opcode
+	keepsFlags // set on the common general instructions that do
 
 	digitShift = 24
 

@@ -42,6 +42,9 @@ func (l *lowering) scalar(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 	case ir.OpXor:
 		return l.arithmetic(xor, t, x, y)
 	case ir.OpShl:
+		if l.isConst(y, 1) {
+			return l.apply(sum, t, l.Use(x), l.Use(x))
+		}
 		return l.shift(shl, t, x, y)
 	case ir.OpShrS:
 		return l.shift(sar, t, x, y)
@@ -56,7 +59,9 @@ func (l *lowering) scalar(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return l.divide(o, t, x, y)
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
-		l.on(l.start(cmp.reg, ir.TVoid, sizeOf(t)), l.Use(x), l.Use(y))
+		if l.compare(t, l.Use(x), l.Use(y)) {
+			x, y = y, x
+		}
 		return l.pick([...]condition{less, below, greater, above}[o-ir.OpMinS], t, l.Use(x), l.Use(y))
 	case ir.OpAbs:
 		return l.pick(negative, t, l.Use(x), l.apply(neg, t, l.Use(x)))

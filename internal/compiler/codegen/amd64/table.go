@@ -69,16 +69,16 @@ var (
 	}
 
 	cmpM    = def("cmp", mr, 0, 0x39)
-	lea     = def("lea", rr, memOnly, 0x8D)
+	lea     = def("lea", rr, memOnly|keepsFlags, 0x8D)
 	sum     = styled(adds, def("add", rr, commutes, 0x03))
-	mov     = def("mov", rr, 0, 0x8B)
-	movsx   = bySize{def("movsx", parse("rr mr1"), 0, 0x0FBE), def("movsx", parse("rr mr2"), 0, 0x0FBF), def("movsxd", parse("rr8 mr4"), w1, 0x63)}
-	movzx   = bySize{def("movzx", parse("rr4 mr1"), 0, 0x0FB6), def("movzx", parse("rr4 mr2"), 0, 0x0FB7), def("mov", parse("rr4 mr4"), 0, 0x8B), mov}
-	movTo   = bySize{def("mov", parse("mr1 rr1"), 0, 0x88), def("mov", parse("mr2 rr2"), p66, 0x89), def("mov", mr, 0, 0x89), def("mov", mr, 0, 0x89)}
-	movImm  = bySize{def("mov", parse("mr1 i1"), 0, 0xC6), def("mov", parse("mr2 i2"), p66, 0xC7), def("mov", ri, 0, 0xC7), def("mov", ri, 0, 0xC7)}
+	mov     = def("mov", rr, keepsFlags, 0x8B)
+	movsx   = bySize{def("movsx", parse("rr mr1"), keepsFlags, 0x0FBE), def("movsx", parse("rr mr2"), keepsFlags, 0x0FBF), def("movsxd", parse("rr8 mr4"), w1|keepsFlags, 0x63)}
+	movzx   = bySize{def("movzx", parse("rr4 mr1"), keepsFlags, 0x0FB6), def("movzx", parse("rr4 mr2"), keepsFlags, 0x0FB7), def("mov", parse("rr4 mr4"), keepsFlags, 0x8B), mov}
+	movTo   = bySize{def("mov", parse("mr1 rr1"), keepsFlags, 0x88), def("mov", parse("mr2 rr2"), p66|keepsFlags, 0x89), def("mov", mr, keepsFlags, 0x89), def("mov", mr, keepsFlags, 0x89)}
+	movImm  = bySize{def("mov", parse("mr1 i1"), keepsFlags, 0xC6), def("mov", parse("mr2 i2"), p66|keepsFlags, 0xC7), def("mov", ri, keepsFlags, 0xC7), def("mov", ri, keepsFlags, 0xC7)}
 	neg     = def("neg", one, inPlace|digit(3), 0xF7)
 	andn    = def("andn", parse("rr vr mr"), vex, 0x38F2)
-	rorx    = def("rorx", parse("rr mr i1"), vex|pF2, 0x3AF0)
+	rorx    = def("rorx", parse("rr mr i1"), vex|pF2|keepsFlags, 0x3AF0)
 	lzcnt   = def("lzcnt", rr, pF3, 0x0FBD)
 	tzcnt   = def("tzcnt", rr, pF3, 0x0FBC)
 	popcnt  = def("popcnt", rr, pF3, 0x0FB8)

@@ -161,8 +161,6 @@ var conditions = [...]struct{ forward, reversed condition }{
 	ir.OpFEq: {eq, eq}, ir.OpFNe: {ne, ne}, ir.OpFLt: {mi, gt}, ir.OpFLe: {ls, ge},
 }
 
-func isTest(op ir.Op) bool { return op.Is(ir.Compares) || op == ir.OpAny || op == ir.OpAll }
-
 // testOf describes a Bool. It repeats a comparison from this block, so that the Bool needs no register.
 func (s *selector) testOf(c ir.Value) test {
 	if x, ok := s.inverse(c); ok {
@@ -171,7 +169,7 @@ func (s *selector) testOf(c ir.Value) test {
 		return t
 	}
 	op := s.IR.Op(c)
-	if !isTest(op) || !s.Near(c) {
+	if !codegen.IsTest(op) || !s.Near(c) {
 		return test{kind: ir.I32, value: s.Use(c), holds: ne}
 	}
 	x, y, _ := s.operands(c)

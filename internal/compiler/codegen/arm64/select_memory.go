@@ -33,7 +33,7 @@ func (s *selector) index(base, index ir.Value, scale int64) vreg {
 func (s *selector) addressed(w word, size int, address ir.Value) codegen.Inst {
 	in := inst(moves, w)
 	in.Size = uint8(log2(size))
-	for s.IR.Op(address) == ir.OpIndex {
+	for s.IR.Op(address) == ir.OpIndex && !s.Carried(address) {
 		base, index, _ := s.operands(address)
 		scale := s.IR.Inst(address).Aux
 		if n, ok := s.IR.ConstInt(index); ok {

@@ -53,7 +53,7 @@ func (s *selector) scalar(v ir.Value) vreg {
 		}
 		return s.op(t, w|size|word(s.compare(s.testOf(x)))<<12, s.Use(y), s.Use(z))
 	}
-	if isTest(op) {
+	if codegen.IsTest(op) {
 		return s.op(t, csinc|zeroN|zeroM|word(s.compare(s.testOf(v))^1)<<12)
 	}
 	return s.directly(v, direct[op].scalar|size|width(from))
