@@ -13,7 +13,7 @@ import (
 
 // An admission is a command that could not go to the driver within its enqueue, or a user event.
 type admission struct {
-	idle
+	sched.Idle
 	task    sched.Task
 	context *clContext
 	done    chan struct{} // the event's, if it was asked for before the admission
@@ -37,10 +37,6 @@ type pending struct {
 // issueCost is about what a driver takes to enqueue.
 const issueCost = 2 * time.Microsecond
 
-func cancellation(ctx context.Context) error {
-	return driver.Errorf(driver.Cancelled, "the command was cancelled: %w", context.Cause(ctx))
-}
-
 // check judges an order, and reports whether all that it waits for has been admitted.
 func (q *queue) check(o *driver.Order) (admitted bool, err error) {
 	admitted = true
@@ -53,9 +49,9 @@ func (q *queue) check(o *driver.Order) (admitted bool, err error) {
 	}
 	switch {
 	case o.Cancel != nil && o.Cancel.Err() != nil:
-		return false, cancellation(o.Cancel)
+		return false, driver.Cancellation(o.Cancel)
 	case q.context.aborted.Load():
-		return false, errAborted
+		return false, driver.ErrAborted
 	}
 	return admitted, nil
 }
@@ -128,7 +124,7 @@ func (q *queue) host(c *command, o *driver.Order, run func(context.Context) erro
 		_, err := q.issue(&command{kind: driver.COMMAND_MARKER, properties: a.properties}, a.wait, place)
 		if err == nil {
 			if err = place.awaitLanding(a.ctx); err == nil && place.driversFailure() != nil {
-				err = inheritance(place.driversFailure())
+				err = driver.Inherited(place.driversFailure())
 			}
 		}
 		if err == nil {
@@ -136,7 +132,7 @@ func (q *queue) host(c *command, o *driver.Order, run func(context.Context) erro
 			err = run(a.ctx)
 		}
 		if err != nil && a.ctx.Err() != nil {
-			return cancellation(a.ctx)
+			return driver.Cancellation(a.ctx)
 		}
 		return err
 	}, o)
@@ -156,7 +152,7 @@ func (q *queue) postpone(c *command, run func(*admission) error, o *driver.Order
 	}
 	a.task.Init(&q.admissions, a, flags, issueCost)
 	if ctx := o.Cancel; ctx != nil {
-		p.forgetCancel = context.AfterFunc(ctx, func() { a.task.Cancel(cancellation(ctx)) })
+		p.forgetCancel = context.AfterFunc(ctx, func() { a.task.Cancel(driver.Cancellation(ctx)) })
 	}
 	var dependencies []*sched.Task
 	for _, dependency := range o.Wait {

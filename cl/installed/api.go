@@ -114,24 +114,3 @@ func redeem(ticket uintptr, status int32) uintptr {
 	}
 	return 0
 }
-
-// counted is a reference count that starts at one.
-type counted struct{ extra atomic.Int32 }
-
-func (c *counted) Retain() { c.extra.Add(1) }
-
-// alone reports whether there is only one reference.
-func (c *counted) alone() bool { return c.extra.Load() == 0 }
-
-// tryRetain adds a reference unless the last has gone.
-func (c *counted) tryRetain() bool {
-	for {
-		n := c.extra.Load()
-		if n < 0 || c.extra.CompareAndSwap(n, n+1) {
-			return n >= 0
-		}
-	}
-}
-
-// drop removes a reference, and reports whether it was the last.
-func (c *counted) drop() bool { return c.extra.Add(-1) == -1 }

@@ -13,7 +13,7 @@ import (
 
 // clContext implements driver.Context.
 type clContext struct {
-	counted
+	driver.Count
 	*api
 	device *device
 	id     uintptr
@@ -32,8 +32,6 @@ type clContext struct {
 	mu         sync.Mutex
 	queues     map[*queue]struct{}
 }
-
-var errAborted = driver.Errorf(driver.Cancelled, "the context was closed")
 
 // newContext takes over a reference to the driver's context.
 func (d *device) newContext(id uintptr) (_ driver.Context, err error) {
@@ -61,7 +59,7 @@ func (d *device) newContext(id uintptr) (_ driver.Context, err error) {
 func (c *clContext) Device() driver.Device { return c.device }
 
 func (c *clContext) Release() {
-	if !c.drop() {
+	if !c.Drop() {
 		return
 	}
 	c.staging.free(c)
@@ -99,16 +97,16 @@ func (c *clContext) Abort() {
 	c.mu.Unlock()
 	var waits []func()
 	for _, q := range queues {
-		waits = append(waits, q.admissions.Close(errAborted))
+		waits = append(waits, q.admissions.Close(driver.ErrAborted))
 	}
-	for _, wait := range append(waits, c.userEvents.Close(errAborted)) {
+	for _, wait := range append(waits, c.userEvents.Close(driver.ErrAborted)) {
 		wait()
 	}
 	c.moving.Lock()
 	defer c.moving.Unlock()
 	c.staging.dismissCourier()
 	for _, q := range queues {
-		if q.tryRetain() {
+		if q.TryRetain() {
 			_ = q.drain() // its events tell of any failure
 			q.Release()
 		} else {
@@ -119,7 +117,7 @@ func (c *clContext) Abort() {
 
 // sampler implements driver.Sampler.
 type sampler struct {
-	counted
+	driver.Count
 	context *clContext
 	id      uintptr
 }
@@ -142,7 +140,7 @@ func (c *clContext) NewSampler(normalized bool, addressing, filter uint32) (driv
 }
 
 func (s *sampler) Release() {
-	if s.drop() {
+	if s.Drop() {
 		s.context.do(clReleaseSampler, s.id)
 	}
 }

@@ -21,7 +21,7 @@ type event struct {
 	inOrder   bool
 
 	id      uintptr // the driver's event, while it has users
-	users   counted
+	users   driver.Count
 	landed  atomic.Bool
 	outcome int32 // once it has landed
 	mu      sync.Mutex
@@ -73,10 +73,10 @@ func (e *event) admitted() bool {
 func (e *event) flown() bool { return !e.hosted() && e.admitted() }
 
 // use keeps e.id valid until unuse, if the command is in flight.
-func (e *event) use() bool { return !e.landed.Load() && e.users.tryRetain() }
+func (e *event) use() bool { return !e.landed.Load() && e.users.TryRetain() }
 
 func (e *event) unuse() {
-	if e.users.drop() {
+	if e.users.Drop() {
 		e.queue.context.do(clReleaseEvent, e.id)
 	}
 }
@@ -128,7 +128,7 @@ func (e *event) settle(status int32) (spent bool) {
 		tickets.Delete(x.ticket)
 		x.landing.Set(e.driversFailure())
 	}
-	return e.users.drop()
+	return e.users.Drop()
 }
 
 // lend keeps what a command borrows until letGo.
@@ -204,14 +204,10 @@ func (e *event) Err() error {
 	case failure == nil:
 		return nil
 	case inherited:
-		return inheritance(failure.Err)
+		return driver.Inherited(failure.Err)
 	default:
 		return failure.Err
 	}
-}
-
-func inheritance(cause error) error {
-	return driver.Errorf(driver.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "not run, since what it follows failed: %w", cause)
 }
 
 func (e *event) Wait(ctx context.Context) error {
@@ -260,7 +256,7 @@ func (e *event) awaitLanding(ctx context.Context) error {
 		}()
 	}
 	e.mu.Unlock()
-	return receive(ctx, x.done)
+	return sched.Receive(ctx, x.done)
 }
 
 func (e *event) block() {
@@ -283,7 +279,7 @@ func (e *event) landing() *sched.Task {
 		return x.landing
 	}
 	x.landing = new(sched.Task)
-	x.landing.InitManual(&q.landings, idle{})
+	x.landing.InitManual(&q.landings, sched.Idle{})
 	inFlight := e.use()
 	if inFlight {
 		x.ticket = newTicket(e.land)
@@ -324,8 +320,8 @@ func (e *event) Done() <-chan struct{} {
 }
 
 func (e *event) OnStatus(status int32, f func(status int32)) error {
-	if f == nil || status < driver.COMPLETE || status > driver.SUBMITTED {
-		return driver.Errorf(driver.INVALID_VALUE, "a callback needs a function and a status of submitted, running or complete, not %d", status)
+	if err := driver.CheckCallback(status, f); err != nil {
+		return err
 	}
 	report := func(reached sched.Status) {
 		if reached == sched.Failed {
@@ -354,7 +350,7 @@ func (e *event) OnStatus(status int32, f func(status int32)) error {
 func (e *event) Profile() (driver.Profile, error) {
 	switch {
 	case !e.timed || e.Status() != driver.COMPLETE:
-		return driver.Profile{}, driver.Errorf(driver.PROFILING_INFO_NOT_AVAILABLE, "only a completed command of a profiling queue has times")
+		return driver.Profile{}, driver.ErrNoProfile
 	case e.hosted():
 		t, started := &e.admission.task.Times, uint64(e.admission.started.Load())
 		return driver.Profile{Queued: uint64(t[0]), Submitted: started, Started: started, Ended: uint64(t[3])}, nil
@@ -365,31 +361,14 @@ func (e *event) Profile() (driver.Profile, error) {
 
 func (c *clContext) NewUserEvent() (driver.Event, error) {
 	e := &event{kind: driver.COMMAND_USER, admission: &admission{context: c}}
-	e.admission.task.InitManual(&c.userEvents, idle{})
+	e.admission.task.InitManual(&c.userEvents, sched.Idle{})
 	return e, nil
 }
 
 func (e *event) Set(status int32, cause error) error {
-	var failure error
-	switch {
-	case e.queue != nil || status > driver.COMPLETE:
-		return driver.Errorf(driver.INVALID_VALUE, "only a user event can be set, and only to complete or a negative status")
-	case status < 0 && cause == nil:
-		failure = driver.Code(status)
-	case status < 0:
-		failure = &driver.Error{Code: driver.Code(status), Reason: cause}
+	failure, refusal := driver.CheckSet(e.queue == nil, status, cause)
+	if refusal == nil && !e.admission.task.Set(failure) {
+		return driver.ErrSetAgain
 	}
-	if !e.admission.task.Set(failure) {
-		return driver.Errorf(driver.INVALID_OPERATION, "the user event has already ended")
-	}
-	return nil
+	return refusal
 }
-
-// idle is the work of a task that ends by Set.
-type idle struct{}
-
-func (idle) Run() error  { return nil }
-func (idle) Stop()       {}
-func (idle) Ended(error) {}
-func (idle) Retain()     {}
-func (idle) Release()    {}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
 // A queue lists the events that it has in flight, and lands them in runs: at a
@@ -148,8 +149,8 @@ func (q *queue) drain() error {
 
 // drainWithin is drain, unless ctx ends first.
 func (q *queue) drainWithin(ctx context.Context) error {
-	if !q.tryRetain() {
-		return receive(ctx, q.gone)
+	if !q.TryRetain() {
+		return sched.Receive(ctx, q.gone)
 	}
 	if ctx.Done() == nil {
 		defer q.Release()
@@ -162,19 +163,10 @@ func (q *queue) drainWithin(ctx context.Context) error {
 		failure = q.drain()
 		close(drained)
 	}()
-	if err := receive(ctx, drained); err != nil {
+	if err := sched.Receive(ctx, drained); err != nil {
 		return err
 	}
 	return failure
-}
-
-func receive(ctx context.Context, done <-chan struct{}) error {
-	select {
-	case <-done:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // An awaited is the event of a command for which the driver was asked for none, since

@@ -78,7 +78,7 @@ func (q *queue) issue(c *command, wait []driver.Event, e *event) (crowded bool, 
 				_ = d.queue.flush() // d fails if this does
 			}
 		case d.driversFailure() != nil:
-			return false, inheritance(d.driversFailure())
+			return false, driver.Inherited(d.driversFailure())
 		}
 	}
 	return q.issueAfter(flying, c, e)
@@ -200,7 +200,7 @@ func (q *queue) sendLaunch(c *command, result uintptr) error {
 		local = address(&c.to.Origin)
 	}
 	k := c.kernel
-	if !k.alone() { // else no other command holds it, and package cl makes one call on it at a time
+	if k.References() > 1 { // else no other command holds it, and package cl makes one call on it at a time
 		k.mu.Lock()
 		defer k.mu.Unlock()
 	}

@@ -17,7 +17,7 @@ import (
 
 // kernel implements driver.Kernel. The driver learns of arguments only when a launch is admitted.
 type kernel struct {
-	counted
+	driver.Count
 	program    *program
 	id         uintptr
 	signature  *abi.Signature
@@ -45,7 +45,7 @@ type argument struct {
 func (k *kernel) Signature() *abi.Signature { return k.signature }
 
 func (k *kernel) Release() {
-	if k.drop() {
+	if k.Drop() {
 		k.program.context.do(clReleaseKernel, k.id)
 		k.program.Release()
 	}

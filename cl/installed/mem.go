@@ -12,7 +12,7 @@ import (
 
 // mem implements driver.Mem.
 type mem struct {
-	counted
+	driver.Count
 	context     *clContext
 	id          uintptr
 	twin        driver.Mem
@@ -230,7 +230,7 @@ func (m *mem) destroyed() {
 }
 
 func (m *mem) Release() {
-	if !m.drop() {
+	if !m.Drop() {
 		return
 	}
 	m.twin.Release()

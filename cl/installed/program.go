@@ -18,7 +18,7 @@ import (
 
 // program implements driver.Program. It is built once.
 type program struct {
-	counted
+	driver.Count
 	context *clContext
 	id      uintptr // 0 until it is built
 	source  compiler.Source
@@ -189,7 +189,7 @@ func (p *program) NewKernel(name string) (driver.Kernel, error) {
 }
 
 func (p *program) Release() {
-	if p.drop() && p.id != 0 {
+	if p.Drop() && p.id != 0 {
 		p.context.do(clReleaseProgram, p.id)
 	}
 }

@@ -18,7 +18,7 @@ const (
 
 // queue implements driver.Queue.
 type queue struct {
-	counted
+	driver.Count
 	context    *clContext
 	rules      driver.Queue
 	recording  *recording // that takes its commands, if it is a recorder
@@ -62,7 +62,7 @@ func (c *clContext) NewQueue(_ driver.Device, properties uint64) (driver.Queue, 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.aborted.Load() {
-		return nil, errAborted
+		return nil, driver.ErrAborted
 	}
 	if err := q.openLane(properties); err != nil {
 		return nil, err
@@ -159,7 +159,7 @@ func (q *queue) Finish(ctx context.Context) error {
 
 // Release does not wait for the commands in flight.
 func (q *queue) Release() {
-	if q.drop() {
+	if q.Drop() {
 		go q.destroy()
 	}
 }

@@ -11,7 +11,7 @@ import (
 // recording implements driver.Recording on any driver. Its commands are judged
 // once, and a replay is admitted as one, but the driver still takes them one by one.
 type recording struct {
-	counted
+	driver.Count
 	recorder queue
 
 	mu        sync.Mutex
@@ -21,24 +21,24 @@ type recording struct {
 
 // A plan does not change once it is finalized.
 type plan struct {
-	counted
+	driver.Count
 	steps []*step
 }
 
 type step struct {
-	counted
+	driver.Count
 	command
 	held []driver.Object
 }
 
 func (s *step) Release() {
-	if s.drop() {
+	if s.Drop() {
 		releaseAll(s.held)
 	}
 }
 
 func (p *plan) Release() {
-	if p.drop() {
+	if p.Drop() {
 		releaseAll(p.steps)
 	}
 }
@@ -85,7 +85,7 @@ func (r *recording) Len() int {
 }
 
 func (r *recording) Release() {
-	if r.drop() {
+	if r.Drop() {
 		r.plan.Release()
 	}
 }

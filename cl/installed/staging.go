@@ -88,7 +88,7 @@ func (c *clContext) move(e entry, m *mem, offset uint64, data []byte, stop <-cha
 	defer c.moving.RUnlock()
 	switch {
 	case c.aborted.Load():
-		return errAborted
+		return driver.ErrAborted
 	case len(data) == 0:
 		return nil
 	}

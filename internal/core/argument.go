@@ -118,7 +118,7 @@ func (k *Kernel) SetSampler(index int, sampler driver.Sampler) error {
 		return err
 	case a.Kind != abi.ArgSampler:
 		return k.refuse(index, driver.INVALID_ARG_VALUE, "does not take a sampler")
-	case s == nil || !s.alive():
+	case s == nil || !s.Alive():
 		return k.refuse(index, driver.INVALID_SAMPLER, "needs a sampler")
 	case s.context != k.Context():
 		return k.refuse(index, driver.INVALID_CONTEXT, "cannot take another context's sampler")

@@ -57,7 +57,7 @@ func (q *Queue) begin(kind uint32, o *driver.Order, flags sched.Flags, cost time
 		free = free && e.task.Status() == sched.Complete
 	}
 	if o.Cancel != nil && o.Cancel.Err() != nil {
-		return nil, cancellation(o.Cancel)
+		return nil, driver.Cancellation(o.Cancel)
 	}
 	var c *command
 	if o.Event && q.Properties()&driver.QUEUE_PROFILING_ENABLE != 0 {
@@ -67,7 +67,7 @@ func (q *Queue) begin(kind uint32, o *driver.Order, flags sched.Flags, cost time
 	case free && q.tasks.Enter(flags):
 		c = &q.immediate
 	case q.context.aborted.Load():
-		return nil, errAborted
+		return nil, driver.ErrAborted
 	default:
 		c = commandPool.Get().(*command)
 	}
@@ -82,14 +82,10 @@ func refuseEvent(i int, e *Event) error {
 	return driver.Errorf(driver.INVALID_CONTEXT, "event %d of the wait list belongs to another context", i)
 }
 
-func cancellation(ctx context.Context) error {
-	return driver.Errorf(driver.Cancelled, "the command was cancelled: %w", context.Cause(ctx))
-}
-
 // hold keeps m alive until the command ends, or has commit refuse the command.
 func (c *command) hold(m *Mem) {
 	switch {
-	case c.isImmediate && m.context.options.ForC && m.alive():
+	case c.isImmediate && m.context.options.ForC && m.Alive():
 	case m.TryRetain():
 		c.mems = append(c.mems, m)
 	default:
@@ -160,7 +156,7 @@ func (q *Queue) runImmediate(c *command, wanted bool) (e *Event, refusal error) 
 	// Destructors must not run under the queue's lock.
 	var dead []*Mem
 	for i, m := range c.mems {
-		if c.mems[i] = nil; m.drop() {
+		if c.mems[i] = nil; m.Drop() {
 			dead = append(dead, m)
 		}
 	}
@@ -195,7 +191,7 @@ func (q *Queue) submit(c *command, o *driver.Order) (*Event, error) {
 	if ctx := o.Cancel; ctx != nil && ctx.Done() != nil {
 		e.Retain()
 		c.forgetCancel = context.AfterFunc(ctx, func() {
-			e.task.Cancel(cancellation(ctx))
+			e.task.Cancel(driver.Cancellation(ctx))
 			e.Release()
 		})
 	} else if c.isEmpty() { // it would be two thirds of a pending marker's memory

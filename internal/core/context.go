@@ -45,8 +45,6 @@ type ContextOptions struct {
 	ForC bool
 }
 
-var errAborted = driver.Errorf(driver.Cancelled, "the context was closed")
-
 // NewContext implements driver.Platform.
 func (p *Platform) NewContext(devices []driver.Device, options driver.ContextOptions) (driver.Context, error) {
 	own := make([]*Device, len(devices))
@@ -111,7 +109,7 @@ func (p *Platform) NewContextWith(devices []*Device, options ContextOptions) (*C
 
 // Release implements driver.Object.
 func (c *Context) Release() {
-	if c.drop() {
+	if c.Drop() {
 		c.run()
 		for _, m := range c.svm.byCell {
 			m.Release()
@@ -147,7 +145,7 @@ func (c *Context) addQueue(q *Queue) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.aborted.Load() {
-		return errAborted
+		return driver.ErrAborted
 	}
 	if len(c.queues) == cap(c.queues) {
 		c.queues = slices.DeleteFunc(c.queues, func(p weak.Pointer[Queue]) bool { return p.Value() == nil })
@@ -166,10 +164,10 @@ func (c *Context) Abort() {
 	var waits []func()
 	for _, p := range queues {
 		if q := p.Value(); q != nil {
-			waits = append(waits, q.tasks.Close(errAborted))
+			waits = append(waits, q.tasks.Close(driver.ErrAborted))
 		}
 	}
-	for _, wait := range append(waits, c.userEvents.Close(errAborted)) {
+	for _, wait := range append(waits, c.userEvents.Close(driver.ErrAborted)) {
 		wait()
 	}
 }

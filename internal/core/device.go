@@ -27,7 +27,7 @@ func (d *Device) Retain() {
 
 // Release does nothing to a root device.
 func (d *Device) Release() {
-	if d.parent != nil && d.drop() {
+	if d.parent != nil && d.Drop() {
 		d.freeHandle()
 		d.parent.Release()
 	}

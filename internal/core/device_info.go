@@ -58,9 +58,8 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(maxParameterBytes), nil
 	case driver.DEVICE_MAX_CONSTANT_BUFFER_SIZE:
 		return uint64(16 << 20), nil
-	case driver.DEVICE_MAX_READ_IMAGE_ARGS, driver.DEVICE_MAX_WRITE_IMAGE_ARGS, driver.DEVICE_MAX_SAMPLERS, driver.DEVICE_MAX_CONSTANT_ARGS:
-		return uint32(128), nil
-	case driver.DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+	case driver.DEVICE_MAX_READ_IMAGE_ARGS, driver.DEVICE_MAX_WRITE_IMAGE_ARGS, driver.DEVICE_MAX_SAMPLERS, driver.DEVICE_MAX_CONSTANT_ARGS,
+		driver.DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
 		return uint32(128), nil
 	case driver.DEVICE_IMAGE2D_MAX_WIDTH, driver.DEVICE_IMAGE2D_MAX_HEIGHT:
 		return uint64(maxImageSide), nil
@@ -90,10 +89,8 @@ func fixedDeviceInfo(param uint32) (any, error) {
 		return uint64(compiler.MaxVariableBytes), nil
 	case driver.DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, driver.DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, driver.DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:
 		return uint64(floatAtomicCapabilities), nil
-	case driver.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
-		return true, nil
-	case driver.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
-		driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
+	case driver.DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, driver.DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+		driver.DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, driver.DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
 		return true, nil
 	case driver.DEVICE_ATOMIC_MEMORY_CAPABILITIES:
 		return uint64(atomicCapabilities), nil

@@ -47,7 +47,7 @@ func (c *Context) NewUserEvent() (driver.Event, error) {
 
 // Release implements driver.Object.
 func (e *Event) Release() {
-	if !e.drop() {
+	if !e.Drop() {
 		return
 	}
 	e.freeHandle()
@@ -84,7 +84,7 @@ func (e *Event) Err() error {
 	case failure == nil:
 		return nil
 	case inherited:
-		return driver.Errorf(driver.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "not run, since what it follows failed: %w", failure.Err)
+		return driver.Inherited(failure.Err)
 	}
 	return failure.Err
 }
@@ -105,8 +105,8 @@ func (e *Event) Done() <-chan struct{} { return e.task.Done() }
 
 // OnStatus implements driver.Event.
 func (e *Event) OnStatus(status int32, f func(status int32)) error {
-	if f == nil || status < driver.COMPLETE || status > driver.SUBMITTED {
-		return driver.Errorf(driver.INVALID_VALUE, "a callback needs a function and a status of submitted, running or complete, not %d", status)
+	if err := driver.CheckCallback(status, f); err != nil {
+		return err
 	}
 	e.task.OnStatus(sched.Status(status), func(reached sched.Status) {
 		if reached == sched.Failed {
@@ -120,27 +120,17 @@ func (e *Event) OnStatus(status int32, f func(status int32)) error {
 
 // Set implements driver.Event.
 func (e *Event) Set(status int32, cause error) error {
-	var failure error
-	switch {
-	case e.queue != nil:
-		return driver.Errorf(driver.INVALID_EVENT, "only a user event can be set")
-	case status > driver.COMPLETE:
-		return driver.Errorf(driver.INVALID_VALUE, "status %d is neither complete nor negative", status)
-	case status < 0 && cause != nil:
-		failure = driver.Errorf(driver.Code(status), "%w", cause)
-	case status < 0:
-		failure = driver.Errorf(driver.Code(status), "a user event was set to %d", status)
+	failure, refusal := driver.CheckSet(e.queue == nil, status, cause)
+	if refusal == nil && !e.task.Set(failure) {
+		return driver.ErrSetAgain
 	}
-	if !e.task.Set(failure) {
-		return driver.Errorf(driver.INVALID_OPERATION, "the user event has already ended")
-	}
-	return nil
+	return refusal
 }
 
 // Profile implements driver.Event.
 func (e *Event) Profile() (driver.Profile, error) {
 	if !e.task.Timed() || e.task.Status() != sched.Complete {
-		return driver.Profile{}, driver.Errorf(driver.PROFILING_INFO_NOT_AVAILABLE, "only a completed command of a profiling queue has times")
+		return driver.Profile{}, driver.ErrNoProfile
 	}
 	t := &e.task.Times
 	return driver.Profile{Queued: uint64(t[0]), Submitted: uint64(t[1]), Started: uint64(t[2]), Ended: uint64(t[3])}, nil

@@ -126,7 +126,7 @@ func (k *Kernel) clone() *Kernel {
 
 // Release implements driver.Object.
 func (k *Kernel) Release() {
-	if k.drop() {
+	if k.Drop() {
 		k.freeHandle()
 		k.program.countKernel(-1)
 		k.program.Release()

@@ -96,7 +96,7 @@ func (q *Queue) SuggestLocalSize(kernel driver.Kernel, r driver.Range) (local [3
 func (q *Queue) checkKernel(kernel driver.Kernel) (*Kernel, error) {
 	k, _ := kernel.(*Kernel)
 	switch {
-	case k == nil || !k.alive():
+	case k == nil || !k.Alive():
 		return nil, driver.Errorf(driver.INVALID_KERNEL, "the kernel is not a kernel, or has been released")
 	case k.Context() != q.context:
 		return nil, driver.Errorf(driver.INVALID_CONTEXT, "kernel %s belongs to another context", k.signature.Name)

@@ -212,7 +212,7 @@ func (m *Mem) Context() *Context { return m.context }
 
 // Release implements driver.Object.
 func (m *Mem) Release() {
-	if m.drop() {
+	if m.Drop() {
 		m.destroy()
 	}
 }
@@ -284,7 +284,7 @@ func (m *Mem) parentHandle() handle {
 // own checks that mem is a memory object of the context. The role names it in errors.
 func (c *Context) own(mem driver.Mem, role string) (*Mem, error) {
 	m, _ := mem.(*Mem)
-	if m == nil || !m.alive() {
+	if m == nil || !m.Alive() {
 		return nil, driver.Errorf(driver.INVALID_MEM_OBJECT, "the %s is not a memory object, or has been released", role)
 	}
 	if m.context != c {

@@ -86,7 +86,7 @@ func (b *CommandBuffer) AddLaunch(e Entry, k *Kernel, items driver.Range) (c *Mu
 
 // Release is for the command's buffer to call.
 func (c *MutableCommand) Release() {
-	if c.drop() {
+	if c.Drop() {
 		c.freeHandle()
 		c.dispatch.arguments.Release()
 		c.kernel.Release()

@@ -57,7 +57,7 @@ func callHost(ctx context.Context, f driver.HostFunc, contents [][]byte) (err er
 	case err == nil:
 		return nil
 	case ctx.Err() != nil:
-		return cancellation(ctx)
+		return driver.Cancellation(ctx)
 	default:
 		return driver.Errorf(driver.OUT_OF_RESOURCES, "the host function failed: %w", err)
 	}

@@ -21,32 +21,8 @@ const cacheLine = 64
 type object struct {
 	// Handle is the object's name in C, which queries answer with. It is for the C face to set.
 	Handle uintptr
-	extra  atomic.Int32 // references beyond the first, so that the zero object has one
+	driver.Count
 }
-
-// Retain adds a reference.
-func (o *object) Retain() { o.extra.Add(1) }
-
-// References counts those of the program, and of pending commands and child objects.
-func (o *object) References() uint32 { return uint32(o.extra.Load() + 1) }
-
-func (o *object) alive() bool { return o.extra.Load() >= 0 }
-
-// TryRetain adds a reference unless the object has been destroyed.
-func (o *object) TryRetain() bool {
-	for {
-		n := o.extra.Load()
-		if n < 0 {
-			return false
-		}
-		if o.extra.CompareAndSwap(n, n+1) {
-			return true
-		}
-	}
-}
-
-// drop removes a reference, and reports whether it was the last.
-func (o *object) drop() bool { return o.extra.Add(-1) == -1 }
 
 func (o *object) freeHandle() {
 	if o.Handle != 0 {

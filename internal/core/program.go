@@ -100,7 +100,7 @@ func (c *Context) BuiltInProgram(devices []*Device, names string) error {
 
 // Release implements driver.Object.
 func (p *Program) Release() {
-	if p.drop() {
+	if p.Drop() {
 		p.freeHandle()
 		p.context.Release()
 	}

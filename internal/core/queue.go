@@ -84,7 +84,7 @@ func (c *Context) newQueue(device driver.Device, properties uint64, list []uint6
 
 // Release implements driver.Object. Pending commands carry on.
 func (q *Queue) Release() {
-	if q.drop() {
+	if q.Drop() {
 		q.freeHandle()
 		q.context.Release()
 	}

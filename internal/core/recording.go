@@ -43,13 +43,13 @@ type step struct {
 }
 
 func (s *step) release() {
-	if s.drop() {
+	if s.Drop() {
 		s.recycle()
 	}
 }
 
 func (p *plan) release() {
-	if p.drop() {
+	if p.Drop() {
 		for _, s := range p.steps {
 			s.release()
 		}
@@ -128,7 +128,7 @@ func (r *Recording) Len() int {
 
 // Release implements driver.Object. Pending replays carry on.
 func (r *Recording) Release() {
-	if r.drop() {
+	if r.Drop() {
 		r.run()
 		r.freeHandle()
 		r.plan.release()
@@ -140,7 +140,7 @@ func (r *Recording) Release() {
 func current(recording driver.Recording, q *Queue) (*Recording, *plan, error) {
 	r, _ := recording.(*Recording)
 	switch {
-	case r == nil || !r.alive():
+	case r == nil || !r.Alive():
 		return nil, nil, driver.Errorf(driver.INVALID_COMMAND_BUFFER_KHR, "the recording is not a recording, or has been released")
 	case r.queue.context != q.context:
 		return nil, nil, driver.Errorf(driver.INVALID_CONTEXT, "the recording belongs to another context")

@@ -76,7 +76,7 @@ func (c *Context) NewSamplerWith(list []uint64) (driver.Sampler, error) {
 
 // Release implements driver.Object.
 func (s *Sampler) Release() {
-	if s.drop() {
+	if s.Drop() {
 		s.freeHandle()
 		s.context.Release()
 	}

@@ -33,7 +33,7 @@ func (q *Queue) rules(k *Kernel, shared []abi.Buffer) *sanitize.Rules {
 		}
 	}
 	for _, m := range k.reach.mems {
-		if m.alive() {
+		if m.Alive() {
 			add(m)
 		}
 	}

@@ -109,7 +109,7 @@ func TestCancelledStackRefusesCallsUntilResumed(t *testing.T) {
 	}
 }
 
-func TestLoadRefusesNothing(t *testing.T) {
+func TestEmptyCodeIsRefused(t *testing.T) {
 	if _, err := Load(nil); err == nil {
 		t.Error("no error")
 	}

@@ -10,7 +10,7 @@ func TestReportedFailuresDoNotPileUpBehindABlockedTask(t *testing.T) {
 	for _, inOrder := range []bool{false, true} {
 		q, gate := newQueue(p), new(Task)
 		q.SetInOrder(inOrder)
-		gate.InitManual(newQueue(p), nothing{})
+		gate.InitManual(newQueue(p), Idle{})
 		blocked := func() *Task { return submit(q, 0, func() {}, gate) }
 		blocked()
 		for range 10 * maxEpisodes {

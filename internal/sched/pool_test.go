@@ -19,7 +19,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type function struct {
-	nothing
+	Idle
 	run func()
 }
 

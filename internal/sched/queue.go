@@ -264,17 +264,8 @@ func (q *Queue) Close(err error) (wait func()) {
 	}
 }
 
-// nothing is the work of the markers that a queue adds for itself.
-type nothing struct{}
-
-func (nothing) Run() error  { return nil }
-func (nothing) Stop()       {}
-func (nothing) Ended(error) {}
-func (nothing) Retain()     {}
-func (nothing) Release()    {}
-
 func (q *Queue) newMarker(flags Flags) *Task {
 	t := new(Task)
-	t.Init(q, nothing{}, flags|AfterAll|Bounded, 0)
+	t.Init(q, Idle{}, flags|AfterAll|Bounded, 0)
 	return t
 }

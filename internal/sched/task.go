@@ -43,6 +43,24 @@ type Work interface {
 	Release()
 }
 
+// Idle is the Work of a task that has nothing to do.
+type Idle struct{}
+
+// Run implements Work.
+func (Idle) Run() error { return nil }
+
+// Stop implements Work.
+func (Idle) Stop() {}
+
+// Ended implements Work.
+func (Idle) Ended(error) {}
+
+// Retain implements Work.
+func (Idle) Retain() {}
+
+// Release implements Work.
+func (Idle) Release() {}
+
 // Flags describe a task.
 type Flags uint8
 

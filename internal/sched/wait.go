@@ -65,10 +65,11 @@ func (t *Task) sleep(ctx context.Context) error {
 			return nil
 		}
 	}
-	return receive(ctx, t.Done())
+	return Receive(ctx, t.Done())
 }
 
-func receive(ctx context.Context, done <-chan struct{}) error {
+// Receive waits for done to close, or else returns the error of ctx.
+func Receive(ctx context.Context, done <-chan struct{}) error {
 	select {
 	case <-done:
 	case <-ctx.Done():

@@ -255,7 +255,7 @@ func (q *Queue) awaitCallbacksAndUnlock(ctx context.Context, through uint64) err
 	}
 	m.finishers = append(m.finishers, f)
 	q.mu.Unlock()
-	err := receive(ctx, f.done)
+	err := Receive(ctx, f.done)
 	if err != nil {
 		q.mu.Lock()
 		m.finishers = slices.DeleteFunc(m.finishers, func(other *finisher) bool { return other == f })
