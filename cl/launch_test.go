@@ -276,3 +276,16 @@ func TestGoFunctionsSeeTheirBuffers(t *testing.T) {
 		r.fails(errOf(r.q.Call(f, out)), cl.ErrArgument)
 	}
 }
+
+func TestAGoFunctionLeavesWhatLiesBetweenItsSubBuffers(t *testing.T) {
+	r := open(t)
+	step := r.Info().Alignment / 4
+	whole := r.ints(make([]int32, 3*step)...)
+	first, between, last := cl.Must(whole.Sub(0, 1)), cl.Must(whole.Sub(step, 1)), cl.Must(whole.Sub(2*step, 1))
+	r.done(r.q.Call(func(last, first []int32) error {
+		first[0], last[0] = 1, 3
+		return cl.Must(between.Fill(r.Queue(), 2)).Wait(background)
+	}, last, first))
+	all := cl.Must(whole.Download(background, r.q))
+	same(t, []int32{all[0], all[step], all[2*step]}, []int32{1, 2, 3})
+}

@@ -2,6 +2,7 @@ package installed
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"unsafe"
@@ -37,7 +38,7 @@ func (q *queue) Call(f driver.HostFunc, buffers []driver.Mem, o driver.Order) (d
 	})
 }
 
-// A window is the part of a buffer that a function sees, through it and its sub-buffers.
+// A window is a run of a buffer's bytes that a function sees, through the buffer or sub-buffers that overlap.
 type window struct {
 	buffer       *mem
 	start, end   uint64
@@ -46,15 +47,14 @@ type window struct {
 
 // windowsOn returns the windows for some buffers, and each buffer's bytes within its window.
 func windowsOn(mems []*mem) (windows []*window, contents [][]byte) {
-	of := make([]*window, len(mems))
-	for i, m := range mems {
-		whole := m.whole()
-		at := slices.IndexFunc(windows, func(w *window) bool { return w.buffer == whole })
+	of := map[*mem]*window{}
+	for _, m := range slices.SortedFunc(slices.Values(mems), func(a, b *mem) int { return cmp.Compare(a.origin, b.origin) }) {
+		at := slices.IndexFunc(windows, func(w *window) bool { return w.buffer == m.whole() && m.origin < w.end })
 		if at < 0 {
-			at, windows = len(windows), append(windows, &window{buffer: whole, start: m.origin})
+			at, windows = len(windows), append(windows, &window{buffer: m.whole(), start: m.origin})
 		}
 		w := windows[at]
-		w.start, w.end, of[i] = min(w.start, m.origin), max(w.end, m.origin+m.size), w
+		w.end, of[m] = max(w.end, m.origin+m.size), w
 	}
 	for _, w := range windows {
 		if w.buffer.host != nil {
@@ -63,8 +63,8 @@ func windowsOn(mems []*mem) (windows []*window, contents [][]byte) {
 			w.data = make([]byte, w.end-w.start)
 		}
 	}
-	for i, m := range mems {
-		contents = append(contents, of[i].data[m.origin-of[i].start:][:m.size])
+	for _, m := range mems {
+		contents = append(contents, of[m].data[m.origin-of[m].start:][:m.size])
 	}
 	return windows, contents
 }

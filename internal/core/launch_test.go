@@ -2,6 +2,7 @@ package core_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -135,4 +136,17 @@ func TestABadKernelFailsOnlyItsCommand(t *testing.T) {
 	r.ok(talkative.SetValue(1, word(1)))
 	r.code(errOf(r.q.Task(talkative, blocking)), driver.OUT_OF_RESOURCES)
 	r.equal(printed.String(), "at 0\nat 1\n")
+}
+
+func TestTheSanitizerFindsRacesInTheSystemsMemory(t *testing.T) {
+	r := newRig(t, core.ContextOptions{ContextOptions: driver.ContextOptions{Sanitize: true}})
+	k, memory := r.kernel("kernel void k(global uint *p, uint share) { p[get_global_id(0) / share] += 1; }"), make([]uint32, 3000)
+	r.ok(errors.Join(k.SetPointer(0, driver.HostOf(memory).Pointer), k.SetValue(1, word(1))))
+	r.ok(errOf(r.q.Launch(k, items(3000), blocking)))
+	r.ok(k.SetValue(1, word(2)))
+	want := fmt.Sprintf("data race in k: work-item (1) reads the system's memory at address %p, and work-item (0) writes it", &memory[0])
+	if err := errOf(r.q.Launch(k, items(2), blocking)); !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+	r.equal(memory[:2], []uint32{3, 1})
 }

@@ -54,9 +54,6 @@ func Environment(getenv func(string) string) Settings {
 
 var platforms sync.Map // of Settings to *core.Platform
 
-// Platform returns the built-in platform as the environment describes it.
-func Platform() *core.Platform { return PlatformFor(Environment(os.Getenv)) }
-
 // PlatformFor returns the same platform for the same settings. If they are wrong, its Devices method says so.
 func PlatformFor(s Settings) *core.Platform {
 	p, ok := platforms.Load(s)

@@ -3,6 +3,7 @@ package cpu
 import (
 	"errors"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,16 +18,19 @@ import (
 func TestTheEnvironmentChoosesTheTarget(t *testing.T) {
 	for _, want := range target.Available() {
 		t.Setenv("TREFOIL_TARGET", want.String())
-		devices, err := Platform().Devices()
+		devices, err := fromEnvironment().Devices()
 		if err != nil || !strings.HasSuffix(devices[0].Describe().Name, "("+want.String()+")") {
 			t.Errorf("for %v: got %v, %v", want, devices, err)
 		}
 	}
 	t.Setenv("TREFOIL_TARGET", "vax")
-	if _, err := Platform().Devices(); !errors.Is(err, driver.DEVICE_NOT_FOUND) || !strings.Contains(err.Error(), "vax") {
+	if _, err := fromEnvironment().Devices(); !errors.Is(err, driver.DEVICE_NOT_FOUND) || !strings.Contains(err.Error(), "vax") {
 		t.Errorf("for an unknown target: got %v", err)
 	}
 }
+
+// fromEnvironment returns the platform that the faces would use.
+func fromEnvironment() *core.Platform { return PlatformFor(Environment(os.Getenv)) }
 
 func must[T any](v T, err error) T {
 	if err != nil {

@@ -30,7 +30,7 @@ func BenchmarkSpread(b *testing.B) {
 		p[get_global_id(0)] = x;
 	}`
 	m := theMachine()
-	q, k := queueAndKernel(Platform(), source)
+	q, k := queueAndKernel(fromEnvironment(), source)
 	for _, groupsEach := range []uint64{4, 256} {
 		r := driver.Range{Dims: 1, Global: [3]uint64{64 * groupsEach * uint64(m.processors)}, Local: [3]uint64{64}, HasLocal: true}
 		trips := uint32(200_000 / groupsEach)

@@ -103,12 +103,16 @@ func (t *captureTicket) Redeem(status int32, clock bool) (int32, driver.Profile)
 // Finish saves the capture unless err is set, and notes the outcome in the trace.
 func (c *Capture) Finish(err error) {
 	path := c.recorder.path + "." + c.name
+	var caveat string
 	if err == nil {
-		err = c.save(path)
+		caveat, err = c.save(path)
 	}
 	if err != nil {
 		c.recorder.Put(&Note{fmt.Sprintf("the launch of %s was not captured: %v", c.name, err), true})
-	} else {
-		c.recorder.Put(&Note{fmt.Sprintf("captured a launch of %s; replay it with: trefoil run %s.cl", c.name, path), true})
+		return
+	}
+	c.recorder.Put(&Note{fmt.Sprintf("captured a launch of %s; replay it with: trefoil run %s.cl", c.name, path), true})
+	if caveat != "" {
+		c.recorder.Put(&Note{caveat, true})
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/spirv"
 )
 
@@ -19,34 +20,53 @@ import (
 
 var workloadLine = regexp.MustCompile(`//([\s\p{Zs}]*)@`)
 
-func (c *Capture) save(path string) error {
+// save returns a sentence on how the replay may differ, if it may.
+func (c *Capture) save(path string) (caveat string, err error) {
 	program, _, err := compiler.Build(compiler.Source{Name: c.name, Text: c.source}, c.options)
 	if err != nil {
-		return err
+		return "", err
 	}
 	kernels := program.Kernels()
 	at := slices.IndexFunc(kernels, func(s *abi.Signature) bool { return s.Name == c.name })
 	if at < 0 || len(kernels[at].Args) != len(c.Args) {
-		return errors.New("its source has other parameters on Trefoil")
+		return "", errors.New("its source has other parameters on Trefoil")
 	}
 	if err := os.MkdirAll(path, 0o777); err != nil {
-		return err
+		return "", err
 	}
 	text, err := c.saveSource(path)
 	if err != nil {
-		return err
+		return "", err
 	}
 	// The header goes last, to keep the numbers of the lines.
-	text += "\n" + headerLine("kernel", c.name) + headerLine("global", sizesText(c.global)) +
+	text += "\n"
+	if caveat = variablesCaveat(program.Module()); caveat != "" {
+		text += "// Note: " + caveat + ".\n"
+	}
+	text += headerLine("kernel", c.name) + headerLine("global", sizesText(c.global)) +
 		headerLine("local", sizesText(c.local)) + headerLine("options", c.options)
 	for i, param := range kernels[at].Args {
 		line, err := c.saveArg(path, &param, &c.Args[i])
 		if err != nil {
-			return fmt.Errorf("argument %s: %w", param.Name, err)
+			return "", fmt.Errorf("argument %s: %w", param.Name, err)
 		}
 		text += headerLine("arg", param.Name+" "+line)
 	}
-	return os.WriteFile(path+".cl", []byte(text), 0o666)
+	return caveat, os.WriteFile(path+".cl", []byte(text), 0o666)
+}
+
+// variablesCaveat names the variables that earlier launches may have changed. OpenCL has no way to read them.
+func variablesCaveat(m *ir.Module) string {
+	var names []string
+	for _, v := range m.Globals {
+		if v.Space == ir.Global {
+			names = append(names, v.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("the replay may differ, since it starts with the initial values of the program's variables %q", names)
 }
 
 var lineEnds = strings.NewReplacer("\r", " ", "\n", " ")

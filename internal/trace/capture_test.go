@@ -3,6 +3,7 @@ package trace
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/testenv"
@@ -33,5 +34,19 @@ func TestACaptureKeepsItsOptionsAndTypes(t *testing.T) {
 `
 	if got := string(must(os.ReadFile(path + ".k.cl"))); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestACaptureSaysThatItLacksTheProgramsVariables(t *testing.T) {
+	t.Setenv(CaptureVariable, "k")
+	path := filepath.Join(testenv.TempDir(t), "t")
+	r := must(Start(path, true))
+	program := r.Created(0, nil, Object{Kind: Program, Text: "constant int step = 2; int total; kernel void k() { total += step; }"})
+	r.Built(program, Call{}, "-cl-std=CL2.0")
+	r.Capture(r.Created(0, program, Object{Kind: Kernel, Text: "k"}), nil, []uint64{1}, nil).Finish(nil)
+	for _, file := range []string{path, path + ".k.cl"} {
+		if want := `initial values of the program's variables ["total"]`; !strings.Contains(string(must(os.ReadFile(file))), want) {
+			t.Errorf("%s does not say: %s", file, want)
+		}
 	}
 }

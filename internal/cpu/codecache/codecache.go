@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -44,7 +45,17 @@ func Default(setting string) *Cache {
 	return &Cache{Dir: setting, Limit: DefaultLimit}
 }
 
-const suffix = ".code"
+const suffix, partial = ".code", "partial-"
+
+// isOurs tells entries from other files, since the user may name any folder.
+func isOurs(name string) bool {
+	stem, ok := strings.CutSuffix(name, suffix)
+	if number, isPartial := strings.CutPrefix(stem, partial); isPartial {
+		return ok && strings.Trim(number, "0123456789") == ""
+	}
+	key, err := hex.DecodeString(stem)
+	return ok && err == nil && len(key) == len(Key{})
+}
 
 func (c *Cache) path(key Key) string { return filepath.Join(c.Dir, hex.EncodeToString(key[:])+suffix) }
 
@@ -73,7 +84,7 @@ func (c *Cache) Put(key Key, data []byte) {
 	if int64(len(data)) > c.Limit/2 || os.MkdirAll(c.Dir, 0o700) != nil {
 		return
 	}
-	file, err := os.CreateTemp(c.Dir, "partial-*"+suffix)
+	file, err := os.CreateTemp(c.Dir, partial+"*"+suffix)
 	if err != nil {
 		return
 	}
@@ -92,7 +103,7 @@ func (c *Cache) trim() {
 	entries, _ := os.ReadDir(c.Dir)
 	var files []fs.FileInfo
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && filepath.Ext(e.Name()) == suffix {
+		if info, err := e.Info(); err == nil && isOurs(e.Name()) {
 			files = append(files, info)
 		}
 	}

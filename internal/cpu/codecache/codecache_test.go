@@ -56,7 +56,7 @@ func TestUnwritableFolderCostsNothing(t *testing.T) {
 
 func TestSharedCacheStaysWithinItsLimit(t *testing.T) {
 	dir := t.TempDir()
-	foreign := filepath.Join(dir, "notes.txt")
+	foreign := filepath.Join(dir, "notes"+suffix)
 	if err := os.WriteFile(foreign, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -85,6 +85,9 @@ func unit(site *interp.Site, o *object) int64 { return int64(cmp.Or(o.element, s
 
 // access words what the item of a turn does at an address.
 func (m *monitor) access(turn stamp, site *interp.Site, o *object, address uint64) string {
+	if o == m.system {
+		return fmt.Sprintf("%s %s %s at address %#x", m.item(turn), verbs[site.Action], o.name, address)
+	}
 	return fmt.Sprintf("%s %s %s at index %d", m.item(turn), verbs[site.Action], o.name, int64(address-o.start)/unit(site, o))
 }
 

@@ -119,6 +119,7 @@ type monitor struct {
 	untagged  []*object
 	pointedAt map[uint64]bool // the addresses of variables that initialisers name
 	shared    []*object       // by address
+	system    *object         // or nil
 	extents   []extent        // by tag, and then one for any higher tag
 	private   uint64          // the address of the running item's memory
 	clock

@@ -26,6 +26,8 @@ type shadow struct {
 	start uint64
 	local bool
 	pages []*page
+	// sparse takes the place of pages for the system's memory, which is too wide for a table.
+	sparse map[uint64]*page
 }
 
 type page struct {
@@ -42,7 +44,7 @@ var (
 
 func newShadow(start, end uint64, local bool) *shadow {
 	start &^= 1<<wordShift - 1
-	return &shadow{start, local, slices.Repeat([]*page{&blank}, int((end-start+pageSize-1)/pageSize))}
+	return &shadow{start: start, local: local, pages: slices.Repeat([]*page{&blank}, int((end-start+pageSize-1)/pageSize))}
 }
 
 // cellShift is the largest shift for cells that a distance of n bytes does not cut.
@@ -59,11 +61,7 @@ func readiness(action interp.Action, shift uint8) uint64 {
 
 // prepare returns the page of an offset, with stamps for an action and cells no larger than shift says.
 func (s *shadow) prepare(at uint64, action interp.Action, shift uint8) *page {
-	p := s.pages[at/pageSize]
-	if p == &blank {
-		p = new(blank)
-		s.pages[at/pageSize] = p
-	}
+	p := s.own(at / pageSize)
 	if shift < p.shift {
 		p.splitWords()
 	}
@@ -71,6 +69,20 @@ func (s *shadow) prepare(at uint64, action interp.Action, shift uint8) *page {
 		p.stamps[action], p.ready = make([]stamp, pageSize>>p.shift), p.ready|bit
 	}
 	return p
+}
+
+// own returns a page that may be written.
+func (s *shadow) own(number uint64) *page {
+	if s.sparse != nil {
+		if s.sparse[number] == nil {
+			s.sparse[number] = new(blank)
+		}
+		return s.sparse[number]
+	}
+	if s.pages[number] == &blank {
+		s.pages[number] = new(blank)
+	}
+	return s.pages[number]
 }
 
 func (p *page) splitWords() {

@@ -11,7 +11,7 @@ import (
 
 // Pointers into shared virtual memory have no tags, since the host must be able to follow those
 // that a kernel stores. An access is judged against whichever allocation it lies in. Nobody knows
-// the extents of the system's allocations, so they have no shadow, and races in them go unseen.
+// the extents of the system's allocations, so all the rest of memory is one object.
 
 // Allocation is shared virtual memory that a launch may reach.
 type Allocation struct {
@@ -20,6 +20,10 @@ type Allocation struct {
 }
 
 func (m *monitor) addShared() {
+	if system := m.rules.System; system.Size != 0 {
+		m.system = &object{name: "the system's memory", space: ir.Global, start: system.Address, size: system.Size}
+		m.system.shadow = &shadow{sparse: map[uint64]*page{}}
+	}
 	for _, a := range m.rules.Shared {
 		o := &object{name: "shared memory", space: ir.Global, start: a.Address, size: a.Size, permission: a.Permission}
 		m.restrict(o, interp.NoArg)
@@ -52,8 +56,8 @@ func (m *monitor) findShared(address uint64, space ir.Space) *object {
 	if o := m.allocationOf(address); o != nil {
 		return o
 	}
-	if system := m.rules.System; address-system.Address < system.Size {
-		return &object{name: "the system's memory", space: space, start: system.Address, size: system.Size}
+	if o := m.system; o != nil && address-o.start < o.size {
+		return o
 	}
 	return nil
 }
