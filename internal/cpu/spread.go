@@ -82,7 +82,7 @@ func (l *launch) cutIntoLanes(count int, chunk uint64, backwards bool) {
 	start, each, extra := uint64(0), l.Total/uint64(count), l.Total%uint64(count)
 	for i := range l.lanes {
 		part := &l.lanes[i]
-		*(*launchBytes)(unsafe.Pointer(&part.Launch)) = *(*launchBytes)(unsafe.Pointer(&l.Launch))
+		part.CopyFrom(&l.Launch)
 		part.first, part.Chunk, part.Total = start, chunk, start+each
 		if uint64(i) < extra {
 			part.Total++
@@ -94,9 +94,6 @@ func (l *launch) cutIntoLanes(count int, chunk uint64, backwards bool) {
 		start = part.Total
 	}
 }
-
-// launchBytes lets a launch that nobody is running be copied, counter and all.
-type launchBytes [unsafe.Sizeof(abi.Launch{})]byte
 
 func (l *launch) Share(seat int) {
 	own := &l.lanes[seat]

@@ -103,3 +103,8 @@ type PrintArg struct {
 	Lanes uint8
 	_     [5]byte
 }
+
+// CopyFrom copies all of a launch but Next, which other threads may be changing.
+func (l *Launch) CopyFrom(other *Launch) {
+	*(*[LaunchNext]byte)(unsafe.Pointer(l)) = *(*[LaunchNext]byte)(unsafe.Pointer(other))
+}

@@ -78,6 +78,8 @@ func (m *model) cost(t tile) float64 {
 	return total
 }
 
+func (m *model) itemCost(t tile) float64 { return m.cost(t) / float64(t.lanes*t.rows) }
+
 // aloneCost estimates the cycles of one item that runs by itself, where that might be best.
 func (m *model) aloneCost() float64 {
 	switch {

@@ -24,6 +24,8 @@ import (
 const (
 	maxLanes = 64
 	maxRows  = 8
+	// maxElements bounds a row of the items' own vectors, as gang form does.
+	maxElements = 1024
 
 	// Slack lies around private and local memory, so that a kernel without bounds
 	// checks that strays a little, as many do, neither faults nor spoils anything.
@@ -55,6 +57,7 @@ type Facts struct {
 	Streams      bool    // the launch's data cannot stay in the caches
 	Unaliased    []bool  // as in opt.Facts
 	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
+	Choice       Choice
 }
 
 // Layout says how to launch a kernel in gang form. Its entry takes the launch and a worker's
@@ -69,6 +72,7 @@ type Layout struct {
 	Linear          bool // lanes run along a group's linear id, which then stands for the first local id
 	Checks          []Check
 	Notes           []Note
+	Rivals          []Choice // that may be faster, the most promising first
 }
 
 type facts struct {
@@ -102,6 +106,7 @@ type kernel struct {
 	sites  []site
 	checks []Check
 	notes  []Note
+	rivals []rival
 }
 
 // Run widens the kernel in Funcs[0], which has been optimised and, unless
@@ -132,7 +137,7 @@ func Run(m *ir.Module, given Facts) (*ir.Module, Layout) {
 	k.layOutScratch(regions[0].tile)
 	k.positionCells = k.reserveCell(10 * 8)
 	k.emitEntry(regions, k.reserveCell(cells))
-	result.Scratch, result.Checks, result.Notes = k.scratchBytes, k.checks, k.notes
+	result.Scratch, result.Checks, result.Notes, result.Rivals = k.scratchBytes, k.checks, k.notes, k.rankedRivals()
 	return k.out, result
 }
 
@@ -153,7 +158,7 @@ func KeepsVectors(m *ir.Module, facts *Facts) bool {
 
 // RunsAlone reports whether the launch leaves no items to put side by side.
 func (f *Facts) RunsAlone() bool {
-	return f.Local == [3]int{1, 1, 1} && f.SubGroup <= 1 || f.Local[0] == 0 && f.Long == [3]bool{}
+	return f.Local == [3]int{1, 1, 1} && f.SubGroup <= 1 || f.Choice.Items == Alone || f.Local[0] == 0 && f.Long == [3]bool{}
 }
 
 func (k *kernel) prepare() {

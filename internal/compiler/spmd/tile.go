@@ -1,9 +1,11 @@
 package spmd
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -19,6 +21,8 @@ const (
 	onceFrom = 600
 	// codeLimit bounds instructions times copies, and so build time.
 	codeLimit = 5000
+	// hotCodeLimit is the same for a Choice, which is made only for kernels that have run for long.
+	hotCodeLimit = 2 * codeLimit
 	// cheapItem is the cycles up to which an item is better alone than gathered into a gang.
 	cheapItem = 16
 	// growthGain is what each doubling of the code must save.
@@ -40,25 +44,8 @@ func (k *kernel) chooseDimensions() {
 		k.baseLanes = 1
 		return
 	}
-	var candidates []int
-	for d := range k.Dims {
-		if k.extentOf(d) > 1 {
-			candidates = append(candidates, d)
-		}
-	}
-	g := k.graphOf(k.module.Funcs[0])
-	var chosen *model
-	best := math.Inf(1)
-	for _, d := range candidates {
-		lanes := min(k.baseLanes, k.extentOf(d))
-		m := newModel(analyse(g, &k.facts, view{laneDim: d, rowDim: -1, assume: true}))
-		if cost := m.cost(tile{k.baseLanes, 1}) / float64(lanes); cost < 0.8*best {
-			best, chosen, k.laneDim = cost, m, d
-		}
-		if len(m.gathers) == 0 && lanes == k.baseLanes {
-			break
-		}
-	}
+	candidates := slices.DeleteFunc([]int{0, 1, 2}[:k.Dims], func(d int) bool { return k.extentOf(d) == 1 })
+	chosen, best := k.chooseLaneDim(candidates)
 	full := k.baseLanes
 	k.baseLanes = min(full, ceilPowerOfTwo(k.extentOf(k.laneDim)))
 	for lanes := k.baseLanes / 2; lanes >= 2; lanes /= 2 {
@@ -67,64 +54,87 @@ func (k *kernel) chooseDimensions() {
 		}
 	}
 	best = min(best, chosen.cost(tile{4 * full, 1})/float64(min(4*full, k.extentOf(k.laneDim))))
-	if !k.barriers && chosen.aloneCost() < best {
+	if !k.barriers && k.prefersAlone(chosen.aloneCost(), best) {
+		// The optimiser has prepared for gangs, and does better when told that there will be none.
+		k.offer(Choice{Items: Alone}, 1, maxRearrangedCost)
 		if k.baseLanes, k.laneDim = 1, -1; !chosen.wide {
 			k.notes = chosen.gathers
 		}
 		return
 	}
-	for _, d := range candidates {
-		if d != k.laneDim && k.rowDim < 0 {
-			k.rowDim = d
+	if i := slices.IndexFunc(candidates, func(d int) bool { return d != k.laneDim }); i >= 0 {
+		k.rowDim = candidates[i]
+	}
+}
+
+// chooseLaneDim returns the model for the dimension that it has chosen, and the cost of an item.
+func (k *kernel) chooseLaneDim(candidates []int) (*model, float64) {
+	// laterPenalty favours the first dimensions, along which memory mostly runs.
+	const laterPenalty = 1.25
+	type option struct {
+		*model
+		cost, rank float64
+	}
+	var options []option
+	for i, d := range candidates {
+		lanes := min(k.baseLanes, k.extentOf(d))
+		m := newModel(analyse(k.graphOf(k.module.Funcs[0]), &k.facts, view{laneDim: d, rowDim: -1, assume: true}))
+		cost := m.cost(tile{k.baseLanes, 1}) / float64(lanes)
+		if options = append(options, option{m, cost, cost * math.Pow(laterPenalty, float64(i))}); len(m.gathers) == 0 && lanes == k.baseLanes {
+			break
 		}
 	}
+	slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(a.rank, b.rank) })
+	if len(options) > 1 && k.Choice.OtherDim {
+		options = options[1:]
+	} else if len(options) > 1 {
+		k.offer(Choice{Items: Together, OtherDim: true}, options[1].rank/options[0].rank, maxResizedCost)
+	}
+	k.laneDim = options[0].laneDim
+	return options[0].model, options[0].cost
+}
+
+// prefersAlone decides between the costs of an item by itself and in a gang, and offers the other.
+func (k *kernel) prefersAlone(alone, together float64) bool {
+	other := k.Choice
+	switch {
+	case k.Choice.Items != AsModelled:
+		return k.Choice.Items != Together && !math.IsInf(alone, 1)
+	case alone < together:
+		other.Items = Together
+		k.offer(other, together/alone, maxRearrangedCost)
+		return true
+	case k.barriers:
+		other.Items = AloneInLoops
+	default:
+		other = Choice{Items: Alone}
+	}
+	k.offer(other, alone/together, maxRearrangedCost)
+	return false
 }
 
 // plan chooses how a region is widened.
 func (k *kernel) plan(r *region) {
 	g := k.graphOf(r.f)
 	r.tile, r.narrowLanes = tile{k.baseLanes, 1}, k.baseLanes
-	var general *analysis
-	r.general = func() *analysis {
-		if general == nil {
-			general = analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: -1})
-		}
-		return general
-	}
+	general := view{laneDim: k.laneDim, rowDim: -1}
+	r.general = sync.OnceValue(func() *analysis { return analyse(g, &k.facts, general) })
 	size := g.size()
 	if k.baseLanes == 1 || len(k.module.Funcs) > 1 && g.callsOften() || size > twiceLimit || k.extentOf(k.laneDim) < k.baseLanes {
 		return
 	}
-	r.fast = analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: k.rowDim, assume: true})
-	if r.fast.any && k.rowDim >= 0 {
-		// Rows have no masks of their own.
-		r.fast = analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: -1, assume: true})
-	}
-	if k.SubGroup != 0 && needsSubGroupGangs(r.f) {
-		r.fast.widest = k.baseLanes
-	}
-	if k.ShortRow != 0 && k.laneDim == 0 {
-		r.fast.widest = min(r.fast.widest, k.ShortRow)
-	}
-	fills := func(d, n int) bool { return k.extentOf(d)%n == 0 || k.extentOf(d) >= 6*n }
-	m, best := newModel(r.fast), math.Inf(1)
-	for rows := 1; rows == 1 || rows <= maxRows && r.fast.rowDim >= 0 && fills(k.rowDim, rows); rows *= 2 {
-		for lanes := k.baseLanes; lanes == k.baseLanes || lanes <= r.fast.widest && fills(k.laneDim, lanes); lanes *= 2 {
-			t, copies := tile{lanes, rows}, lanes/k.baseLanes*rows
-			if copies > 1 && copies*size > codeLimit {
-				break
-			}
-			cost := m.cost(t) / float64(lanes*rows) / math.Pow(growthGain, float64(bits.Len(uint(copies))))
-			if cost *= 1 + float64(copies*size)/codeLimit/3; cost < 0.98*best {
-				best, r.tile = cost, t
-			}
+	r.fast = k.analyseWholeGangs(g)
+	m := newModel(r.fast)
+	r.tile = k.chooseTile(m, size)
+	r.narrowLanes = min(r.narrowLanes, r.lanes)
+	if k.mayNarrow() {
+		// A period shorter than a gang fails in every gang, and those would do nothing but gather and scatter.
+		periodic := r.fast.periodic && !r.fast.any && m.scalarCost() < cheapItem
+		scattered := k.barriers && m.gathersInLoops && k.prefersAlone(m.aloneCost(), m.itemCost(r.tile))
+		if periodic || scattered {
+			r.narrowLanes, general.laneDim = 1, -1
 		}
-	}
-	// A period shorter than a gang fails in every gang, and those would do nothing but gather and scatter.
-	periodic := r.fast.periodic && !r.fast.any && m.scalarCost() < cheapItem
-	scattered := k.barriers && m.gathersInLoops && m.aloneCost() < m.cost(r.tile)/float64(r.lanes*r.rows)
-	if (periodic || scattered) && k.SubGroup == 0 && len(k.module.Funcs) == 1 {
-		if r.narrowLanes, general = 1, analyse(g, &k.facts, view{laneDim: -1, rowDim: -1}); scattered {
+		if scattered {
 			r.tile, r.fast, k.notes = tile{1, 1}, nil, append(k.notes, m.gathers...)
 			return
 		}
@@ -132,6 +142,55 @@ func (k *kernel) plan(r *region) {
 	if r.tile == (tile{k.baseLanes, 1}) && size > onceFrom && len(r.fast.assumed) == 0 && !m.accessesInLoops {
 		r.fast = nil
 	}
+}
+
+// mayNarrow reports whether a region may have fewer than baseLanes, which callees and sub-groups count on.
+func (k *kernel) mayNarrow() bool { return k.SubGroup == 0 && len(k.module.Funcs) == 1 }
+
+func (k *kernel) analyseWholeGangs(g *graph) *analysis {
+	a := analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: k.rowDim, assume: true})
+	if a.any && k.rowDim >= 0 {
+		// Rows have no masks of their own.
+		a = analyse(g, &k.facts, view{laneDim: k.laneDim, rowDim: -1, assume: true})
+	}
+	for i := range g.Insts {
+		a.widest = min(a.widest, maxElements/g.Insts[i].Type.Lanes())
+	}
+	if k.SubGroup != 0 && needsSubGroupGangs(g.Func) {
+		a.widest = k.baseLanes
+	}
+	if k.ShortRow != 0 && k.laneDim == 0 {
+		a.widest = min(a.widest, k.ShortRow)
+	}
+	return a
+}
+
+// chooseTile weighs each size of gang against the code that it takes, for a region of so many instructions.
+func (k *kernel) chooseTile(m *model, size int) tile {
+	fills := func(d, n int) bool { return k.extentOf(d)%n == 0 || k.extentOf(d) >= 6*n }
+	copiesOf := func(t tile) int { return max(t.lanes/k.baseLanes, 1) * t.rows }
+	fitsWithin := func(limit int) func(tile) bool {
+		return func(t tile) bool {
+			lanes := t.lanes == k.baseLanes || t.lanes < k.baseLanes && t.lanes > 1 && k.mayNarrow() ||
+				t.lanes > k.baseLanes && t.lanes <= m.widest && fills(k.laneDim, t.lanes)
+			rows := t.rows == 1 || t.rows > 1 && t.rows <= maxRows && m.rowDim >= 0 && fills(k.rowDim, t.rows)
+			return lanes && rows && (copiesOf(t) == 1 || copiesOf(t)*size <= limit)
+		}
+	}
+	chosen, best, fits := tile{}, math.Inf(1), fitsWithin(codeLimit)
+	for t := (tile{k.baseLanes, 1}); fits(t); t = (tile{k.baseLanes, 2 * t.rows}) {
+		for ; fits(t); t.lanes *= 2 {
+			copies := copiesOf(t)
+			cost := m.itemCost(t) / math.Pow(growthGain, float64(bits.Len(uint(copies))))
+			if cost *= 1 + float64(copies*size)/codeLimit/3; cost < 0.98*best {
+				best, chosen = cost, t
+			}
+		}
+	}
+	fits = fitsWithin(hotCodeLimit)
+	chosen = k.Choice.nearest(chosen, fits)
+	k.offerResized(chosen, m.itemCost, fits)
+	return chosen
 }
 
 func (g *graph) size() int {

@@ -10,6 +10,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/interp"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 	"github.com/trefoil-cl/trefoil/internal/compiler/opt"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/jit"
 )
@@ -21,8 +22,8 @@ const (
 	maxInlined = 4 << 20
 )
 
-func (k *Kernel) compile(key key, bindings []binding) (*Variant, error) {
-	v := &Variant{kernel: k, key: key, bindings: bindings, longRuns: new(atomic.Int32)}
+func (k *Kernel) compile(key key, bindings []binding, choice spmd.Choice) (*Variant, error) {
+	v := &Variant{kernel: k, key: key, bindings: bindings, choice: choice, longRuns: new(atomic.Int32)}
 	if k.program.options.Target == target.Interp && !k.program.options.Sanitize {
 		return v, nil
 	}
@@ -59,8 +60,14 @@ func (k *Kernel) loadInterpreter() *interp.Program {
 	return interp.Load(m)
 }
 
+func (v *Variant) job() compiler.Job {
+	j := v.kernel.job(v.key, v.bindings)
+	j.Facts.Choice = v.choice
+	return j
+}
+
 func (v *Variant) emulate() error {
-	generated, err := v.kernel.generate(v.kernel.job(v.key, v.bindings), ir.Gang)
+	generated, err := v.kernel.generate(v.job(), ir.Gang)
 	if err == nil {
 		v.layout, v.emulated = generated.Layout, interp.Load(generated.Module)
 	}
@@ -68,7 +75,7 @@ func (v *Variant) emulate() error {
 }
 
 func (v *Variant) load() error {
-	s, err := v.kernel.machineCode(v.key, v.bindings)
+	s, err := v.machineCode()
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (v *Variant) cutIntoBlocks(l *abi.Launch, workers int) {
 	if v.key.local[0] == 0 && v.kernel.program.options.Target != target.Interp {
 		l.Block, l.Blocks, l.Total = l.Global, [3]uint64{1, 1, 1}, 1
 		switch {
-		case workers == 1:
+		case workers == 1 && v.trial == nil:
 		case v.kernel.steps == unbounded && l.Global[0]*l.Global[1]*l.Global[2] <= uint64(workers*v.kernel.Lanes):
 			// Whole gangs would leave workers idle, and part of a gang takes no longer.
 			v.splitRange(l, uint64(workers), [3]int{1, 1, 1})

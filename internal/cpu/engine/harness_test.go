@@ -6,6 +6,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"sync"
@@ -34,7 +36,7 @@ func ways() []Options {
 }
 
 func (o Options) String() string {
-	return fmt.Sprintf("%s (emulated %t, bounds checks %t)", o.Target, o.Emulate, o.Bounds)
+	return fmt.Sprintf("%s (emulated %t, bounds checks %t, %+v)", o.Target, o.Emulate, o.Bounds, o.Choice)
 }
 
 func build(t testing.TB, source, options string) *compiler.Program {
@@ -163,14 +165,23 @@ func agrees(t *testing.T, p *compiler.Program, c randkernel.Case, ways []Options
 		t.Errorf("the interpreter failed: %v", err)
 		return false
 	}
-	for _, o := range ways {
-		got, err := launch(t, load(t, p, c.Kernel, o), c)
+	// A trial may put a rival, or a rival's rival, in the place of any variant.
+	random, given := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE(slices.Concat(want...))), 0)), len(ways)
+	ways = slices.Clone(ways)
+	for i, tried := 0, random.IntN(given); i < len(ways); i++ {
+		o := ways[i]
+		k := load(t, p, c.Kernel, o)
+		got, err := launch(t, k, c)
 		if err == nil {
 			err = firstDifference(got, want)
 		}
 		if err != nil {
 			t.Errorf("%s over %v in groups of %v from %v, on %v: %v", c.Kernel, c.Global, c.Local, c.Offset, o, err)
 			return false
+		}
+		if rivals := (*k.variants.Load())[0].layout.Rivals; len(rivals) > 0 && o.Cache == nil && (i == tried || i == given) {
+			o.Choice = rivals[random.IntN(len(rivals))]
+			ways = append(ways, o)
 		}
 	}
 	return true

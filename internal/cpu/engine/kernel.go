@@ -25,6 +25,7 @@ type Kernel struct {
 
 	grouped    bool  // it can tell which items share a work-group
 	cooperates bool  // its items may share local memory or wait for each other
+	volatile   bool  // it has such loads
 	readsSizes bool  // it reads the size or number of work-groups
 	readsRange bool  // it reads the global size
 	size       int   // the instructions of its functions
@@ -82,7 +83,8 @@ func (k *Kernel) survey(fn int, surveyed map[int]int64, locals map[int64]bool) i
 		case ir.OpAtomic:
 			k.cooperates = k.cooperates || !counts(f, ir.Value(i))
 		case ir.OpLoad:
-			k.cooperates = k.cooperates || in.Flags&ir.Volatile != 0
+			k.volatile = k.volatile || in.Flags&ir.Volatile != 0
+			k.cooperates = k.cooperates || k.volatile
 		case ir.OpEnv:
 			k.Prints = k.Prints || in.Aux == abi.LaunchPrint
 			k.readsRange = k.readsRange || in.Aux >= abi.LaunchGlobal && in.Aux < abi.LaunchGlobal+3*8

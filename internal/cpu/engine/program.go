@@ -14,6 +14,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler"
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
 	"github.com/trefoil-cl/trefoil/internal/cpu/sanitize"
@@ -45,6 +46,8 @@ type Options struct {
 	// Emulate interprets the vectorised form that Target would run, so that tests
 	// can try it on any processor. Verify checks the IR after every pass.
 	Emulate, Verify bool
+	// Choice is what kernels are first compiled for, so that tests can reach what only a trial would.
+	Choice spmd.Choice
 }
 
 // Program is an executable program with its variables in memory. The collector reclaims it.

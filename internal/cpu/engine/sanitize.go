@@ -23,7 +23,7 @@ type sanitized struct {
 // loadSanitizer stops compiling after the first pass, which inlines: later ones move and remove accesses.
 func (v *Variant) loadSanitizer() error {
 	k := v.kernel
-	job := k.job(v.key, v.bindings)
+	job := v.job()
 	job.After = func(string, ir.Stage, *ir.Module) bool { return false }
 	generated, err := k.generate(job, ir.Item)
 	if err != nil {

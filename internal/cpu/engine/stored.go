@@ -27,19 +27,20 @@ type stored struct {
 }
 
 // machineCode compiles a variant, or finds it in the cache.
-func (k *Kernel) machineCode(key key, bindings []binding) (stored, error) {
+func (v *Variant) machineCode() (stored, error) {
+	k := v.kernel
 	var s stored
 	var name codecache.Key
 	o := k.program.options
 	cached := o.Cache != nil && k.size >= cacheFrom && codecache.Compiler() != ""
 	if cached {
-		name = sha256.Sum256(fmt.Append(nil, codecache.Compiler(), compiler.Tuning(o.Target), k.program.source.Hash(), k.index, o.Target, o.Bounds, key, bindings))
+		name = sha256.Sum256(fmt.Append(nil, codecache.Compiler(), compiler.Tuning(o.Target), k.program.source.Hash(), k.index, o.Target, o.Bounds, v.key, v.bindings, v.choice))
 		if data := o.Cache.Get(name); data != nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&s) == nil {
 			return s, nil
 		}
 	}
 	start := time.Now()
-	generated, err := k.generate(k.job(key, bindings), ir.Legal)
+	generated, err := k.generate(v.job(), ir.Legal)
 	if err != nil {
 		return s, err
 	}

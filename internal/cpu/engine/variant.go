@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -16,13 +15,8 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
-const (
-	// maxVariants is how many a kernel keeps; the oldest makes way.
-	maxVariants = 32
-	// heatRatio is how many times its build time a variant must have run before
-	// it is built again for its arguments, so that doing so can never cost much.
-	heatRatio = 2
-)
+// maxVariants is how many a kernel keeps; the oldest makes way.
+const maxVariants = 32
 
 // Variant is a kernel compiled for some launches.
 type Variant struct {
@@ -31,6 +25,7 @@ type Variant struct {
 	kernel   *Kernel
 	key      key
 	bindings []binding
+	choice   spmd.Choice
 
 	// With none of these, the interpreter runs the kernel as it was written.
 	code      *jit.Code
@@ -44,15 +39,8 @@ type Variant struct {
 	buildTime time.Duration
 
 	longRuns *atomic.Int32 // see LongRun
-	warming  *warming      // nil if it will not be specialised further
-}
-
-// warming watches for a variant to become hot.
-type warming struct {
-	spent atomic.Int64 // nanoseconds, summed over threads
-
-	sync.Mutex
-	steady []binding // the integers that every launch so far has had
+	warming  *warming      // nil if it will never be compiled again
+	trial    *trial        // which this stands in for, with no code of its own
 }
 
 // Prepare completes a launch and returns the code to run it, which it may have
@@ -78,10 +66,10 @@ func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, err
 		if v, err = k.compileFirst(key, l, args); err != nil {
 			return nil, err
 		}
-	} else if v.warming != nil && v.warming.spent.Load() > 0 {
-		v = k.specialiseIfHot(v, l, args)
+	} else if v.isWarming() {
+		v = k.improve(v, l, args, workers)
 	}
-	if workers > 1 && v.code != nil {
+	if workers > 1 && (v.code != nil || v.trial != nil) {
 		jit.KeepHandlers()
 	}
 	v.cutIntoBlocks(l, workers)
@@ -106,39 +94,13 @@ func (k *Kernel) compileFirst(key key, l *abi.Launch, args []byte) (*Variant, er
 		return v, nil
 	}
 	always, whenHot := k.bindingsOf(l, args)
-	v, err := k.compile(key, always)
+	v, err := k.compile(key, always, k.program.options.Choice)
 	if err != nil {
 		return nil, err
 	}
-	if v.code != nil && len(whenHot) > 0 {
-		v.warming = &warming{steady: whenHot}
-	}
+	v.startWarming(whenHot)
 	k.keep(v)
 	return v, nil
-}
-
-// specialiseIfHot returns a variant that knows the integers that have never changed, if v has
-// earned one. An integer that changes later is dropped, so this happens only a few times.
-func (k *Kernel) specialiseIfHot(v *Variant, l *abi.Launch, args []byte) *Variant {
-	w := v.warming
-	if !w.TryLock() {
-		return v
-	}
-	defer w.Unlock()
-	w.steady = slices.DeleteFunc(w.steady, func(b binding) bool { return b.read(l, args) != b.value })
-	if len(w.steady) == 0 || time.Duration(w.spent.Load()) < heatRatio*v.buildTime {
-		return v
-	}
-	w.spent.Store(0)
-	k.compiling.Lock()
-	defer k.compiling.Unlock()
-	hot, err := k.compile(v.key, slices.Concat(v.bindings, w.steady))
-	if err != nil {
-		w.steady = nil
-		return v
-	}
-	k.keep(hot)
-	return hot
 }
 
 func (k *Kernel) keep(v *Variant) {
@@ -148,4 +110,15 @@ func (k *Kernel) keep(v *Variant) {
 		variants = append(variants, (*old)[:min(len(*old), maxVariants-1)]...)
 	}
 	k.variants.Store(&variants)
+}
+
+// replace puts a variant in the place of another for the same launches, unless that has made way.
+func (k *Kernel) replace(old, with *Variant) {
+	k.compiling.Lock()
+	defer k.compiling.Unlock()
+	variants := slices.Clone(*k.variants.Load())
+	if i := slices.Index(variants, old); i >= 0 {
+		variants[i] = with
+		k.variants.Store(&variants)
+	}
 }

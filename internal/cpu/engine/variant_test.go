@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -21,34 +20,6 @@ func native(t *testing.T) Options {
 		t.Skip("this processor has no back end")
 	}
 	return Options{Target: best}
-}
-
-func TestHotKernelsKnowOnlyTheirSteadyArguments(t *testing.T) {
-	p := build(t, preamble+"KERNEL(k) { for (int j = 0; j < m; j++) out[I] += in[I / n + j]; }", "")
-	k, reference := load(t, p, "k", native(t)), load(t, p, "k", Options{})
-	c := randkernel.Case{Global: []int{200}, Args: patternArgs([]int{200})}
-	for round, step := range []struct {
-		n, m  uint32
-		heat  bool
-		bound int
-	}{{7, 3, false, 0}, {7, 3, true, 3}, {7, 4, false, 3}, {7, 5, true, 2}, {9, 5, false, 2}, {7, 3, false, 2}} {
-		c.Args[2].Data, c.Args[3].Data = words(step.n), words(step.m)
-		if variants := k.variants.Load(); variants != nil {
-			first := (*variants)[len(*variants)-1]
-			if first.buildTime = 1 << 50; step.heat {
-				first.buildTime = 0
-				first.warming.spent.Store(1)
-			}
-		}
-		got, err := launch(t, k, c)
-		want, _ := launch(t, reference, c)
-		if err != nil || !bytes.Equal(got[0], want[0]) {
-			t.Fatalf("round %d gave other results than the interpreter; error %v", round, err)
-		}
-		if newest := (*k.variants.Load())[0]; len(newest.bindings) != step.bound {
-			t.Errorf("after round %d the newest variant knows %v; it should know %d values", round, newest.bindings, step.bound)
-		}
-	}
 }
 
 func TestVariantsAreCapped(t *testing.T) {

@@ -39,6 +39,7 @@ type Worker struct {
 	changing sync.Mutex // guards stack against Cancel
 	scratch  pages.Region
 	stop     atomic.Bool
+	piece    *abi.Launch // the blocks that one side of a trial is given
 }
 
 // Run claims and runs blocks of a prepared launch until none is left; others may
@@ -52,6 +53,8 @@ func (v *Variant) Run(l *abi.Launch, w *Worker) error {
 	}
 	var err error
 	switch p := v.kernel.program; {
+	case v.trial != nil:
+		v, err = v.trial.run(l, w)
 	case v.sanitizer != nil:
 		err = v.runSanitized(l, w)
 	case p.options.Target == target.Interp:
@@ -110,7 +113,7 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	} else if credit > 0 {
 		call = (*jit.Code).CallLong
 	}
-	if v.warming == nil && !fewCores {
+	if !v.isWarming() && !fewCores {
 		return call(v.code, stack, launch, scratch)
 	}
 	start := sched.Now()
@@ -121,7 +124,7 @@ func (v *Variant) enter(l *abi.Launch, w *Worker, scratch uintptr) (uint64, erro
 	} else if credit > 0 {
 		v.longRuns.Add(-1)
 	}
-	if v.warming != nil {
+	if v.isWarming() {
 		v.warming.spent.Add(spent)
 	}
 	return status, err

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+)
+
+func TestHotKernelsKnowOnlyTheirSteadyArguments(t *testing.T) {
+	p := build(t, preamble+"KERNEL(k) { for (int j = 0; j < m; j++) out[I] += in[I / n + j]; }", "")
+	k, reference := load(t, p, "k", native(t)), load(t, p, "k", Options{})
+	c := randkernel.Case{Global: []int{200}, Args: patternArgs([]int{200})}
+	for round, step := range []struct {
+		n, m  uint32
+		heat  bool
+		bound int
+	}{{7, 3, false, 0}, {7, 3, true, 3}, {7, 4, false, 3}, {7, 5, true, 2}, {9, 5, false, 2}, {7, 3, false, 2}} {
+		c.Args[2].Data, c.Args[3].Data = words(step.n), words(step.m)
+		if variants := k.variants.Load(); variants != nil {
+			first := (*variants)[len(*variants)-1]
+			if first.buildTime = 1 << 50; step.heat {
+				first.buildTime = 0
+				first.warming.spent.Store(1)
+			}
+		}
+		got, err := launch(t, k, c)
+		want, _ := launch(t, reference, c)
+		if err != nil || !bytes.Equal(got[0], want[0]) {
+			t.Fatalf("round %d gave other results than the interpreter; error %v", round, err)
+		}
+		if newest := (*k.variants.Load())[0]; len(newest.bindings) != step.bound {
+			t.Errorf("after round %d the newest variant knows %v; it should know %d values", round, newest.bindings, step.bound)
+		}
+	}
+}
+
+// heat makes a kernel's newest variant seem to have run for long.
+func heat(k *Kernel) {
+	if variants := k.variants.Load(); variants != nil && (*variants)[0].isWarming() {
+		(*variants)[0].warming.spent.Store(1 << 50)
+	}
+}
+
+func TestTrialsRunEachItemOnceAndEnd(t *testing.T) {
+	p := build(t, preamble+"KERNEL(k) { uint x = in[I]; for (int j = x % 5; j < 9; j++) x += in[x % ITEMS]; out[I] += x; }", "")
+	for _, c := range []randkernel.Case{{Global: []int{9001}}, {Global: []int{130, 70}}} {
+		c.Args = patternArgs(c.Global)
+		want, _ := launch(t, load(t, p, "k", Options{}), c)
+		k := load(t, p, "k", native(t))
+		for launches := 0; launches == 0 || (*k.variants.Load())[0].isWarming(); launches++ {
+			if heat(k); launches > maxTrials*maxPairs {
+				t.Fatalf("over %v the trials have not ended after %d launches", c.Global, launches)
+			}
+			if got, err := launch(t, k, c); err != nil || !bytes.Equal(got[0], want[0]) {
+				t.Fatalf("launch %d over %v gave other results than the interpreter; error %v", launches, c.Global, err)
+			}
+		}
+		if variants := *k.variants.Load(); len(variants) != 2 || len(variants[0].warming.tried) < 2 {
+			t.Errorf("over %v there are %d variants, and the hot one has tried %v", c.Global, len(variants), variants[0].warming.tried)
+		}
+	}
+}
+
+func TestATrialReportsAnAccessOutOfBounds(t *testing.T) {
+	o := native(t)
+	o.Bounds = true
+	k := load(t, build(t, preamble+"KERNEL(k) { out[I] = in[in[I] == 7 ? -1 : in[I] % 99]; }", ""), "k", o)
+	c := randkernel.Case{Global: []int{20_000}, Args: patternArgs([]int{20_000})}
+	for range 2 {
+		if _, err := launch(t, k, c); err != nil {
+			t.Fatal(err)
+		}
+		heat(k)
+	}
+	copy(c.Args[1].Data, words(7))
+	if _, err := launch(t, k, c); !errors.Is(err, ErrFault) || (*k.variants.Load())[0].warming.trial == nil {
+		t.Errorf("the launch was to be a trial, and fail; it gave %v", err)
+	}
+}
+
+func TestScoresSeeThroughNoise(t *testing.T) {
+	for _, test := range []struct {
+		speed  float64
+		winner int
+	}{{0.5, champion}, {0.95, champion}, {1.25, challenger}, {3, challenger}} {
+		for seed := range uint64(50) {
+			random := rand.New(rand.NewPCG(seed, 0))
+			noisy := func(time float64) float64 {
+				if random.IntN(50) == 0 {
+					return 100 * time // the thread was interrupted
+				}
+				return time * (0.95 + 0.1*random.Float64())
+			}
+			var s score
+			winner, known := champion, false
+			for ; !known; winner, known = s.verdict() {
+				work := 1000 + 9000*random.Float64()
+				s.add(noisy(work), noisy(work/test.speed))
+			}
+			if winner != test.winner {
+				t.Errorf("with seed %d, a challenger of speed %v made side %d win after %d pairs", seed, test.speed, winner, s.pairs)
+			}
+		}
+	}
+}
