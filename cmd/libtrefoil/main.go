@@ -22,6 +22,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/core"
 	"github.com/trefoil-cl/trefoil/internal/cpu"
 	"github.com/trefoil-cl/trefoil/internal/driver"
+	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
 var (
@@ -51,6 +52,7 @@ func trefoilStart(s *C.struct_shared) {
 			platform = core.BrokenPlatform(internalError("starting", v))
 		}
 	}()
+	sched.SpareProcessor()
 	adoptEnvironment("HOME", "XDG_CACHE_HOME")
 	platform = face.Platform(cpu.Environment(getenv))
 	platform.Handle = uintptr(unsafe.Pointer(&s.platform))

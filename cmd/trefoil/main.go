@@ -15,12 +15,14 @@ import (
 
 	"github.com/trefoil-cl/trefoil/cl"
 	"github.com/trefoil-cl/trefoil/internal/core"
+	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
 // errReported ends the program with a failure that has been explained already.
 var errReported = errors.New("failed")
 
 func main() {
+	sched.SpareProcessor()
 	root := &cobra.Command{
 		Use:           "trefoil",
 		Short:         "Build, run and time OpenCL C kernels, and trace OpenCL programs",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"unsafe"
@@ -47,6 +48,8 @@ func BenchmarkSpread(b *testing.B) {
 			return start, sched.Now()
 		}
 		b.Run(fmt.Sprint(groupsEach, "_groups_a_thread"), func(b *testing.B) {
+			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+			sched.SpareProcessor() // as the command and the platform do
 			samples := map[string][]float64{}
 			note := func(unit string, value float64) { samples[unit] = append(samples[unit], value) }
 			alone := timeAlone(m, func() { run(r) })

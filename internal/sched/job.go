@@ -20,10 +20,11 @@ const MaxSeats = 64
 //
 // All helpers arrive at once, so none of their steps is one that contention makes them repeat.
 type Job struct {
-	work  Sharer
-	round uint64 // how often the job has been opened
-	seats []seat
-	left  chan struct{} // tells a sleeping leader to look at state
+	work    Sharer
+	round   uint64 // how often the job has been opened
+	seats   []seat
+	leading stint
+	left    chan struct{} // tells a sleeping leader to look at state
 
 	_     [cacheLine]byte
 	state atomic.Int64
@@ -82,6 +83,7 @@ func (p *Pool) Share(j *Job, work Sharer, helpers int, cost time.Duration) {
 	j.close()
 	slot.Store(nil)
 	j.await(start)
+	j.leading.yieldIfDue(start)
 }
 
 func (j *Job) open(work Sharer, helpers int) {

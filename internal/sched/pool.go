@@ -212,6 +212,7 @@ func spinUntil(start int64) int64 {
 // serve works until other helpers have been enough for a while.
 func (p *Pool) serve(seat *int) {
 	p.starting.Add(-1)
+	var working stint
 	for until := spinUntil(Now()); ; {
 		seen, start := p.signal.Load(), Now()
 		woke, found := p.find(seat)
@@ -220,6 +221,7 @@ func (p *Pool) serve(seat *int) {
 			if woke {
 				runtime.Gosched()
 			}
+			working.yieldIfDue(start)
 			if p.helpers.Load() <= p.size {
 				continue
 			}
