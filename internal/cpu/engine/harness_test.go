@@ -206,3 +206,14 @@ func words(values ...uint32) []byte {
 	data, _ := binary.Append(nil, binary.LittleEndian, values)
 	return data
 }
+
+// Free releases a worker's memory. The device has no need to, since it keeps its workers.
+func (w *Worker) Free() {
+	w.changing.Lock()
+	defer w.changing.Unlock()
+	if w.stack != nil {
+		w.stack.Free()
+		w.stack = nil
+	}
+	w.scratch.Free()
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
 	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 	"github.com/trefoil-cl/trefoil/internal/cpu/codecache"
+	"github.com/trefoil-cl/trefoil/internal/testenv"
 )
 
 func native(t *testing.T) Options {
@@ -58,13 +58,7 @@ func TestLargeKernelsComeFromTheCache(t *testing.T) {
 	p := build(t, preamble+"uint kept[50]; KERNEL(k) { uint x = in[I] + kept[I]++;\n"+body.String()+"out[I] = x; }", "-cl-std=CL2.0")
 	c := randkernel.Case{Kernel: "k", Global: []int{50}, Args: patternArgs([]int{50})}
 	o := native(t)
-	o.Cache = &codecache.Cache{Dir: t.TempDir(), Limit: codecache.DefaultLimit}
-	t.Cleanup(func() { // os.RemoveAll needs a call that Wine 8 lacks
-		entries, _ := filepath.Glob(filepath.Join(o.Cache.Dir, "*"))
-		for _, path := range append(entries, o.Cache.Dir) {
-			os.Remove(path)
-		}
-	})
+	o.Cache = &codecache.Cache{Dir: testenv.TempDir(t), Limit: codecache.DefaultLimit}
 	var variants [2]*Variant
 	for i := range variants {
 		k := load(t, p, "k", o)

@@ -153,14 +153,3 @@ func (w *Worker) Cancel() {
 	// This comes last, so that the next Run is sure to undo the above.
 	w.stop.Store(true)
 }
-
-// Free releases the worker's memory. It may be used again.
-func (w *Worker) Free() {
-	w.changing.Lock()
-	defer w.changing.Unlock()
-	if w.stack != nil {
-		w.stack.Free()
-		w.stack = nil
-	}
-	w.scratch.Free()
-}
