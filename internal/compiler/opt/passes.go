@@ -37,6 +37,8 @@ var ItemPasses = []Pass{
 	{"dots", item(thenTidy(formDots, keepWords))},
 	{"turns", item(thenTidy(takeTurns))},
 	{"scalarise", item(scalarise)},
+	{"idle", item(late(thenTidy(dropIdle)))},
+	{"narrow", item(late(narrow))},
 	{"compact", item(compact)},
 }
 
@@ -91,6 +93,14 @@ func gang(run step) func(*ir.Module, *Facts) {
 		u.gang, u.kernel = true, nil
 		return run(u)
 	})
+}
+
+// late is for the steps after "scalarise".
+func late(run step) step {
+	return func(u *unit) bool {
+		u.scalarised = true
+		return run(u)
+	}
 }
 
 // Tidy simplifies a function in item form that is apart from its module. Its vectors keep their form.

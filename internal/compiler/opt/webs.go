@@ -23,7 +23,6 @@ const (
 )
 
 type web struct {
-	parent            ir.Value
 	work, edge, moves float32
 	wide              bool
 }
@@ -34,16 +33,11 @@ func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 	shuffleSplats(f, variance)
 	whole, joined = make([]bool, len(f.Insts)), make([]bool, len(f.Insts))
 	webs := make([]web, len(f.Insts))
-	root := func(v ir.Value) *web {
-		for webs[v].parent != v {
-			webs[v].parent = webs[webs[v].parent].parent
-			v = webs[v].parent
-		}
-		return &webs[v]
-	}
+	sets := newPartition(len(f.Insts))
+	root := func(v ir.Value) *web { return &webs[sets.find(v)] }
 	for v := range webs {
 		t := f.Type(ir.Value(v))
-		webs[v], whole[v] = web{parent: ir.Value(v), wide: t.Lanes() >= wideLanes || t.Size() >= wideBytes}, mayStayWhole(f, ir.Value(v))
+		webs[v], whole[v] = web{wide: t.Lanes() >= wideLanes || t.Size() >= wideBytes}, mayStayWhole(f, ir.Value(v))
 		whole[v] = whole[v] && (!isBroadcast(f, ir.Value(v)) || variance.varies(ir.Value(v)))
 	}
 	edgeCost := func(v ir.Value) float32 {
@@ -80,7 +74,8 @@ func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 				case whole[v] && whole[a]:
 					if x, y := root(v), root(a); x != y {
 						x.work, x.edge, x.moves = x.work+y.work, x.edge+y.edge, x.moves+y.moves
-						x.wide, y.parent = x.wide || y.wide, x.parent
+						x.wide = x.wide || y.wide
+						sets.join(v, a)
 					}
 				case whole[v]:
 					root(v).edge += edgeCost(a) * weights[max(f.Inst(a).Block, ir.Entry)]

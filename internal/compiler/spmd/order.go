@@ -26,16 +26,17 @@ type graph struct {
 	computed  []bool // by value: used otherwise than as the index of an address
 	addresses []bool // by value: integer arithmetic carries it into an address
 	extracted []bool // by value: a vector whose lanes are used one by one
+	intervals *opt.Intervals
 	groups    map[ir.Value]*accessGroup
 }
 
-func newGraph(f *ir.Func, smallBuffers bool, exclusive []bool) *graph {
+func newGraph(f *ir.Func, facts *facts, exclusive []bool) *graph {
 	dom, loops := opt.Canonicalise(f)
-	g := &graph{Func: f, loops: loops}
+	g := &graph{Func: f, loops: loops, intervals: opt.FindIntervals(f, dom, facts.lastID)}
 	g.arrange(dom)
 	g.findExits()
 	g.markUses()
-	g.groupAccesses(smallBuffers, exclusive)
+	g.groupAccesses(facts.SmallBuffers, exclusive)
 	return g
 }
 

@@ -99,9 +99,9 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 	}
 	op := a.Op(v)
 	periodic := (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst
-	if r, ok := a.bounds(g.x, searchDepth); ok && g.bound != ir.None && g.lanes == maxLanes {
+	if span := a.intervals.Of(g.x, true).Span(); g.bound != ir.None && g.lanes == maxLanes {
 		// Within a short range, such as that of a local id, the odd gang is not rare.
-		g.lanes = int(min(uint64(r.high-r.low)/magnitude(a.shapes[g.x].stride)/4, maxLanes))
+		g.lanes = int(min(span/magnitude(a.shapes[g.x].stride)/4, maxLanes))
 		if periodic {
 			g.lanes = min(g.lanes, a.facts.baseLanes) // a period that keeps halving is short about as often as long
 		}

@@ -196,7 +196,7 @@ func (k *kernel) prepare() {
 
 func (k *kernel) graphOf(f *ir.Func) *graph {
 	if k.graphs[f] == nil {
-		k.graphs[f] = newGraph(f, k.SmallBuffers, k.exclusiveParams(f))
+		k.graphs[f] = newGraph(f, &k.facts, k.exclusiveParams(f))
 	}
 	return k.graphs[f]
 }

@@ -201,8 +201,8 @@ func (a *analysis) narrowedID(extension ir.Value) (ir.Value, bool) {
 		return ir.None, false
 	}
 	id := a.Arg(narrow, 0)
-	_, fits := a.bounds(narrow, 1)
-	return id, fits && a.Op(id) == ir.OpWorkItem && a.Type(extension) == ir.TI64
+	kept := a.intervals.Of(id, false).Span() <= a.Type(narrow).Kind().Ones()>>1
+	return id, kept && a.Op(id) == ir.OpWorkItem && a.Type(extension) == ir.TI64
 }
 
 // allLanes computes a pure operation whose result varies.

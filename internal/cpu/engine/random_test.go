@@ -38,3 +38,11 @@ func TestRandomKernels(t *testing.T) {
 		})
 	}
 }
+
+func TestRandomSmallIntegers(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
+		if c := randkernel.SmallIntegers(seed); !agrees(t, build(t, c.Source, c.Options), c, ways()) {
+			t.Logf("seed %d:\n%s", seed, c.Source)
+		}
+	}
+}
