@@ -6,6 +6,9 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
+// jumpSpacing is the instructions between the jumps that Compiler.DecodedCache asks for.
+const jumpSpacing = 384
+
 // Label names a place in the code. Label i, for each function i of the module, is its entry.
 type Label int32
 
@@ -37,6 +40,10 @@ type Backend interface {
 // Compiler holds the memory of the shared passes, to be used again.
 type Compiler struct {
 	Selector
+	// DecodedCache, if not 0, is the instructions that fit a cache of decoded ones, to
+	// which the processor returns after a miss only at a jump. Long blocks then get some.
+	DecodedCache int32
+
 	allocator allocator
 	layout    frameLayout
 	order     []int32
@@ -158,6 +165,11 @@ func (c *Compiler) emitBody(b *block) *Inst {
 	c.current = b
 	fixes := c.moves[b.fixes.from:b.fixes.to]
 	for at := b.code.from; at < b.code.to; at++ {
+		if n := at - b.code.from; n%jumpSpacing == 0 && n > 0 && !b.cold && b.code.to-b.code.from <= c.DecodedCache {
+			onwards := c.backend.NewLabels(1)
+			c.backend.Jump(onwards)
+			c.backend.Bind(onwards, false)
+		}
 		in := &c.insts[at]
 		if in.Pos != 0 {
 			c.backend.Line(in.Pos)

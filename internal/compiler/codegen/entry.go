@@ -61,6 +61,7 @@ func (a *allocator) enter(index int32) {
 		if v := &a.values[p.def]; v.reg != NoReg {
 			v.prefers, p.place = v.reg, location(v.reg)
 			a.addMove(defined, p.def, NoReg, v.reg)
+			a.attract(v)
 		} else if v.cursor < v.lastUse {
 			p.place = a.homeOf(p.def)
 		}

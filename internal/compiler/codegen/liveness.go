@@ -62,6 +62,9 @@ func (l *liveness) findDefinitions() {
 			v := &l.values[p.def]
 			v.block, v.def, v.isPhi = int32(i), b.code.from, true
 		}
+	}
+	for i := range l.blocks {
+		b := &l.blocks[i]
 		for at := b.code.from; at < b.code.to; at++ {
 			in := &l.insts[at]
 			for j, u := range in.Use {
@@ -70,8 +73,12 @@ func (l *liveness) findDefinitions() {
 				}
 				v := &l.values[u]
 				v.lastUse++
-				if in.Tie>>j&1 != 0 {
+				switch {
+				case l.values[v.flowsTo].isPhi:
+				case in.Tie>>j&1 != 0:
 					v.flowsTo = in.Def
+				case v.flowsTo != in.Def:
+					v.flowsTo = 0 // it outlives that instruction
 				}
 			}
 			if in.Def != 0 {
@@ -82,7 +89,7 @@ func (l *liveness) findDefinitions() {
 			v := &l.values[l.phiArgs[p.args+b.predIndex]]
 			v.lastUse++
 			// A back edge is taken more often than the exit that follows it.
-			if v.flowsTo == 0 || !l.values[v.flowsTo].isPhi {
+			if to := &l.values[v.flowsTo]; !to.isPhi || to.def > b.code.from {
 				v.flowsTo = p.def
 			}
 		}

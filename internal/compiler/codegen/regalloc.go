@@ -304,9 +304,13 @@ func (a *allocator) define(u VReg, r Reg) {
 	}
 	v.prefers = r
 	a.bind(u, r, false)
-	// The phi's other arguments will now aim for the same register.
+	a.attract(v)
+}
+
+// attract makes the other arguments of the phi that v flows to aim for v's register.
+func (a *allocator) attract(v *value) {
 	if to := &a.values[v.flowsTo]; to.isPhi && to.prefers == NoReg && to.def > a.at && a.hint(v.flowsTo) == NoReg {
-		to.prefers = r
+		to.prefers = v.reg
 	}
 }
 

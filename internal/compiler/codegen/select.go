@@ -180,6 +180,7 @@ func (s *Selector) run(f *ir.Func, backend Backend) {
 	}
 	s.copyGraph()
 	if !s.Again {
+		s.shareCounters()
 		s.updateInPlace()
 	}
 	s.gatherFacts()

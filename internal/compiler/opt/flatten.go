@@ -53,15 +53,18 @@ func (f *flattener) cost(b ir.BlockID) int {
 	for _, v := range block.Code[:len(block.Code)-1] {
 		switch in := f.Inst(v); {
 		case in.Op == ir.OpAlias:
-		case !in.Op.Is(ir.Pure):
-			return tooCostly
-		case in.Op >= ir.OpDivS && in.Op <= ir.OpRemU || in.Op == ir.OpFDiv || in.Op == ir.OpSqrt:
+		case !isSpeculable(in.Op):
 			return tooCostly
 		case in.Op.Is(ir.Lanewise):
 			total += in.Type.Lanes()
 		}
 	}
 	return total
+}
+
+// isSpeculable reports whether an operation is harmless and quick where it is not wanted.
+func isSpeculable(op ir.Op) bool {
+	return op.Is(ir.Pure) && (op < ir.OpDivS || op > ir.OpRemU) && op != ir.OpFDiv && op != ir.OpSqrt
 }
 
 // speculate moves the code of side, but for its terminator, to the end of the builder's block.
@@ -95,25 +98,44 @@ func selectOnce(b *ir.Builder, c, x, y ir.Value) ir.Value {
 	return b.Select(c, x, y)
 }
 
-// selectSides flattens a diamond or a triangle that starts at b.
-func (f *flattener) selectSides(b ir.BlockID) bool {
-	// ends holds the last block before the join on each side; that is b for a side with none.
-	var ends, joins [2]ir.BlockID
-	cost := 0
+// sidesOf returns the join of a diamond or triangle that starts at b, or NoBlock,
+// and the last block before it on each side. That is b for a side with none.
+func sidesOf(f *ir.Func, b ir.BlockID) (ends [2]ir.BlockID, join ir.BlockID) {
+	var joins [2]ir.BlockID
 	for i, side := range f.Blocks[b].Succs {
 		ends[i], joins[i] = b, side
 		if block := &f.Blocks[side]; len(block.Preds) == 1 && len(block.Succs) == 1 {
 			ends[i], joins[i] = side, block.Succs[0]
+		}
+	}
+	if joins[0] != joins[1] {
+		return ends, ir.NoBlock
+	}
+	return ends, joins[0]
+}
+
+// selectSides flattens a diamond or a triangle that starts at b.
+func (f *flattener) selectSides(b ir.BlockID) bool {
+	ends, join := sidesOf(f.Func, b)
+	if join == ir.NoBlock {
+		return false
+	}
+	cost := 0
+	for _, side := range ends {
+		if side != b {
 			cost += f.cost(side)
 		}
 	}
-	c, join := f.Find(condition(f.Func, b)), joins[0]
-	if join != joins[1] || cost > maxVaryingCost {
+	if cost > maxVaryingCost || !f.varies(f.Find(condition(f.Func, b))) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies)) {
 		return false
 	}
-	if !f.varies(c) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies)) {
-		return false
-	}
+	f.mergeSides(b, ends, join)
+	return true
+}
+
+// mergeSides runs both sides of b's branch in b itself.
+func (f *flattener) mergeSides(b ir.BlockID, ends [2]ir.BlockID, join ir.BlockID) {
+	c := f.Find(condition(f.Func, b))
 	build := reopen(f.Func, b)
 	for _, side := range ends {
 		if side != b {
@@ -131,7 +153,6 @@ func (f *flattener) selectSides(b ir.BlockID) bool {
 	}
 	build.Raw(ir.OpJump, ir.TVoid, 0, 0)
 	f.Blocks[b].Succs = append(f.Blocks[b].Succs[:0], join)
-	return true
 }
 
 // maxJoinedPhis bounds the selections that joining two tests may need.

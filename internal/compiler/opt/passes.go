@@ -45,7 +45,10 @@ var ItemPasses = []Pass{
 // GangPasses optimise what spmd gives.
 var GangPasses = []Pass{
 	{"simplify", gang(tidy)},
+	{"unroll", gang(thenTidy(unrollScalars))},
 	{"hoist", gang(hoist)},
+	{"branchless", gang(dropBranches)},
+	{"balance", gang(balance)},
 	{"rotate", gang(rotate)},
 	{"resimplify", gang(tidy)},
 	{"sink", gang(sink)},

@@ -18,7 +18,7 @@ func rotate(u *unit) bool {
 	}
 	dom, loops := shapeLoops(f)
 	// What the test does not need would otherwise be copied too, and carried round in phis.
-	if slices.ContainsFunc(loops.Loops, func(l *ir.Loop) bool { return shouldRotate(f, l) && computesVectors(f, l.Header) }) {
+	if slices.ContainsFunc(loops.Loops, func(l *ir.Loop) bool { return shouldRotate(f, l) }) {
 		sinkToBranches(f, dom, loops)
 	}
 	var twins []ir.Value
@@ -43,10 +43,6 @@ func shouldRotate(f *ir.Func, l *ir.Loop) bool {
 		return false
 	}
 	return exitOf(f, l, lastWork(f, header.Preds[fromLatch])) == ir.NoBlock
-}
-
-func computesVectors(f *ir.Func, b ir.BlockID) bool {
-	return slices.ContainsFunc(f.Blocks[b].Code[len(f.Phis(b)):], func(v ir.Value) bool { return f.Type(v).IsVector() })
 }
 
 // lastWork is the latch, or the only block before it if the latch does nothing.

@@ -40,7 +40,7 @@ func unrollRows(u *unit) bool {
 		if strip := h.planStrip(); strip != nil {
 			strip.emit()
 			changed = true
-		} else if walks, trips := h.findWalks(); trips > 1 {
+		} else if walks, trips := h.findWalks(); trips > 1 && !h.endsRaggedly() {
 			if s == nil {
 				s = newSource(u.Func)
 			}
@@ -65,6 +65,13 @@ func (h *hoister) isSimpleCount() bool {
 	step, sign := h.stepOf(factor{v: h.Arg(c, 0)})
 	n, ok := h.ConstInt(step)
 	return ok && n*sign == 1
+}
+
+// endsRaggedly reports whether each item reads where its row ends. Such rows are mostly short,
+// and the end of a second loop would be a second branch to mispredict.
+func (h *hoister) endsRaggedly() bool {
+	end := h.Arg(condition(h.Func, h.loop.Header), 1)
+	return h.Op(end) == ir.OpLoad && h.variance.varies(end)
 }
 
 // findWalks returns the loop's advancing addresses, and how many trips to unroll.

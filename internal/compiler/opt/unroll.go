@@ -18,6 +18,7 @@ const (
 	rowUnrollSize    = 640
 	arrayUnrollSize  = 8192
 	hintedUnrollSize = 16384
+	scalarUnrollSize = 400 // in gang form, where nothing will be multiplied any more
 
 	// All unrolling in a function adds at most unrollAllowance + unrollGrowth times its size.
 	unrollAllowance = 32768
@@ -46,6 +47,12 @@ func unroll(u *unit) bool {
 	return true
 }
 
+// unrollScalars takes one more round, for the loops that spmd has left without vectors.
+func unrollScalars(u *unit) bool {
+	r := unroller{unit: u, budget: unrollAllowance / 16}
+	return r.round()
+}
+
 func (r *unroller) round() bool {
 	if len(r.Blocks) < 3 {
 		return false
@@ -54,7 +61,10 @@ func (r *unroller) round() bool {
 	if len(r.loops.Loops) == 0 {
 		return false
 	}
-	indexing := r.indexingLoops()
+	indexing := make([]bool, len(r.loops.Loops))
+	if !r.gang {
+		r.markIndexing(indexing)
+	}
 	r.variance = nil
 	trips := make([]int, len(r.loops.Loops)) // one more than the count for a chosen loop, and -1 around one
 	var chosen []*ir.Loop
@@ -86,7 +96,7 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 	for _, b := range l.Blocks {
 		for _, v := range r.Blocks[b].Code {
 			switch in := r.Inst(v); {
-			case in.Op == ir.OpBarrier:
+			case in.Op == ir.OpBarrier, r.gang && (in.Type.IsVector() || r.Blocks[b].Cold || !l.Innermost):
 				return 0, false
 			case in.Op.Is(ir.Lanewise):
 				size += in.Type.Lanes()
@@ -100,6 +110,8 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 	switch hint := int(r.Blocks[l.Header].Unroll); {
 	case hint == 1:
 		return 0, false
+	case r.gang:
+		limit = scalarUnrollSize / size
 	case hint == ir.UnrollFully:
 		limit = hintedUnrollSize / size
 	case indexing:
@@ -177,9 +189,8 @@ type depths uint32
 
 const neverConstant depths = 1
 
-// indexingLoops marks the loops whose counters index vectors, or slots that only counters index.
-func (r *unroller) indexingLoops() []bool {
-	marked := make([]bool, len(r.loops.Loops))
+// markIndexing marks the loops whose counters index vectors, or slots that only counters index.
+func (r *unroller) markIndexing(marked []bool) {
 	var uses *slotUses
 	var indexed []ir.Value
 	for _, b := range r.dom.Order {
@@ -195,7 +206,7 @@ func (r *unroller) indexingLoops() []bool {
 		uses = findSlotUses(r.Func, r.dom.Order)
 	}
 	if len(indexed) == 0 && (uses == nil || len(uses.accesses) == 0) {
-		return marked
+		return
 	}
 	needs := r.findNeeds()
 	mark := func(user ir.Value, need depths) {
@@ -207,7 +218,7 @@ func (r *unroller) indexingLoops() []bool {
 		mark(v, needs[r.Arg(v, r.Op(v).Arity()-1)])
 	}
 	if uses == nil {
-		return marked
+		return
 	}
 	need := func(a slotAccess) depths {
 		if to := r.Arg(a.inst, 0); uses.of(to) == a.slot {
@@ -224,7 +235,6 @@ func (r *unroller) indexingLoops() []bool {
 			mark(a.inst, need(a))
 		}
 	}
-	return marked
 }
 
 // findNeeds gives the depths of each value. It starts from the hope that all are constants.

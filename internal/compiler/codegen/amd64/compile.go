@@ -24,7 +24,7 @@ type backend struct {
 
 var backends = sync.Pool{New: func() any { return new(backend) }}
 
-// Compile turns a module in gang form into code for this processor's Tuning. It leaves the module in legal form.
+// Compile turns a module in gang form into code for this processor. It leaves the module in legal form.
 func Compile(m *ir.Module, t target.Target) (*codegen.Code, error) {
 	return compile(m, t, hostTuning(t))
 }
@@ -59,7 +59,7 @@ func (b *backend) generate(m *ir.Module, t target.Target, tuned tuning, listing 
 	regs.Free[codegen.Mask] = allMasksButK0
 	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512, tuned.popcount, map[ir.Value]ir.Type{}}
 	b.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
-	b.compiler.Again = listing
+	b.compiler.Again, b.compiler.DecodedCache = listing, tuned.decodedCache
 	b.reset(listing)
 	code := b.compiler.Compile(m, &regs, b)
 	b.finish(code)

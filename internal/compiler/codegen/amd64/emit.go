@@ -210,7 +210,8 @@ func (e *emitter) arrange(out *instruction, in *codegen.Inst, a, b, c reg) {
 		}
 		out.regs = [4]reg{a, b, c}
 	default:
-		if r.has(commutes) && a == memory {
+		// The short form of VEX has no room for a high register in the last place.
+		if r.has(commutes) && (a == memory || b != memory && a.Number() < 8 && b.Number() >= 8) {
 			a, b = b, a
 		}
 		out.regs = [4]reg{to, a, b, c}

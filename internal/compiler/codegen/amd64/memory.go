@@ -10,8 +10,6 @@ import (
 // maxTerm bounds the factors of a displacement, so that nothing overflows.
 const maxTerm = 1 << 30
 
-func isScale(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
-
 // displaced returns disp + v*scale, if v is a constant and that fits an address.
 func (l *lowering) displaced(disp int64, v ir.Value, scale int64) (int64, bool) {
 	small := func(n int64) bool { return n > -maxTerm && n < maxTerm }
@@ -28,7 +26,7 @@ func (l *lowering) scaled(v ir.Value, scale int64) (ir.Value, int64) {
 		} else if o == ir.OpShl {
 			ok = false
 		}
-		if ok && isScale(n) && isScale(scale*n) {
+		if ok && codegen.IsScale(n) && codegen.IsScale(scale*n) {
 			return l.IR.Arg(v, 0), scale * n
 		}
 	}
@@ -46,7 +44,7 @@ func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 			base, disp = l.IR.Arg(base, 0), sum
 			continue
 		}
-		if in.Use[codegen.Index] != 0 || !isScale(scale) || !l.InLoop(base) {
+		if in.Use[codegen.Index] != 0 || !codegen.IsScale(scale) || !l.InLoop(base) {
 			break
 		}
 		for range 2 {

@@ -23,7 +23,7 @@ var (
 	avx2     = variant{"avx2", target.AVX2, tuning{}}
 	avx512   = variant{"avx512", target.AVX512, tuning{}}
 	variants = []variant{
-		avx2, {"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true}},
+		avx2, {"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true, decodedCache: zen3Decoded}},
 		avx512, {"nogather512", target.AVX512, tuning{slowGather: true}},
 		{"vnni", target.AVX2, tuning{vnni: true}}, {"vnni512", target.AVX512, tuning{vnni: true}},
 		{"popcount512", target.AVX512, tuning{popcount: true}},

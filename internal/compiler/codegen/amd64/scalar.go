@@ -52,10 +52,8 @@ func (l *lowering) scalar(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 		return l.shift(shr, t, x, y)
 	case ir.OpRotl:
 		return l.rotate(t, x, y)
-	case ir.OpMulHiS:
-		return l.throughPair(mulSign, t, rdx, l.Use(x), l.Use(y))
-	case ir.OpMulHiU:
-		return l.throughPair(mulWide, t, rdx, l.Use(x), l.Use(y))
+	case ir.OpMulHiS, ir.OpMulHiU:
+		return l.highProduct(o == ir.OpMulHiS, t, x, y)
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return l.divide(o, t, x, y)
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
@@ -160,6 +158,22 @@ func (l *lowering) rotate(t ir.Type, x, count ir.Value) vreg {
 	}
 	low := l.apply(shr.reg, t, l.Use(x), l.apply(neg, t, l.Use(count)))
 	return l.apply(or.reg, t, low, l.apply(shl.reg, t, l.Use(x), l.Use(count)))
+}
+
+// highProduct multiplies words in one register, which leaves rax and rdx alone.
+func (l *lowering) highProduct(signed bool, t ir.Type, x, y ir.Value) vreg {
+	if t == ir.TI64 {
+		return l.throughPair([...]op{mulWide, mulSign}[bit(signed)], t, rdx, l.Use(x), l.Use(y))
+	}
+	var product vreg
+	if n, ok := l.IR.ConstInt(y); !ok {
+		product = l.apply(imul.reg, ir.TI64, l.extend(signed, ir.TI64, x), l.extend(signed, ir.TI64, y))
+	} else if signed {
+		product = l.times(ir.TI64, l.extend(signed, ir.TI64, x), n)
+	} else {
+		product = l.times(ir.TI64, l.extend(signed, ir.TI64, x), int64(uint32(n)))
+	}
+	return l.applyImm(shr.imm, ir.TI64, 32, product)
 }
 
 // throughPair adds an instruction that works on rdx and rax, and leaves the wanted result in one.

@@ -13,20 +13,27 @@ import (
 type tuning struct {
 	// These run as microcode, more slowly than the plain instructions that they stand for.
 	slowGather, slowMaskedStore bool
-	faultyMaskedLoad            bool // QEMU 7.2 reads the inactive lanes too
-	vnni                        bool // vpdpbusd exists, in the target's encoding
-	popcount                    bool // vpopcntd and vpopcntq exist
+	faultyMaskedLoad            bool  // QEMU 7.2 reads the inactive lanes too
+	vnni                        bool  // vpdpbusd exists, in the target's encoding
+	popcount                    bool  // vpopcntd and vpopcntq exist
+	decodedCache                int32 // see codegen.Compiler
 }
 
-// zen3And4 is the family number of those of AMD's processors.
-const zen3And4 = 0x19
+const (
+	zen3And4    = 0x19 // the family number of those of AMD's processors
+	zen3Decoded = 3400 // of 4,096, since not every entry is full
+)
 
 var familyTuning = sync.OnceValue(func() tuning {
 	if underQEMU() {
 		return tuning{slowGather: true, slowMaskedStore: true, faultyMaskedLoad: true}
 	}
 	family := amdFamily()
-	return tuning{slowGather: family != 0 && family < zen3And4, slowMaskedStore: family != 0 && family <= zen3And4}
+	tuned := tuning{slowGather: family != 0 && family < zen3And4, slowMaskedStore: family != 0 && family <= zen3And4}
+	if family == zen3And4 {
+		tuned.decodedCache = zen3Decoded
+	}
+	return tuned
 })
 
 // hostTuning is for this processor, or for a plain one if this cannot run the target.

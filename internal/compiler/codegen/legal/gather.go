@@ -17,6 +17,7 @@ type gathering struct {
 	scale   int64
 	active  ir.Value // an old mask, or None for all lanes
 	access  access
+	old     ir.Value // the gather, if it is one of the old function
 }
 
 func (l *legaliser) indexed(v ir.Value) []ir.Value {
@@ -25,6 +26,7 @@ func (l *legaliser) indexed(v ir.Value) []ir.Value {
 		indices: l.data(l.src.Arg(v, 1)),
 		active:  l.activeLanes(v),
 		access:  accessOf(&l.src.Insts[v]),
+		old:     v,
 	}
 	g.scale, g.access.mem.Size = g.access.mem.Size, 0
 	t, data := l.moved(v)
@@ -48,7 +50,7 @@ func (l *legaliser) moveRuns(g gathering, t ir.Type, data []ir.Value) []ir.Value
 		if !k.IsFloat() {
 			whole = ir.IntOfSize(runBytes)
 		}
-		if data != nil {
+		if g.old = ir.None; data != nil {
 			return l.moveRuns(g, whole.Vector(n), l.reinterpret(data, whole))
 		}
 		return l.reinterpret(l.moveRuns(g, whole.Vector(n), nil), k)
@@ -160,7 +162,17 @@ func (l *legaliser) gatherThroughWords(op ir.Op, g gathering, k ir.Kind) []ir.Va
 	for i, word := range out {
 		places[i] = l.binary(ir.OpShrU, word, l.shl(l.extendWithin(false, shift, places[i]), log2(int64(k.Bits()))))
 	}
-	return l.convert(ir.OpTrunc, k, places)
+	l.inWords[g.old] = slices.Clone(places)
+	return l.convert(ir.OpTrunc, k, l.extendedWords(false, k, places))
+}
+
+// extendedWords extends the lanes of kind k that lie in the low bits of some words.
+func (l *legaliser) extendedWords(signed bool, k ir.Kind, words []ir.Value) []ir.Value {
+	out := l.row(len(words))
+	for i, word := range words {
+		out[i] = l.extendWithin(signed, k.Bits(), word)
+	}
+	return out
 }
 
 func (l *legaliser) byteOffsets(index ir.Value, scale int64) ir.Value {

@@ -54,6 +54,8 @@ type legaliser struct {
 	code  []ir.Value // of all blocks, the current one's from start on
 	start int
 	slots [numSlots]ir.Value
+	// inWords has, for an old gather of narrow lanes, the words whose low bits they are.
+	inWords map[ir.Value][]ir.Value
 	buffers
 }
 
@@ -69,7 +71,7 @@ type buffers struct {
 	scheduler
 }
 
-var legalisers = sync.Pool{New: func() any { return new(legaliser) }}
+var legalisers = sync.Pool{New: func() any { return &legaliser{inWords: map[ir.Value][]ir.Value{}} }}
 
 // zeros returns n zeros, in the memory of s if that is large enough.
 func zeros[T any](s []T, n int) []T { return append(s[:0], make([]T, n)...) }
@@ -103,6 +105,7 @@ func (l *legaliser) declare() {
 	l.spans, l.kept, l.notes = zeros(l.spans, len(src.Insts)), l.kept[:0], l.notes[:0]
 	clear(l.recent[:])
 	clear(l.slots[:])
+	clear(l.inWords)
 	expected, edgeCount := 64, 0
 	for _, block := range src.Blocks {
 		edgeCount += len(block.Preds) + len(block.Succs)

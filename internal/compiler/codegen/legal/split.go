@@ -46,6 +46,8 @@ func (l *legaliser) split(v ir.Value) []ir.Value {
 		return l.lanewise(v)
 	case isMask(l.src.Type(args[0])):
 		return l.extendMask(in.Op, t.Kind(), args[0])
+	case (in.Op == ir.OpSExt || in.Op == ir.OpZExt) && t.Kind() >= ir.I32 && l.inWords[args[0]] != nil:
+		return l.convert(in.Op, t.Kind(), l.extendedWords(in.Op == ir.OpSExt, l.src.Type(args[0]).Kind(), l.inWords[args[0]]))
 	}
 	return l.convert(in.Op, t.Kind(), l.data(args[0]))
 }
