@@ -9,7 +9,7 @@ import (
 // Code is a module as machine code.
 type Code struct {
 	// Bytes are the instructions, entered at offset 0, and then their constants.
-	// They run at any address that is a multiple of 64.
+	// They run at the start of any page.
 	Bytes []byte
 	Text  int // how many of the bytes are instructions
 	Frame int // a bound on the bytes of stack that a call needs

@@ -6,14 +6,12 @@ package codegen
 import (
 	"slices"
 
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/legal"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
 // maxSharingSize is the size of loop above which the slower addresses cost more than they save.
 const maxSharingSize = 32
-
-// IsScale reports whether an address can multiply its index by n.
-func IsScale(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
 
 // stepOf returns the constant that each trip adds to a phi, or 0.
 func stepOf(f *ir.Func, phi ir.Value, latch int) int64 {
@@ -67,7 +65,7 @@ func shareCounter(f *ir.Func, l *ir.Loop) bool {
 	}
 	counter, step := phis[i], stepOf(f, phis[i], latch)
 	pointers := slices.DeleteFunc(phis, func(v ir.Value) bool {
-		return f.Type(v) != ir.TPtr || stepOf(f, v, latch)%step != 0 || !IsScale(stepOf(f, v, latch)/step)
+		return f.Type(v) != ir.TPtr || stepOf(f, v, latch)%step != 0 || !legal.IsScale(stepOf(f, v, latch)/step)
 	})
 	if len(pointers) == 0 {
 		return false

@@ -91,7 +91,7 @@ func (c *Compiler) arrange() {
 	for i := int32(len(c.blocks)) - 1; i >= 0; i-- {
 		b := &c.blocks[i]
 		b.forward = i
-		empty := c.insts[b.code.from].Role == Jump && b.edge.from == b.edge.to && c.loops[b.loop].blocks.from != i &&
+		empty := i > 0 && c.insts[b.code.from].Role == Jump && b.edge.from == b.edge.to && c.loops[b.loop].blocks.from != i &&
 			!slices.ContainsFunc(c.moves[b.fixes.from:b.fixes.to], c.needed)
 		if empty {
 			if b.forward = b.succs[0]; b.forward > i {

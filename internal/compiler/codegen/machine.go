@@ -1,6 +1,6 @@
 // Package codegen is the part of code generation that every instruction set shares.
 //
-// A Compiler rearranges each function of a module in legal form (prepare.go),
+// A Compiler rearranges each function of a module in legal form (prepare.go, counters.go),
 // turns it into machine instructions over virtual registers (select.go), finds
 // where each is live (liveness.go), gives them registers (regalloc.go), lays out
 // the frame (frame.go), and hands the result, block by block, to an encoder (emit.go).

@@ -57,7 +57,7 @@ func (b *backend) generate(m *ir.Module, t target.Target, tuned tuning, listing 
 	regs.Free[codegen.General] = 0xFFFF &^ (1 << rsp)
 	regs.Free[codegen.Vector] = uint32(uint64(1)<<t.Registers() - 1)
 	regs.Free[codegen.Mask] = allMasksButK0
-	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512, tuned.popcount, map[ir.Value]ir.Type{}}
+	b.lowering = lowering{&b.compiler.Selector, t == target.AVX512, tuned.popcount, map[ir.Value]ir.Type{}, map[ir.Value]wordCount{}}
 	b.f, b.emitter.evex = &b.compiler.Func, t == target.AVX512
 	b.compiler.Again, b.compiler.DecodedCache = listing, tuned.decodedCache
 	b.reset(listing)

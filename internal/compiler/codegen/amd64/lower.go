@@ -2,8 +2,8 @@ package amd64
 
 // Selection lowers each value by its type: scalar.go for general registers,
 // conditions.go for the flags, vector.go and float.go for lanes, masks.go for
-// comparisons and selects of lanes, shuffle.go for rearranging them, and
-// memory.go. This file holds what they share.
+// comparisons and selects of lanes, lanes.go, shuffle.go and pack.go for
+// rearranging them, and memory.go. This file holds what they share.
 //
 // The bits of a register above its value are garbage, except that a Bool is 0 or
 // 1 in all of the low 32. So truncation and most bitcasts cost nothing.
@@ -26,6 +26,7 @@ type lowering struct {
 	evex, hasPopcount bool
 	// spread has the scalars that are made as a splat in the first place, and its type.
 	spread map[ir.Value]ir.Type
+	counts map[ir.Value]wordCount
 }
 
 // width indexes a bySize.
@@ -47,6 +48,9 @@ func bytesOf(size int) ir.Type { return ir.I8.Vector(size) }
 
 // Lower implements codegen.Backend.
 func (l *lowering) Lower(v ir.Value) vreg {
+	if len(l.counts) > 0 && l.counts[v].uses > 0 {
+		return l.lowerCount(v)
+	}
 	if len(l.spread) == 0 || l.spread[v] == ir.TVoid {
 		return l.lower(v)
 	}

@@ -4,6 +4,7 @@ package amd64
 
 import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
+	"github.com/trefoil-cl/trefoil/internal/compiler/codegen/legal"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -26,7 +27,7 @@ func (l *lowering) scaled(v ir.Value, scale int64) (ir.Value, int64) {
 		} else if o == ir.OpShl {
 			ok = false
 		}
-		if ok && codegen.IsScale(n) && codegen.IsScale(scale*n) {
+		if ok && legal.IsScale(n) && legal.IsScale(scale*n) {
 			return l.IR.Arg(v, 0), scale * n
 		}
 	}
@@ -44,7 +45,7 @@ func (l *lowering) addressMode(in *inst, p ir.Value, root bool) bool {
 			base, disp = l.IR.Arg(base, 0), sum
 			continue
 		}
-		if in.Use[codegen.Index] != 0 || !codegen.IsScale(scale) || !l.InLoop(base) {
+		if in.Use[codegen.Index] != 0 || !legal.IsScale(scale) || !l.InLoop(base) {
 			break
 		}
 		for range 2 {

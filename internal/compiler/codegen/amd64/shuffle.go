@@ -5,6 +5,8 @@ package amd64
 // within 16-byte blocks and one across them, or one for each source and a blend.
 
 import (
+	"slices"
+
 	"github.com/trefoil-cl/trefoil/internal/compiler/codegen"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -14,6 +16,9 @@ func (l *lowering) shuffleLanes(t ir.Type, x, y ir.Value, lanes []uint64) vreg {
 	p := anyPattern(int(max(sizeOf(t), sizeOf(from))))
 	sources := [2]ir.Value{x, y}
 	if r := l.loadBlocks(t, sources, lanes); r != 0 {
+		return r
+	}
+	if r := l.loadRepeated(t, x, lanes); r != 0 {
 		return r
 	}
 	var regs [2]vreg
@@ -35,6 +40,15 @@ func (l *lowering) shuffleLanes(t ir.Type, x, y ir.Value, lanes []uint64) vreg {
 		return r
 	}
 	return l.shuffle(regs[0], regs[1], p)
+}
+
+// loadRepeated reads again the one word of a load that fills a shuffle, which spares the shuffle unit, or returns 0.
+func (l *lowering) loadRepeated(t ir.Type, x ir.Value, lanes []uint64) vreg {
+	size := t.Kind().Size()
+	if size < 4 || !l.Repeatable(x) || lanes[0] >= uint64(l.IR.Type(x).Lanes()) || slices.Min(lanes) != slices.Max(lanes) {
+		return 0
+	}
+	return l.at(inst{Op: vpbroadcast[width(t.Kind())], Size: sizeOf(t), Def: l.NewFor(t), Disp: int32(int(lanes[0]) * size)}, l.IR.Arg(x, 0))
 }
 
 // loadBlocks reads a block of each of two loads again, which spares the shuffle unit, or returns 0.

@@ -66,10 +66,37 @@ func (l *lowering) shiftLanes(forms *shifts, t ir.Type, x, count ir.Value) vreg 
 		return l.computeImm(forms.constant[w], t, int(n)&(t.Kind().Bits()-1), x)
 	}
 	if t.Kind() == ir.I16 && !l.evex {
-		one := l.toVector(l.apply(movzx[1], ir.TI32, l.Use(l.IR.Arg(count, 0))), ir.TI32)
-		return l.apply(forms.words, t, l.Use(x), one)
+		return l.apply(forms.words, t, l.Use(x), l.useAsCount(count))
 	}
 	return l.compute(forms.variable[w], t, x, count)
+}
+
+// wordCount is a splat as shifts of words take it: alone in the first lane.
+type wordCount struct {
+	reg  vreg
+	uses int
+}
+
+// useAsCount returns the register of that form, which all the shifts share.
+func (l *lowering) useAsCount(splat ir.Value) vreg {
+	c := l.counts[splat]
+	if c.uses++; c.reg == 0 {
+		c.reg = l.NewFor(bytesOf(16))
+		l.Use(splat) // or it would not be lowered
+	}
+	l.counts[splat] = c
+	return c.reg
+}
+
+// lowerCount makes that register, and the splat itself if anything else uses it.
+func (l *lowering) lowerCount(splat ir.Value) vreg {
+	c := l.counts[splat]
+	delete(l.counts, splat)
+	l.on(inst{Op: vmovd, Size: 16, Def: c.reg}, l.apply(movzx[1], ir.TI32, l.Use(l.IR.Arg(splat, 0))))
+	if c.uses == l.Uses(splat) {
+		return c.reg
+	}
+	return l.lower(splat)
 }
 
 // logic returns one instruction that does the work of several, or 0.
@@ -82,29 +109,7 @@ func (l *lowering) logic(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
 	if x, y := l.cleared(args[0], args[1]); o == ir.OpAnd && x != ir.None {
 		return l.compute(vpandn[width(t.Kind())], t, x, y)
 	}
-	if o == ir.OpOr {
-		return l.rotateBytes(t, args[0], args[1])
-	}
 	return 0
-}
-
-// rotateBytes makes a shuffle of two shifts that rotate by whole bytes.
-func (l *lowering) rotateBytes(t ir.Type, left, right ir.Value) vreg {
-	if l.IR.Op(left) != ir.OpShl {
-		left, right = right, left
-	}
-	if !l.Sole(left, ir.OpShl) || !l.Sole(right, ir.OpShrU) || l.IR.Arg(left, 0) != l.IR.Arg(right, 0) {
-		return 0
-	}
-	n, ok := l.IR.ConstInt(l.IR.Arg(left, 1))
-	if !ok || n%8 != 0 || !l.isConst(l.IR.Arg(right, 1), int64(t.Kind().Bits())-n) {
-		return 0
-	}
-	p, last := anyPattern(int(sizeOf(t))), t.Kind().Size()-1
-	for i := range p.size {
-		p.from[i] = int8(i&^last | (i-int(n/8))&last)
-	}
-	return l.shuffle(l.Use(l.IR.Arg(left, 0)), 0, p)
 }
 
 func (l *lowering) ternaryLogic(v ir.Value, t ir.Type) vreg {

@@ -75,32 +75,3 @@ func (b *backend) generate(m *ir.Module, far bool) *codegen.Code {
 	b.finish(code)
 	return code
 }
-
-func (has extensions) native(op ir.Op, result, operand ir.Type) bool {
-	k := result.Kind()
-	if op.IsDot() {
-		return result.IsVector() && !op.IsDistance() && (op != ir.OpDotUS || has.mixedDot)
-	}
-	if !result.IsVector() {
-		switch op {
-		case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU, ir.OpAddSatS, ir.OpAddSatU, ir.OpSubSatS, ir.OpSubSatU, ir.OpAbs,
-			ir.OpMulLowS, ir.OpMulLowU, ir.OpFMin, ir.OpFMax, ir.OpRcpApprox, ir.OpRsqrtApprox, ir.OpHalfToF, ir.OpFToHalf:
-			return false
-		}
-		return true
-	}
-	switch op {
-	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU, ir.OpClz:
-		return k != ir.I64
-	case ir.OpSExt, ir.OpZExt:
-		return k == operand.Kind()+1
-	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
-		return k.Size() == operand.Kind().Size()
-	case ir.OpPermute:
-		return k.Size() == 4
-	case ir.OpMulHiS, ir.OpMulHiU, ir.OpMulLowS, ir.OpMulLowU, ir.OpPopcount, ir.OpFMA, ir.OpRcpApprox, ir.OpRsqrtApprox,
-		ir.OpFExt, ir.OpFTrunc, ir.OpHalfToF, ir.OpFToHalf, ir.OpSelect:
-		return true
-	}
-	return direct[op].vector != 0
-}

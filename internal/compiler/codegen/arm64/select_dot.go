@@ -3,25 +3,8 @@ package arm64
 import (
 	"fmt"
 
-	"golang.org/x/sys/cpu"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
-	"github.com/trefoil-cl/trefoil/internal/compiler/target"
 )
-
-// extensions are the instructions beyond Armv8.0 that code may use.
-type extensions struct {
-	dot      bool // sdot and udot
-	mixedDot bool // usdot
-}
-
-// hostExtensions are this processor's, or Apple's and Graviton's common ones if it is no arm64.
-func hostExtensions() extensions {
-	return extensions{dot: cpu.ARM64.HasASIMDDP || !target.NEON.Runs(), mixedDot: cpu.ARM64.HasI8MM}
-}
-
-// Tuning tells apart the processors for which Compile makes different code.
-func Tuning() string { return fmt.Sprint(hostExtensions()) }
 
 // dots are the products of bytes. The disassembler does not know them.
 var dots = map[ir.Op]struct {

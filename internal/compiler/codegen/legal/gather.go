@@ -10,6 +10,9 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
+// IsScale reports whether an address can multiply its index by n.
+func IsScale(n int64) bool { return n == 1 || n == 2 || n == 4 || n == 8 }
+
 // gathering says where the runs of a gather or scatter are.
 type gathering struct {
 	base    ir.Value
@@ -100,7 +103,7 @@ func (l *legaliser) loadsAreFaster(g gathering, k ir.Kind) bool {
 // moveNatively uses the target's own gather or scatter, or returns nil if it has none.
 func (l *legaliser) moveNatively(op ir.Op, g gathering, k ir.Kind, data []ir.Value) []ir.Value {
 	n, indexKind := l.lanesIn(g.indices), l.kind(g.indices[0])
-	scaled := g.scale == 1 || g.scale == 2 || g.scale == 4 || g.scale == 8
+	scaled := IsScale(g.scale)
 	if !scaled {
 		indexKind = ir.I64
 	}

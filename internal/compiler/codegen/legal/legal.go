@@ -2,7 +2,7 @@
 // one that a back end can select.
 //
 // The function is rebuilt in one walk. Each vector becomes a row of parts, one
-// for each register (split.go, lanes.go, memory.go). Every operation on parts is
+// for each register (split.go, convert.go, lanes.go, memory.go). Every operation on parts is
 // made by op, which simplifies it, shares it with an equal one, and expands it
 // if the back end lacks it (emit.go, expand*.go). Expansions use op themselves,
 // so each is written for one step only. Last, unused parts are dropped and
