@@ -79,7 +79,7 @@ func (v *Variant) splitRange(l *abi.Launch, blocks uint64, gang [3]int) {
 	order := [3]int{2, 1, 0}
 	order[2-v.layout.LaneDim], order[2] = 0, v.layout.LaneDim
 	for _, d := range order {
-		if l.Total >= blocks {
+		if 2*l.Total > blocks { // near enough, since a further cut would make shorter and more uneven runs
 			return
 		}
 		wanted := (blocks + l.Total - 1) / l.Total

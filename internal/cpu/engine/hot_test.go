@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestTrialsRunEachItemOnceAndEnd(t *testing.T) {
 		want, _ := launch(t, load(t, p, "k", Options{}), c)
 		k := load(t, p, "k", native(t))
 		for launches := 0; launches == 0 || (*k.variants.Load())[0].isWarming(); launches++ {
-			if heat(k); launches > maxTrials*maxPairs {
+			if heat(k); launches > maxTrials*maxRounds {
 				t.Fatalf("over %v the trials have not ended after %d launches", c.Global, launches)
 			}
 			if got, err := launch(t, k, c); err != nil || !bytes.Equal(got[0], want[0]) {
@@ -83,25 +84,23 @@ func TestATrialReportsAnAccessOutOfBounds(t *testing.T) {
 
 func TestScoresSeeThroughNoise(t *testing.T) {
 	for _, test := range []struct {
-		speed  float64
-		winner int
-	}{{0.5, champion}, {0.95, champion}, {1.25, challenger}, {3, challenger}} {
+		speed, skew float64 // skew gives each side more work in turn
+		winner      int
+	}{{0.5, 1, champion}, {0.9, 1, champion}, {0.45, 1.7, champion}, {0.8, 1.2, champion}, {1.3, 1, challenger}, {3, 1, challenger}, {3, 1.5, challenger}} {
 		for seed := range uint64(50) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			noisy := func(time float64) float64 {
-				if random.IntN(50) == 0 {
-					return 100 * time // the thread was interrupted
-				}
-				return time * (0.95 + 0.1*random.Float64())
-			}
 			var s score
 			winner, known := champion, false
 			for ; !known; winner, known = s.verdict() {
-				work := 1000 + 9000*random.Float64()
-				s.add(noisy(work), noisy(work/test.speed))
+				work, skew := 1000+9000*random.Float64(), math.Pow(test.skew, float64(1-s.rounds%2*2))
+				took := [...]float64{work * skew * (0.9 + 0.2*random.Float64()), work / skew / test.speed}
+				if random.IntN(25) == 0 {
+					took[random.IntN(2)] *= 100 // the thread was interrupted
+				}
+				s.add(took[champion], took[challenger])
 			}
 			if winner != test.winner {
-				t.Errorf("with seed %d, a challenger of speed %v made side %d win after %d pairs", seed, test.speed, winner, s.pairs)
+				t.Errorf("with seed %d, a challenger of speed %v made side %d win: %+v", seed, test.speed, winner, s)
 			}
 		}
 	}

@@ -48,8 +48,9 @@ func (t *trial) run(l *abi.Launch, w *Worker) (*Variant, error) {
 	w.piece.Chunk = max(l.Blocks[0]*l.Blocks[1]*l.Blocks[2]/t.pieces, 1)
 	for t.winner.Load() == nil {
 		var took [2]int64
-		lead := t.turns.Add(1) % 2 // the second of a pair may find data fetched for it
-		for _, side := range [...]uint32{lead, 1 - lead} {
+		// In this order neither side gains from work that grows steadily, or that alternates.
+		lead := t.turns.Add(1) % 2
+		for _, side := range [...]uint32{lead, 1 - lead, 1 - lead, lead} {
 			end := l.Next.Add(w.piece.Chunk)
 			first := end - w.piece.Chunk
 			if first >= l.Total {
@@ -61,7 +62,7 @@ func (t *trial) run(l *abi.Launch, w *Worker) (*Variant, error) {
 			if err := t.sides[side].execute(w.piece, w); err != nil {
 				return t.sides[side], err
 			}
-			took[side] = sched.Now() - start
+			took[side] += sched.Now() - start
 		}
 		t.record(took)
 	}
@@ -83,25 +84,29 @@ func (t *trial) countLaunch() {
 	t.launchesLeft--
 }
 
-// score is the challenger's gain, as the logarithm of a ratio of times. Longer pairs weigh more.
+// score is the challenger's gain, as the logarithm of a ratio of times. Longer rounds weigh more.
 type score struct {
-	pairs                  int
+	rounds                 int
 	weight, squaredWeights float64
 	gain, squaredGains     float64 // both weighted
 }
 
 const (
-	// maxPairGain limits the harm of a thread that was interrupted.
-	maxPairGain = 0.7
+	// These limit the harm of a thread that was interrupted. The weight is relative to the shorter time, and to the mean.
+	maxRoundGain, maxRoundWeight = 0.7, 2
 	// minGain is what a challenger must save.
-	minGain = 0.02
-	// The pairs from which a challenger can lose, from which it can win, and after which doubt counts against it.
-	pairsToLose, pairsToWin, maxPairs = 4, 12, 64
+	minGain = 0.015
+	// The rounds from which a challenger can lose, from which it can win, and after which doubt counts against it.
+	roundsToLose, roundsToWin, maxRounds = 3, 8, 40
 )
 
 func (s *score) add(old, rival float64) {
-	weight, gain := min(old, rival), max(-maxPairGain, min(math.Log(old/rival), maxPairGain))
-	s.pairs++
+	weight := min(math.Sqrt(old*rival), maxRoundWeight*min(old, rival))
+	if s.rounds > 0 {
+		weight = min(weight, maxRoundWeight*s.weight/float64(s.rounds))
+	}
+	gain := max(-maxRoundGain, min(math.Log(old/rival), maxRoundGain))
+	s.rounds++
 	s.weight, s.squaredWeights = s.weight+weight, s.squaredWeights+weight*weight
 	s.gain, s.squaredGains = s.gain+weight*gain, s.squaredGains+weight*gain*gain
 }
@@ -110,9 +115,9 @@ func (s *score) verdict() (winner int, known bool) {
 	mean := s.gain / s.weight
 	lead, doubt := mean-minGain, math.Sqrt(max(s.squaredGains/s.weight-mean*mean, 0)*s.squaredWeights)/s.weight
 	switch {
-	case s.pairs >= pairsToWin && lead > 3*doubt, s.pairs >= maxPairs && lead > doubt:
+	case s.rounds >= roundsToWin && lead > 3*doubt, s.rounds >= maxRounds && lead > 1.5*doubt:
 		return challenger, true
-	case s.pairs >= pairsToLose && lead < -3*doubt, s.pairs >= maxPairs:
+	case s.rounds >= roundsToLose && lead < -3*doubt, s.rounds >= maxRounds:
 		return champion, true
 	}
 	return champion, false
