@@ -64,3 +64,14 @@ func (in *Inst) Mem() Mem {
 		Size:   in.Aux >> 16,
 	}
 }
+
+// MovedType is the type that a load or store moves, and TVoid for anything else.
+func (f *Func) MovedType(v Value) Type {
+	switch f.Op(v) {
+	case OpLoad:
+		return f.Type(v)
+	case OpStore:
+		return f.Type(f.Arg(v, 1))
+	}
+	return TVoid
+}

@@ -11,6 +11,8 @@ type copier struct {
 	unit *unit
 	// call copies a call, or is nil if calls are like other instructions.
 	call func(callee int64, t ir.Type, args []ir.Value) ir.Value
+	// access may copy a load or store in its own way, and reports whether it did. It is nil if none needs that.
+	access func(v ir.Value, args []ir.Value) (ir.Value, bool)
 	// exact is set to copy instructions without folding them.
 	exact bool
 	args  []ir.Value
@@ -243,6 +245,10 @@ func (c *copier) instruction(s *source, v ir.Value, in *ir.Inst) ir.Value {
 		in.Aux = c.InternWords(s.Words(v))
 	case in.Op == ir.OpCall && c.call != nil:
 		return c.call(in.Aux, in.Type, c.args)
+	case in.Op.Is(ir.Reads|ir.Writes) && c.access != nil:
+		if own, ok := c.access(v, c.args); ok {
+			return own
+		}
 	case isConstantLoad(in) && !c.exact:
 		if known := c.unit.knownLoad(&c.Builder, in.Type, c.args[0]); known != ir.None {
 			return known

@@ -10,11 +10,13 @@ import (
 // "while (p < end) sum += *p++", in terms of one counter. The passes that follow
 // understand loops by their counters, and work-items can share this one.
 func countCursors(u *unit) bool {
-	if len(u.Blocks) < 3 || !contains(u.Func, func(in *ir.Inst) bool { return in.Op == ir.OpPhi && in.Type == ir.TPtr }) {
+	if !contains(u.Func, func(in *ir.Inst) bool { return in.Op == ir.OpPhi && in.Type == ir.TPtr }) {
 		return false
 	}
-	h := hoister{unit: u}
-	h.dom, h.loops = shapeLoops(u.Func)
+	h := newLoopWalker(u)
+	if h == nil {
+		return false
+	}
 	for _, h.loop = range h.loops.Loops {
 		if h.loop.Innermost && len(h.loop.Blocks) == 2 {
 			h.countLoopCursors()

@@ -73,6 +73,27 @@ func hoist(u *unit) bool {
 	return h.changed
 }
 
+// newLoopWalker prepares the passes that look at each loop from the side of neighbouring items. It is nil if there is no loop.
+func newLoopWalker(u *unit) *hoister {
+	if len(u.Blocks) < 3 {
+		return nil
+	}
+	h := &hoister{unit: u}
+	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
+		return nil
+	}
+	h.variance = guessVarianceAlong(u, h.dom, 1)
+	return h
+}
+
+// size counts the instructions of the current loop.
+func (h *hoister) size() (n int) {
+	for _, b := range h.loop.Blocks {
+		n += len(h.Blocks[b].Code)
+	}
+	return n
+}
+
 func (h *hoister) optimise(l *ir.Loop) {
 	preds := h.Blocks[l.Header].Preds
 	h.loop, h.preheader, h.latch, h.room, h.firstTest = l, preds[fromPreheader], preds[fromLatch], vectorRoom, ir.None

@@ -99,15 +99,22 @@ const maxTestDepth = 4
 
 // firstValue computes, before the loop, what a value of its header is in the first trip; or gives None.
 func (h *hoister) firstValue(b *ir.Builder, v ir.Value, depth int) ir.Value {
+	return h.valueGiven(b, v, depth, h.startOf)
+}
+
+func (h *hoister) startOf(phi ir.Value) ir.Value { return h.Arg(phi, fromPreheader) }
+
+// valueGiven computes a value of the loop again from other values of the header's phis, or gives None.
+func (h *hoister) valueGiven(b *ir.Builder, v ir.Value, depth int, phis func(ir.Value) ir.Value) ir.Value {
 	switch in := *h.Inst(v); {
 	case h.isInvariant(v):
 		return v
 	case in.Op == ir.OpPhi:
-		return h.Arg(v, fromPreheader)
+		return phis(v)
 	case in.Op.Is(ir.Pure) && depth > 0:
 		args := slices.Clone(h.Args(v))
 		for i, a := range args {
-			if args[i] = h.firstValue(b, a, depth-1); args[i] == ir.None {
+			if args[i] = h.valueGiven(b, a, depth-1, phis); args[i] == ir.None {
 				return ir.None
 			}
 		}

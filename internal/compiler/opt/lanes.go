@@ -26,12 +26,13 @@ func leadWholeTrips(u *unit) bool {
 	f, size := u.Func, int(u.facts.Env[abi.LaunchLocal])
 	teams := []team{{ir.SubGroupLane, ir.SubGroupLane, abi.SubGroupSize}, {ir.LocalID, ir.LocalID, size}, {ir.GlobalID, ir.LocalID, size}}
 	teams = slices.DeleteFunc(teams, func(t team) bool { return t.size < minSharers || !slices.ContainsFunc(f.Insts, isID(t.id)) })
-	if len(teams) == 0 || len(f.Blocks) < 3 {
+	if len(teams) == 0 {
 		return false
 	}
-	h, changed := hoister{unit: u}, false
-	h.dom, h.loops = shapeLoops(f)
-	h.variance = guessVarianceAlong(u, h.dom, 1)
+	h := newLoopWalker(u)
+	if h == nil {
+		return false
+	}
 	for _, t := range teams {
 		f.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place))
 	}
@@ -39,10 +40,10 @@ func leadWholeTrips(u *unit) bool {
 	for _, h.loop = range h.loops.Loops {
 		if i := slices.IndexFunc(teams, h.isSharedBy); i >= 0 && h.isSmallAndApart() {
 			h.copyWholeTrips(s, teams[i])
-			changed = true
+			h.changed = true
 		}
 	}
-	return changed
+	return h.changed
 }
 
 func isID(id ir.WorkItem) func(ir.Inst) bool {
@@ -71,33 +72,17 @@ func (h *hoister) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
 
 // isSmallAndApart reports whether the loop is worth copying, and its items do not meet in it.
 func (h *hoister) isSmallAndApart() bool {
-	size := 0
 	for _, b := range h.loop.Blocks {
-		size += len(h.Blocks[b].Code)
 		if slices.ContainsFunc(h.Blocks[b].Code, func(v ir.Value) bool { return clobbers(h.Inst(v)) != 0 && h.Op(v) != ir.OpAtomic }) {
 			return false
 		}
 	}
 	header := &h.Blocks[h.loop.Header]
-	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && size <= maxLaneLoopSize
+	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && h.size() <= maxLaneLoopSize
 }
 
 func (h *hoister) copyWholeTrips(s *source, t team) {
-	f, header := h.Func, h.loop.Header
-	latch, exit := f.Blocks[header].Preds[fromLatch], f.Blocks[header].Succs[1]
-	l := h.startLeadingLoop(t.size, f.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place)), func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
-	for i, phi := range l.phis {
-		s.values[phi] = l.heads[i]
-	}
-	s.avoided = make([]bool, len(f.Blocks))
-	s.avoided[exit] = true
-	c := copier{Builder: ir.Builder{Func: f, At: l.body}, unit: h.unit}
-	c.region(s, h.loop.Blocks, 0)
-	carried := make([]ir.Value, len(l.phis))
-	for i, phi := range l.phis {
-		carried[i] = c.value(s, f.Arg(phi, fromLatch))
-	}
-	c.At = s.blocks[latch].end
-	l.close(&c.Builder, carried, l.heads)
-	s.forget(h.loop)
+	l := h.startLeadingLoop(t.size, h.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place)), h.startOf)
+	c := copier{Builder: ir.Builder{Func: h.Func, At: l.body}, unit: h.unit}
+	l.close(&c.Builder, h.copyTrip(&c, s, l.heads), l.heads)
 }

@@ -33,6 +33,7 @@ var ItemPasses = []Pass{
 	{"lanes", item(thenTidy(leadWholeTrips))},
 	{"bytes", item(thenTidy(joinBytes))},
 	{"cursors", item(thenTidy(countCursors))},
+	{"counts", item(thenTidy(countTrips))},
 	{"rows", item(thenTidy(unrollRows))},
 	{"dots", item(thenTidy(formDots, keepWords))},
 	{"turns", item(thenTidy(takeTurns))},

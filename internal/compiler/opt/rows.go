@@ -2,6 +2,7 @@ package opt
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -10,7 +11,8 @@ import (
 // element a trip. unrollRows puts an unrolled copy before it, whose accesses
 // differ by constants, so that spmd can move a piece of each row whole and
 // transpose. The original loop does the remaining trips. Where the trips do not
-// depend on each other the copy is made of vectors instead (strips.go).
+// depend on each other the copy is made of vectors instead (strips.go), and a large loop
+// is staged (stage.go).
 const (
 	rowBytes       = 32
 	maxRowTrips    = 8
@@ -24,42 +26,49 @@ type rowWalk struct {
 }
 
 func unrollRows(u *unit) bool {
-	if len(u.Blocks) < 3 {
+	h := newLoopWalker(u)
+	if h == nil {
 		return false
 	}
-	h, changed := hoister{unit: u}, false
-	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
-		return false
-	}
-	h.variance = guessVarianceAlong(u, h.dom, 1)
-	var s *source
+	s := sync.OnceValue(func() *source { return newSource(u.Func) })
 	for _, h.loop = range h.loops.Loops {
-		if !h.isSimpleCount() {
-			continue
-		}
-		if strip := h.planStrip(); strip != nil {
-			strip.emit()
-			changed = true
-		} else if walks, trips := h.findWalks(); trips > 1 && !h.endsRaggedly() {
-			if s == nil {
-				s = newSource(u.Func)
-			}
-			h.unrollRow(s, walks, trips)
-			changed = true
-		}
+		h.changed = h.countsUp() && h.lead(s) || h.changed
 	}
-	return changed
+	return h.changed
 }
 
-// isSimpleCount reports whether the loop is a test of "counter < end" and one small block that adds 1.
-func (h *hoister) isSimpleCount() bool {
-	blocks := h.loop.Blocks
-	header, c := &h.Blocks[blocks[0]], condition(h.Func, blocks[0])
-	if len(blocks) != 2 || header.Cold || header.Unroll == 1 || header.Succs[0] != blocks[1] ||
-		len(header.Code)+len(h.Blocks[blocks[1]].Code) > maxRowLoopSize {
+// lead puts the best kind of leading loop before the current one, and reports whether any is of use.
+func (h *hoister) lead(s func() *source) bool {
+	// A row whose length is loaded, such as a vertex's edges, is mostly shorter than a piece,
+	// and the end of a second loop would be a second branch to mispredict.
+	ragged := !h.comesFromIDs(h.Arg(condition(h.Func, h.loop.Header), 1), maxIDDepth)
+	if !h.isOneSmallBlock() {
+		if ragged {
+			return false
+		}
+		plan, trips := h.planStaging()
+		if trips > 0 {
+			h.stage(s(), plan, trips)
+		}
+		return trips > 0
+	}
+	if strip := h.planStrip(); strip != nil {
+		strip.emit()
+		return true
+	}
+	walks, trips := h.findWalks()
+	if ragged || trips < 2 {
 		return false
 	}
-	if op := h.Op(c); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(c, 1)) {
+	h.unrollRow(s(), walks, min(trips, maxRowTrips))
+	return true
+}
+
+// countsUp reports whether the loop's header tests "counter < end", and each trip adds 1.
+func (h *hoister) countsUp() bool {
+	header, c := &h.Blocks[h.loop.Header], condition(h.Func, h.loop.Header)
+	if op := h.Op(c); op != ir.OpLtS && op != ir.OpLtU || header.Cold || header.Unroll == 1 || !h.isInvariant(h.Arg(c, 1)) ||
+		h.loop.Contains(header.Succs[1]) {
 		return false
 	}
 	step, sign := h.stepOf(factor{v: h.Arg(c, 0)})
@@ -67,36 +76,48 @@ func (h *hoister) isSimpleCount() bool {
 	return ok && n*sign == 1
 }
 
-// endsRaggedly reports whether each item reads where its row ends. Such rows are mostly short,
-// and the end of a second loop would be a second branch to mispredict.
-func (h *hoister) endsRaggedly() bool {
-	end := h.Arg(condition(h.Func, h.loop.Header), 1)
-	return h.Op(end) == ir.OpLoad && h.variance.varies(end)
+func (h *hoister) isOneSmallBlock() bool {
+	return len(h.loop.Blocks) == 2 && h.size() <= maxRowLoopSize
 }
 
-// findWalks returns the loop's advancing addresses, and how many trips to unroll.
+// findWalks returns the loop's advancing addresses, and how many trips make a piece of a row.
 func (h *hoister) findWalks() (walks []rowWalk, trips int) {
-	for _, b := range h.loop.Blocks {
+	for b := range h.loopBlocks {
 		for _, v := range h.Blocks[b].Code {
-			in := h.Inst(v)
-			if clobbers(in) != 0 && in.Op != ir.OpAtomic {
+			if in := h.Inst(v); clobbers(in) != 0 && in.Op != ir.OpAtomic {
 				return nil, 0
-			}
-			if in.Op != ir.OpLoad && in.Op != ir.OpStore || in.Mem().Space == ir.Private {
+			} else if h.MovedType(v) == ir.TVoid {
 				continue
 			}
-			address, _ := stripOffsets(h.Func, h.Arg(v, 0))
-			stride, apart := h.walkOf(address)
-			if stride == 0 {
-				continue
-			}
-			walks = append(walks, rowWalk{address: address, stride: stride})
-			if apart && stride == locate(h.Func, v).size {
-				trips = max(trips, int(min(rowBytes/stride, maxRowTrips)))
+			if walk, n := h.rowWalkOf(v); walk.stride != 0 {
+				walks, trips = append(walks, walk), max(trips, n)
 			}
 		}
 	}
 	return walks, trips
+}
+
+// loopBlocks yields the blocks of the loop that are in no inner one.
+func (h *hoister) loopBlocks(yield func(ir.BlockID) bool) {
+	for _, b := range h.loop.Blocks {
+		if h.loops.Of(b) == h.loop && !yield(b) {
+			return
+		}
+	}
+}
+
+// rowWalkOf returns how a load or store advances, and the trips that make a piece if each item has a row of its own.
+func (h *hoister) rowWalkOf(access ir.Value) (walk rowWalk, trips int) {
+	if h.Inst(access).Mem().Space == ir.Private {
+		return walk, 0
+	}
+	walk.address, _ = stripOffsets(h.Func, h.Arg(access, 0))
+	stride, apart := h.walkOf(walk.address)
+	walk.stride, stride = stride, max(stride, -stride)
+	if size := int64(h.MovedType(access).Size()); apart && (stride == size || stride == 2*size || stride == 4*size && size < wordBytes) {
+		trips = int(rowBytes / stride)
+	}
+	return walk, trips
 }
 
 // walkOf returns the constant that each trip adds to an address, or 0; and
@@ -139,57 +160,9 @@ func (h *hoister) isUnitStride(v ir.Value, depth int) bool {
 	return false
 }
 
-// leadingLoop is a loop before the current one that makes several of its trips at once.
-type leadingLoop struct {
-	top, body, after ir.BlockID
-	phis, heads      []ir.Value // of the current loop, and of this one
-}
-
-// startLeadingLoop makes one whose phis start as first says. The caller fills the body, and calls close.
-// Unless ahead is None, it is how far the counter is ahead of the one to be tested.
-func (h *hoister) startLeadingLoop(trips int, ahead ir.Value, first func(phi ir.Value) ir.Value) leadingLoop {
-	f, header := h.Func, h.loop.Header
-	l, test := leadingLoop{phis: f.Phis(header)}, condition(f, header)
-	l.after = f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
-	l.top = f.SplitEdge(f.Blocks[l.after].Preds[0], l.after)
-	l.body = f.NewBlock()
-
-	// It runs while counter + trips - 1 < end, which is tested so that nothing wraps.
-	var end ir.Value
-	beforeEnd(f, f.Blocks[l.top].Preds[0], func(b *ir.Builder) {
-		op, least := ir.OpMaxU, int64(0)
-		if end = f.Arg(test, 1); f.Op(test) == ir.OpLtS {
-			op, least = ir.OpMaxS, -1<<(f.Type(end).Kind().Bits()-1)
-		}
-		end = b.BinaryInt(ir.OpSub, b.BinaryInt(op, end, least+int64(trips-1)), int64(trips-1))
-	})
-	b := reopen(f, l.top)
-	for _, phi := range l.phis {
-		start := first(phi)
-		l.heads = append(l.heads, b.Raw(ir.OpPhi, f.Type(start), 0, 0, start))
-	}
-	counter := l.heads[slices.Index(l.phis, f.Arg(test, 0))]
-	if ahead != ir.None {
-		counter = b.Binary(ir.OpSub, counter, b.Convert(ir.OpTrunc, f.Type(counter).Kind(), ahead))
-	}
-	b.Raw(ir.OpBranch, ir.TVoid, 0, 0, b.Binary(f.Op(test), counter, end))
-	f.AddEdge(l.top, l.body)
-	slices.Reverse(f.Blocks[l.top].Succs)
-	return l
-}
-
-// close gives the loop what its phis become, and the current loop what its own start with.
-func (l *leadingLoop) close(b *ir.Builder, carried, results []ir.Value) {
-	b.Jump(l.top)
-	for i, head := range l.heads {
-		b.AppendArg(head, carried[i])
-		b.Args(l.phis[i])[fromPreheader] = results[i]
-	}
-}
-
 func (h *hoister) unrollRow(s *source, walks []rowWalk, trips int) {
 	f := h.Func
-	l := h.startLeadingLoop(trips, ir.None, func(phi ir.Value) ir.Value { return f.Arg(phi, fromPreheader) })
+	l := h.startLeadingLoop(trips, ir.None, h.startOf)
 	phis, carried := l.phis, slices.Clone(l.heads)
 	c := copier{Builder: ir.Builder{Func: f, At: l.body}, unit: h.unit}
 	for trip := range int64(trips) {

@@ -141,7 +141,7 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 
 func (r *unroller) walksRow(l *ir.Loop) bool {
 	h := hoister{unit: r.unit, dom: r.dom, loops: r.loops, loop: l}
-	if !h.isSimpleCount() || r.Op(r.Arg(condition(r.Func, l.Header), 1)) != ir.OpConst {
+	if !h.countsUp() || !h.isOneSmallBlock() || r.Op(r.Arg(condition(r.Func, l.Header), 1)) != ir.OpConst {
 		return false
 	}
 	if r.variance == nil {

@@ -131,7 +131,7 @@ func (m *model) followChains() []ir.Value {
 				b.held.add(a.shapes[x], m.width(a.Type(x)), 1)
 			}
 		}
-		if t := max(movedType(a.Func, v), a.Type(v)); !a.shapes[v].level() && (t.Kind().IsFloat() || t.Kind().Size() >= wordSize && !a.Op(v).Is(ir.Pure)) {
+		if t := max(a.MovedType(v), a.Type(v)); !a.shapes[v].level() && (t.Kind().IsFloat() || t.Kind().Size() >= wordSize && !a.Op(v).Is(ir.Pure)) {
 			b.words = true
 		}
 		if a.Op(v) == ir.OpPhi {
@@ -236,7 +236,7 @@ func (m *model) eachHot(visit func(*body, ir.Value)) {
 // account adds an instruction's share of the processor to its body, and returns its latency.
 func (m *model) account(b *body, v ir.Value) float64 {
 	op, s, t := m.Op(v), m.shapes[v], m.Type(v)
-	moved, divides := movedType(m.Func, v), op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU
+	moved, divides := m.MovedType(v), op == ir.OpFDiv || op == ir.OpSqrt || op >= ir.OpDivS && op <= ir.OpRemU
 	registers := float64(max(t.Size(), moved.Size())) / float64(m.facts.Target.VectorBytes())
 	m.wide = m.wide || registers >= 1 && op.Is(ir.Lanewise) && m.inRegisters(v)
 	switch {
@@ -275,7 +275,7 @@ func (m *model) account(b *body, v ir.Value) float64 {
 
 // accountAccess is account for a load or store that moves so many registers for each item.
 func (m *model) accountAccess(b *body, v ir.Value, registers float64) float64 {
-	moved := movedType(m.Func, v)
+	moved := m.MovedType(v)
 	m.accessesInLoops = m.accessesInLoops || b.weight > 1
 	address := m.likelyShape(m.Arg(v, 0))
 	s := shape{form: varied, rows: address.rows}
@@ -336,6 +336,6 @@ func (m *model) noteGather(v ir.Value) {
 	}
 	m.gathers = append(m.gathers, n)
 	if m.loops.Of(m.Inst(v).Block) != nil {
-		m.gathersInLoops, m.runsInLoops = true, m.runsInLoops || movedType(m.Func, v).IsVector()
+		m.gathersInLoops, m.runsInLoops = true, m.runsInLoops || m.MovedType(v).IsVector()
 	}
 }

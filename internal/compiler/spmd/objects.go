@@ -317,7 +317,7 @@ func (k *kernel) findPrivateSites(f *ir.Func, offsets []int64) {
 				o := object{kind: allPrivate, space: ir.Private}
 				if i := slotOf(f, f.Arg(v, 0)); i >= 0 {
 					o.kind, o.name, o.offset, o.size = privateVariable, f.Slots[i].Name, offsets[i], f.Slots[i].Size
-					if movedType(f, v).Size() == wordSize {
+					if f.MovedType(v).Size() == wordSize {
 						o.size = abi.RoundUp(o.size, wordSize)
 					}
 				}

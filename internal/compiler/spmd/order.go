@@ -24,7 +24,7 @@ type graph struct {
 
 	used      []bool // by value
 	computed  []bool // by value: used otherwise than as the index of an address
-	addresses []bool // by value: integer arithmetic carries it into an address
+	addresses []bool // by value: integer arithmetic carries it into an address, or the end of a loop
 	extracted []bool // by value: a vector whose lanes are used one by one
 	intervals *opt.Intervals
 	groups    map[ir.Value]*accessGroup
@@ -96,6 +96,8 @@ func (g *graph) markUses() {
 			switch op := g.Op(v); {
 			case op == ir.OpExtract:
 				g.extracted[g.Arg(v, 0)] = true
+			case op == ir.OpBranch && g.headed(g.order[i]) != nil && g.Op(g.Arg(v, 0)).Is(ir.Compares):
+				g.addresses[g.Arg(g.Arg(v, 0), 1)] = true
 			case op == ir.OpIndex, g.addresses[v] && g.Type(v).Kind().IsInt() && op.Is(ir.Lanewise):
 				for _, a := range g.Args(v) {
 					g.addresses[a] = true

@@ -23,7 +23,7 @@ func loadVectorArguments(f *ir.Func) {
 // powers of two. Scalarising has left such vectors nowhere else but at calls.
 func splitTriples(f *ir.Func) {
 	f.Rewrite(func(b *ir.Builder, v ir.Value) bool {
-		t := movedType(f, v)
+		t := f.MovedType(v)
 		if t.Lanes() != 3 {
 			return false
 		}

@@ -71,17 +71,6 @@ func slotOf(f *ir.Func, p ir.Value) int64 {
 	return f.Inst(p).Aux
 }
 
-// movedType is the type that a load or store moves, and TVoid for anything else.
-func movedType(f *ir.Func, v ir.Value) ir.Type {
-	switch f.Op(v) {
-	case ir.OpLoad:
-		return f.Type(v)
-	case ir.OpStore:
-		return f.Type(f.Arg(v, 1))
-	}
-	return ir.TVoid
-}
-
 // mixedSlots reports which slots escape, or are accessed in more than one size.
 func mixedSlots(f *ir.Func) []bool {
 	mixed, sizes := make([]bool, len(f.Slots)), make([]int, len(f.Slots))
@@ -92,7 +81,7 @@ func mixedSlots(f *ir.Func) []bool {
 					continue
 				}
 				if slot := slotOf(f, x); slot >= 0 {
-					size := movedType(f, v).Size()
+					size := f.MovedType(v).Size()
 					if i > 0 || size == 0 || f.Inst(v).Mem().Align < size || sizes[slot] != 0 && sizes[slot] != size {
 						mixed[slot] = true
 					}
@@ -108,7 +97,7 @@ func mixedSlots(f *ir.Func) []bool {
 func inWords(f *ir.Func) {
 	mixed := mixedSlots(f)
 	f.Rewrite(func(b *ir.Builder, v ir.Value) bool {
-		t, m := movedType(f, v), f.Inst(v).Mem()
+		t, m := f.MovedType(v), f.Inst(v).Mem()
 		if t == ir.TVoid || m.Space != ir.Private || t.Size() == wordSize && m.Align >= wordSize {
 			return false
 		}

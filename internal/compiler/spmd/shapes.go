@@ -180,7 +180,12 @@ func (a *analysis) derive(v ir.Value, shapes []shape) shape {
 	if level {
 		return shape{form: stepped, rows: rows}
 	}
-	if in.Op == ir.OpIndex {
+	if a.comparesAlike(v, shapes) {
+		x, y, signed := args[0], args[1], isSignedComparison(in.Op)
+		if in.Op <= ir.OpNe || a.neverWraps(x, shapes[x].stride, signed) && a.neverWraps(y, shapes[y].stride, signed) {
+			return shape{form: stepped, rows: rows}
+		}
+	} else if in.Op == ir.OpIndex {
 		if base, index := shapes[args[0]], shapes[a.steppingIndex(args[1], shapes)]; base.scalar() && index.scalar() {
 			return shape{stepped, rows, base.stride + index.stride*in.Aux}
 		}
@@ -191,6 +196,17 @@ func (a *analysis) derive(v ir.Value, shapes []shape) shape {
 	}
 	return shape{form: varied, rows: rows}
 }
+
+// comparesAlike reports whether v compares two integers that step alike. All lanes then agree, unless one wraps.
+func (a *analysis) comparesAlike(v ir.Value, shapes []shape) bool {
+	if !a.Op(v).Is(ir.Compares) || !a.Type(a.Arg(v, 0)).Kind().IsInt() {
+		return false
+	}
+	x, y := shapes[a.Arg(v, 0)], shapes[a.Arg(v, 1)]
+	return x.scalar() && y.scalar() && x.stride == y.stride && x.stride != 0
+}
+
+func isSignedComparison(op ir.Op) bool { return op == ir.OpLtS || op == ir.OpLeS }
 
 // steppingIndex returns the 32-bit value inside an extended index, if it may stand
 // for the index. In small buffers an index that is in bounds is far from wrapping,

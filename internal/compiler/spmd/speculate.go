@@ -11,7 +11,7 @@ import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 
 // guess describes the likely shape of one operation.
 type guess struct {
-	x, bound ir.Value // the operand that steps, and the level one if there is one
+	x, bound ir.Value // the operand that steps, and any other, which is level unless the two are compared
 	level    bool     // the result is level; otherwise it steps as x does
 	lanes    int      // the widest gang for which that is likely
 }
@@ -27,7 +27,7 @@ func (a *analysis) guessAt(v ir.Value, shapes []shape) (guess, bool) {
 		if shapes[g.x].level() && in.Op.Is(ir.Commutative|ir.Compares) {
 			g.x, g.bound = g.bound, g.x
 		}
-		if !shapes[g.bound].level() {
+		if !shapes[g.bound].level() && !a.comparesAlike(v, shapes) {
 			return g, false
 		}
 	}
@@ -110,7 +110,7 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 		}
 	}
 	a.assumed, a.widest, a.periodic = append(a.assumed, v), min(a.widest, g.lanes), a.periodic || periodic
-	if g.bound != ir.None {
+	if g.bound != ir.None && !a.comparesAlike(v, a.shapes) {
 		a.edges++
 	}
 	if compares {
@@ -199,13 +199,14 @@ func (w *widener) speculate(v ir.Value, row int) (first, holds ir.Value) {
 // guessHolds tests a guess, given lane 0 of each operand.
 func (w *widener) guessHolds(v ir.Value, g guess, shapes []shape, operand func(ir.Value) ir.Value) ir.Value {
 	op, stride := w.src.Op(v), shapes[g.x].stride
-	low := operand(g.x)
-	t := w.Type(low)
+	t := w.src.Type(g.x)
 	if t == ir.TPtr {
 		t = ir.TI64
 	}
-	low = w.BinaryInt(ir.OpAdd, w.Bitcast(t, low), min(stride, 0)*int64(w.lanes-1))
-	span := magnitude(stride) * uint64(w.lanes-1)
+	lowest := func(x ir.Value) ir.Value {
+		return w.BinaryInt(ir.OpAdd, w.Bitcast(t, operand(x)), min(stride, 0)*int64(w.lanes-1))
+	}
+	low, span := lowest(g.x), magnitude(stride)*uint64(w.lanes-1)
 	high := w.BinaryInt(ir.OpAdd, low, int64(span))
 	var bound ir.Value
 	if g.bound != ir.None {
@@ -221,6 +222,9 @@ func (w *widener) guessHolds(v ir.Value, g guess, shapes []shape, operand func(i
 		rising = w.Binary(atMost, low, w.Const(t, top-span))
 	}
 	and := func(x, y ir.Value) ir.Value { return w.Binary(ir.OpAnd, x, y) }
+	if w.src.comparesAlike(v, shapes) {
+		return and(rising, w.Binary(atMost, lowest(g.bound), w.Const(t, top-span)))
+	}
 	exceedsSpan := func(room ir.Value) ir.Value { return w.Binary(ir.OpLtU, w.Const(t, span), room) }
 	staysWithin := func(lowBits ir.Value) ir.Value {
 		return w.Binary(ir.OpLeU, w.Const(t, span), and(w.Not(low), lowBits))
