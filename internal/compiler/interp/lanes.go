@@ -100,6 +100,12 @@ func (d *funcDecoder) acrossLanes(v ir.Value) []reg {
 		return each(n, func(lane int) reg {
 			return d.compute(inst{code: pick, a: table[0], b: d.regs(args[1])[lane], imm: uint64(len(x))})
 		})
+	case ir.OpLookUp:
+		table := d.newRegs(len(x))
+		d.move(table, x)
+		return each(n, func(lane int) reg {
+			return d.compute(inst{code: pick, a: table[lane&-ir.LookUpLanes], b: d.regs(args[1])[lane], imm: ir.LookUpLanes})
+		})
 	case ir.OpInsert:
 		scalar := d.regs(args[1])[0]
 		which, known := d.f.ConstBits(args[2])

@@ -135,7 +135,8 @@ const (
 	OpExtract  // (vector, lane)
 	OpInsert   // (vector, scalar, lane)
 	OpShuffle  // (a, b) of one type: lane i is lane Func.Words(v)[i] of the two joined, or AnyLane
-	OpPermute  // gang: (table, I32 lane numbers); the result has a lane for each number
+	OpLookUp   // (table, lane numbers), of I8: each number names one of the 16 lanes that are beside it in the table
+	OpPermute  // gang: (table, lane numbers, unsigned and of any width); the result has a lane for each number
 	OpAny      // gang: one Bool from a Bool vector
 	OpAll      // gang
 	OpMaskBits // gang: an I64 with bit i set where lane i is true; at most 64 lanes
@@ -174,6 +175,9 @@ const (
 
 // AnyLane marks a lane of a shuffle whose value does not matter.
 const AnyLane = ^uint64(0)
+
+// LookUpLanes is how many lanes of its table each number of an OpLookUp can reach.
+const LookUpLanes = 16
 
 // Traits are facts about an operation that passes share.
 type Traits uint16
@@ -303,6 +307,7 @@ var opTable = [NumOps]struct {
 	OpExtract:     {"extract", 2, Pure},
 	OpInsert:      {"insert", 3, Pure},
 	OpShuffle:     {"shuffle", 2, Pure},
+	OpLookUp:      {"lookup", 2, Pure},
 	OpPermute:     {"permute", 2, Pure},
 	OpAny:         {"any", 1, Pure},
 	OpAll:         {"all", 1, Pure},

@@ -50,8 +50,10 @@ func (c *verifier) wellTyped(in *Inst, args []Value) bool {
 		outside := func(lane uint64) bool { return lane != AnyLane && lane >= uint64(2*x.Lanes()) }
 		return x == y && x.IsVector() && t.IsVector() && t.Kind() == x.Kind() &&
 			!slices.ContainsFunc(c.WordsAt(in.Aux, t.Lanes()), outside)
+	case OpLookUp:
+		return t.IsVector() && t.Kind() == I8 && y == t && x == I8.Vector(max(t.Lanes(), LookUpLanes))
 	case OpPermute:
-		return x.IsVector() && t.Kind() == x.Kind() && y == t.WithKind(I32)
+		return x.IsVector() && t.Kind() == x.Kind() && y.Kind().IsInt() && y.Lanes() == t.Lanes()
 	case OpAny, OpAll:
 		return t == TBool && c.isMask(x, x)
 	case OpMaskBits:

@@ -279,6 +279,9 @@ func (m *model) accountAccess(b *body, v ir.Value, registers float64) float64 {
 	m.accessesInLoops = m.accessesInLoops || b.weight > 1
 	address := m.likelyShape(m.Arg(v, 0))
 	s := shape{form: varied, rows: address.rows}
+	if latency := m.accountLookUp(b, v); latency > 0 {
+		return latency
+	}
 	switch {
 	case m.Inst(v).Mem().Space == ir.Private && address.level():
 		if m.Op(v) == ir.OpLoad {
@@ -294,9 +297,6 @@ func (m *model) accountAccess(b *body, v ir.Value, registers float64) float64 {
 		if b.weight > 1 && m.Inst(v).Mem().Space == ir.Global {
 			b.cycles.add(shape{form: stepped, rows: s.rows}, 1, visitCycles)
 		}
-	case m.tableOf(v) != nil:
-		b.cycles.add(s, 1, 2)
-		return 0
 	case registers >= 1:
 		// Each item's vector is a plain access, once its address is at hand.
 		b.streams = max(b.streams, streamCost)

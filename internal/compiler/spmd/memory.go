@@ -49,15 +49,13 @@ func (w *widener) scalarAddress(a access) ir.Value {
 }
 
 func (w *widener) emitLoad(v ir.Value) {
-	if w.emitGrouped(v) {
+	if w.emitLookUp(v) || w.emitGrouped(v) {
 		return
 	}
 	w.checkNeighbours(v)
 	for row := range w.rowsOf(v) {
 		if a := w.accessOf(v, row); w.alone(a) {
 			w.set(v, row, w.loadAlone(a, w.src.extracted[v] && w.lanes > 1))
-		} else if table := w.src.tableOf(v); table != nil {
-			w.set(v, row, w.lookUp(table, a))
 		} else {
 			w.set(v, row, w.move(a))
 		}

@@ -22,6 +22,8 @@ type graph struct {
 	end    []int32   // by place: the first place after its subtree
 	exits  [][]int32 // by loop: the places that edges out of it lead to
 
+	arguments int // how many of the first parameters are the kernel's arguments
+
 	used      []bool // by value
 	computed  []bool // by value: used otherwise than as the index of an address
 	addresses []bool // by value: integer arithmetic carries it into an address, or the end of a loop
@@ -32,7 +34,7 @@ type graph struct {
 
 func newGraph(f *ir.Func, facts *facts, exclusive []bool) *graph {
 	dom, loops := opt.Canonicalise(f)
-	g := &graph{Func: f, loops: loops, intervals: opt.FindIntervals(f, dom, facts.lastID)}
+	g := &graph{Func: f, loops: loops, arguments: len(exclusive), intervals: opt.FindIntervals(f, dom, facts.lastID)}
 	g.arrange(dom)
 	g.findExits()
 	g.markUses()

@@ -42,6 +42,14 @@ func (t Target) ShuffleBytes() int {
 	return t.VectorBytes()
 }
 
+// PermuteBytes is the size of the table in which one instruction can look up lanes of so many bytes.
+func (t Target) PermuteBytes(lane int) int {
+	if lane == 1 || lane == 2 && t == AVX2 {
+		return 16
+	}
+	return t.VectorBytes()
+}
+
 // Registers is the number of vector registers.
 func (t Target) Registers() int { return table[t].registers }
 

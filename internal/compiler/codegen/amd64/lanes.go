@@ -25,8 +25,9 @@ func (l *lowering) rearrange(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vr
 	case ir.OpInsert:
 		return l.insert(t, args[0], args[1], int(lane))
 	case ir.OpPermute:
-		size := max(sizeOf(t), sizeOf(l.IR.Type(args[0])), 32)
-		return l.of(l.start(vperm[2], t, size), args[1], args[0])
+		return l.permute(t, args[0], args[1])
+	case ir.OpLookUp:
+		return l.compute(vpshufb, t, args...)
 	}
 	return l.shuffleLanes(t, args[0], args[1], l.IR.Words(v))
 }

@@ -191,7 +191,8 @@ func (l *lowering) blendUnderMask(t ir.Type, mask vreg, x, y ir.Value) vreg {
 	in := l.start(vpblendm[width(k)], t, sizeOf(t))
 	in.Use[codegen.Guard] = mask
 	o := l.IR.Op(x)
-	if t.IsVector() && o >= ir.OpAdd && o <= ir.OpRsqrtApprox && (k.Size() >= 4 || !legal.IsLogic(o)) && l.Sole(x, o) {
+	lanewise := o >= ir.OpAdd && o <= ir.OpRsqrtApprox && (k.Size() >= 4 || !legal.IsLogic(o))
+	if t.IsVector() && (lanewise || o == ir.OpLookUp || o == ir.OpPermute) && l.Sole(x, o) {
 		computed := l.Lower(x)
 		if last := l.Last(); last.Def == computed && l.merge(last, y) {
 			last.Use[codegen.Guard] = mask

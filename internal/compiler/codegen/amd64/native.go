@@ -40,7 +40,7 @@ func (m machine) native(o ir.Op, result, operand ir.Type) bool {
 	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
 		return m.has(conversion(o, result, operand))
 	case ir.OpPermute:
-		return k.Size() == 4
+		return m.permutes(k)
 	case ir.OpLoadMasked:
 		return m.evex || k.Size() >= 4 && !m.faultyMaskedLoad
 	case ir.OpStoreMasked:

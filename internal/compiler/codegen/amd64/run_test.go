@@ -26,12 +26,13 @@ var (
 		avx2, {"zen", target.AVX2, tuning{slowGather: true, slowMaskedStore: true, decodedCache: zen3Decoded}},
 		avx512, {"nogather512", target.AVX512, tuning{slowGather: true}},
 		{"vnni", target.AVX2, tuning{vnni: true}}, {"vnni512", target.AVX512, tuning{vnni: true}},
-		{"popcount512", target.AVX512, tuning{popcount: true}},
+		{"popcount512", target.AVX512, tuning{popcount: true}}, {"vbmi512", target.AVX512, tuning{bytePermutes: true}},
 	}
 )
 
 func (v variant) runner(t *testing.T) gangtest.Runner {
-	if host := hostTuning(v.target); !v.target.Runs() || v.tuning.vnni && !host.vnni || v.tuning.popcount && !host.popcount {
+	if host := hostTuning(v.target); !v.target.Runs() || v.tuning.vnni && !host.vnni || v.tuning.popcount && !host.popcount ||
+		v.tuning.bytePermutes && !host.bytePermutes {
 		t.Skipf("this processor cannot run %s code", v.name)
 	}
 	return gangtest.Machine(func(m *ir.Module) ([]byte, error) {

@@ -21,6 +21,9 @@ func (l *lowering) shuffleLanes(t ir.Type, x, y ir.Value, lanes []uint64) vreg {
 	if r := l.loadRepeated(t, x, lanes); r != 0 {
 		return r
 	}
+	if r := l.spreadLoadedBlock(t, x, lanes); r != 0 {
+		return r
+	}
 	var regs [2]vreg
 	for i, lane := range lanes {
 		if lane == ir.AnyLane {

@@ -140,11 +140,12 @@ var (
 		def("vpextrb", parse("me1 rx16 i1"), both|p66, 0x3A14), def("vpextrw", parse("me2 rx16 i1"), both|p66, 0x3A15),
 		def("vpextrd", parse("mr4 rx16 i1"), both|p66, 0x3A16), def("vpextrq", parse("mr8 rx16 i1"), both|p66|w1, 0x3A16),
 	}
-	vinsertps   = def("vinsertps", xxsi, both|p66|regOnly, 0x3A21)
-	vinsert128  = def("vinserti128|vinserti32x4", parse("rx vx mx16 i1"), both|p66|wide, 0x3A38)
-	vinsert256  = def("vinserti64x4", parse("rx vx mx32 i1"), evex|p66|w1|widest, 0x3A3A)
-	vextract128 = def("vextracti128|vextracti32x4", parse("mx16 rx i1"), both|p66|wide, 0x3A39)
-	vextract256 = def("vextracti64x4", parse("mx32 rx i1"), evex|p66|w1|widest, 0x3A3B)
+	vinsertps     = def("vinsertps", xxsi, both|p66|regOnly, 0x3A21)
+	vinsert128    = def("vinserti128|vinserti32x4", parse("rx vx mx16 i1"), both|p66|wide, 0x3A38)
+	vinsert256    = def("vinserti64x4", parse("rx vx mx32 i1"), evex|p66|w1|widest, 0x3A3A)
+	vbroadcast128 = def("vbroadcasti128|vbroadcasti32x4", parse("rx mx16"), both|p66|wide|memOnly, 0x385A)
+	vextract128   = def("vextracti128|vextracti32x4", parse("mx16 rx i1"), both|p66|wide, 0x3A39)
+	vextract256   = def("vextracti64x4", parse("mx32 rx i1"), evex|p66|w1|widest, 0x3A3B)
 
 	// These are indexed by whether the index, and then the data, has 8-byte lanes.
 	vgatherVEX = [2][2]op{
@@ -179,7 +180,7 @@ var (
 		def("vpunpckhbw", xxx, both|p66, 0x0F68), def("vpunpckhwd", xxx, both|p66, 0x0F69),
 		def("vpunpckhdq", xxx, both|p66|bcst, 0x0F6A), def("vpunpckhqdq", xxx, both|p66|bcst|evexW1, 0x0F6D),
 	}
-	vpshufb    = def("vpshufb", xxx, both|p66, 0x3800)
+	vpshufb    = def("vpshufb", xxx, both|p66|masked, 0x3800)
 	vpshufd    = def("vpshufd", xxi, both|p66, 0x0F70)
 	vshufps    = def("vshufps", xxxi, both, 0x0FC6)
 	vpalignr   = def("vpalignr", xxxi, both|p66, 0x3A0F)
@@ -189,8 +190,11 @@ var (
 	vpermqImm  = def("vpermq", xxi, both|p66|w1|wide, 0x3A00)
 	vperm2i128 = def("vperm2i128", xxxi, vex|p66|wide, 0x3A46)
 	vshufi64x2 = def("vshufi64x2", xxxi, evex|p66|w1|wide, 0x3A43)
-	vperm      = bySize{1: def("vpermw", xxx, evex|p66|w1, 0x388D), def("vpermd", xxx, both|p66|wide, 0x3836), def("vpermq", xxx, evex|p66|w1|wide, 0x3836)}
-	vpermt2    = bySize{
+	vperm      = bySize{
+		def("vpermb", xxx, evex|p66|masked, 0x388D), def("vpermw", xxx, evex|p66|w1|masked, 0x388D),
+		def("vpermd", xxx, both|p66|wide|masked, 0x3836), def("vpermq", xxx, evex|p66|w1|wide|masked, 0x3836),
+	}
+	vpermt2 = bySize{
 		1: def("vpermt2w", xxx, evex|p66|w1|inPlace, 0x387D),
 		def("vpermt2d", xxx, evex|p66|inPlace, 0x387E), def("vpermt2q", xxx, evex|p66|w1|inPlace, 0x387E),
 	}

@@ -16,6 +16,7 @@ type tuning struct {
 	faultyMaskedLoad            bool  // QEMU 7.2 reads the inactive lanes too
 	vnni                        bool  // vpdpbusd exists, in the target's encoding
 	popcount                    bool  // vpopcntd and vpopcntq exist
+	bytePermutes                bool  // vpermb exists
 	decodedCache                int32 // see codegen.Compiler
 }
 
@@ -44,6 +45,7 @@ func hostTuning(t target.Target) tuning {
 	tuned := familyTuning()
 	tuned.vnni = t == target.AVX512 && cpu.X86.HasAVX512VNNI || t == target.AVX2 && cpu.X86.HasAVXVNNI
 	tuned.popcount = t == target.AVX512 && cpu.X86.HasAVX512VPOPCNTDQ
+	tuned.bytePermutes = t == target.AVX512 && cpu.X86.HasAVX512VBMI
 	return tuned
 }
 

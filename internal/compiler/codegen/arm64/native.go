@@ -46,10 +46,8 @@ func (has extensions) native(op ir.Op, result, operand ir.Type) bool {
 		return k == operand.Kind()+1
 	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
 		return k.Size() == operand.Kind().Size()
-	case ir.OpPermute:
-		return k.Size() == 4
 	case ir.OpMulHiS, ir.OpMulHiU, ir.OpMulLowS, ir.OpMulLowU, ir.OpPopcount, ir.OpFMA, ir.OpRcpApprox, ir.OpRsqrtApprox,
-		ir.OpFExt, ir.OpFTrunc, ir.OpHalfToF, ir.OpFToHalf, ir.OpSelect:
+		ir.OpFExt, ir.OpFTrunc, ir.OpHalfToF, ir.OpFToHalf, ir.OpSelect, ir.OpLookUp:
 		return true
 	}
 	return direct[op].vector != 0

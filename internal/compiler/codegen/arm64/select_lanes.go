@@ -47,10 +47,8 @@ func (s *selector) rearrange(v ir.Value) vreg {
 			return s.update(t, fcvtn|full|when(size == 4, isDouble), s.Use(x), s.arg(y, 0))
 		}
 		return s.directly(v, zip1|full|lanesOf(t.Size()/2))
-	case ir.OpPermute:
-		words := ir.I32.Vector(4)
-		bytes := s.update(words, mla|arrangement(words), s.Repeated(words, 0x03020100), s.Use(y), s.Repeated(words, 0x04040404))
-		return s.op(t, tbl|full, s.Use(x), bytes)
+	case ir.OpLookUp:
+		return s.directly(v, tbl|full)
 	}
 	return s.shuffle(t, s.bytesOf(v), [2]ir.Value{x, y})
 }

@@ -66,7 +66,7 @@ func (s *selector) vector(v ir.Value) vreg {
 		return s.define(t, in)
 	case ir.OpSToF, ir.OpUToF, ir.OpFToS, ir.OpFToU:
 		return s.directly(v, direct[op].vector|extent(t)|when(k.Size() == 8, isDouble))
-	case ir.OpSplat, ir.OpVector, ir.OpInsert, ir.OpShuffle, ir.OpPermute:
+	case ir.OpSplat, ir.OpVector, ir.OpInsert, ir.OpShuffle, ir.OpLookUp:
 		return s.rearrange(v)
 	}
 	if op.Is(ir.Compares) {

@@ -50,6 +50,8 @@ func kindsOf(op ir.Op) []ir.Kind {
 		return floats[1:]
 	case ir.OpHalfToF:
 		return ints[1:2]
+	case ir.OpLookUp:
+		return ints[:1]
 	case ir.OpAny, ir.OpAll, ir.OpMaskBits:
 		return withBool(nil)
 	case ir.OpSelect, ir.OpSplat, ir.OpVector, ir.OpExtract, ir.OpInsert, ir.OpShuffle, ir.OpPermute:
@@ -201,7 +203,11 @@ func (g *generator) crossLane(op ir.Op, t ir.Type) ir.Value {
 	case ir.OpShuffle:
 		return g.shuffle(t, other)
 	case ir.OpPermute:
-		return g.emit(op, k.Vector(other), g.value(t), g.below(ir.I32.Vector(other), n))
+		table := k.Vector(oneOf(g, n, n, min(4*n, 256)))
+		numbers := oneOf(g, dataKinds[:4]...).Vector(other)
+		return g.emit(op, k.Vector(other), g.value(table), g.below(numbers, min(table.Lanes(), 256)))
+	case ir.OpLookUp:
+		return g.emit(op, t, g.value(k.Vector(max(n, ir.LookUpLanes))), g.below(t, ir.LookUpLanes))
 	case ir.OpMaskBits:
 		return g.emit(op, ir.TI64, g.value(k.Vector(min(n, 64))))
 	}

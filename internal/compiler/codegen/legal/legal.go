@@ -14,7 +14,8 @@
 // each lane all ones or zero. With mask registers, a Bool vector comes only from
 // a comparison, And, Or, Xor, a phi, two halves joined, an aligned range of
 // another, or a Splat. Extract and Insert name a constant lane within the low 16
-// bytes, OpVector joins two vector halves, and a vector Select has a mask.
+// bytes, OpVector joins two vector halves, and a vector Select has a mask. OpPermute
+// moves integers, by numbers of the same width.
 package legal
 
 import (
@@ -33,8 +34,8 @@ import (
 //     index, if any. Gathers and scatters have no runs, and scales of 1, 2, 4 or 8.
 //   - OpAtomic stands for all but add, exchange and compare-exchange.
 //
-// What has no expansion reaches the back end whatever it answers: shuffles, plain
-// memory access, bitcasts, And, Or, Xor, Add, Sub, Select, MaskBits, Eq, LtS,
+// What has no expansion reaches the back end whatever it answers: shuffles, LookUp,
+// plain memory access, bitcasts, And, Or, Xor, Add, Sub, Select, MaskBits, Eq, LtS,
 // ordered float comparisons, float arithmetic and rounding, FExt, FTrunc, half
 // conversions of vectors, Mul of I16 and I32, logical shifts of I16 and wider by
 // one count, and scalar multiplication, division, shifts and signed conversions.

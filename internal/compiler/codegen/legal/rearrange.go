@@ -8,9 +8,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// maxTableParts is the most registers among which a permutation selects, before memory is cheaper.
-const maxTableParts = 8
-
 func (l *legaliser) rearrange(v ir.Value) []ir.Value {
 	op, t, args, width := l.src.Op(v), l.src.Type(v), l.src.Args(v), int(l.width[v])
 	if len(args) == 1 {
@@ -159,38 +156,4 @@ func (l *legaliser) insert(row []ir.Value, x, lane ir.Value) []ir.Value {
 		out[i] = l.choose(here, l.splat(x, lanes), row[i])
 	}
 	return out
-}
-
-func (l *legaliser) permute(table, numbers []ir.Value) []ir.Value {
-	part, n := l.Type(table[0]), l.lanesIn(numbers)
-	k := part.Kind()
-	step := l.lanesPerPart(n, max(k.Size(), 4))
-	fits := len(table) == 1 || k.Size() == 4 && len(table) <= maxTableParts
-	if n > 1 && fits && l.native(ir.OpPermute, k.Vector(step), part) {
-		out := l.row(n / step)
-		for i := range out {
-			out[i] = l.lookUp(table, l.piece(numbers, i, step))
-		}
-		return l.packed(out)
-	}
-	inRange := l.row(len(numbers))
-	for i, x := range numbers {
-		inRange[i] = l.binaryInt(ir.OpAnd, x, int64(l.lanesIn(table)-1))
-	}
-	g := gathering{base: l.buffered(table), indices: inRange, scale: int64(k.Size()), access: private}
-	return l.moveRuns(g, k.Vector(n), nil)
-}
-
-// lookUp permutes each part of a table, and selects by the high bits of the lane numbers.
-func (l *legaliser) lookUp(table []ir.Value, numbers ir.Value) ir.Value {
-	lanes := int64(l.lanesIn(table))
-	if len(table) == 1 {
-		t := l.Type(numbers).WithKind(l.kind(table[0]))
-		if l.leadingZeros(numbers, knownDepth) < 32-log2(lanes) {
-			numbers = l.binaryInt(ir.OpAnd, numbers, lanes-1)
-		}
-		return l.shared(ir.OpPermute, t, 0, table[0], numbers)
-	}
-	low, high := l.lookUp(table[:len(table)/2], numbers), l.lookUp(table[len(table)/2:], numbers)
-	return l.choose(l.binaryInt(ir.OpEq, l.binaryInt(ir.OpAnd, numbers, lanes/2), 0), low, high)
 }

@@ -19,6 +19,8 @@ func (l *legaliser) split(v ir.Value) []ir.Value {
 		return l.single(l.extract(args[0], l.scalar(args[1])))
 	case ir.OpVector, ir.OpInsert, ir.OpShuffle, ir.OpPermute:
 		return l.rearrange(v)
+	case ir.OpLookUp:
+		return l.lookUp(l.data(args[0]), l.data(args[1]))
 	case ir.OpAny, ir.OpAll:
 		return l.single(l.test(in.Op, l.asItIs(args[0], 1)))
 	case ir.OpMaskBits:

@@ -1,0 +1,66 @@
+// Look-ups in small tables. A table at the END of the input is followed by a guard page.
+
+#define END(T, count) ((global const T *)(in + 16 * ITEMS) - (count))
+#define HASH(i) ((i + 1) * 0x9e3779b97f4a7c15ul)
+#define FOUR(f, i) f(i), f(i + 1), f(i + 2), f(i + 3)
+#define SIXTEEN(f, i) FOUR(f, i), FOUR(f, i + 4), FOUR(f, i + 8), FOUR(f, i + 12)
+#define SIXTY_FOUR(f, i) SIXTEEN(f, i), SIXTEEN(f, i + 16), SIXTEEN(f, i + 32), SIXTEEN(f, i + 48)
+#define BYTE(i) (uchar)(HASH(i) >> 40)
+#define CHAR(i) (char)(HASH(i) >> 40)
+#define SHORT(i) (short)(HASH(i) >> 40)
+#define WORD(i) (uint)(HASH(i) >> 20)
+#define BYTES ((global const uchar *)in)
+
+constant uchar all_bytes[256] = {SIXTY_FOUR(BYTE, 0), SIXTY_FOUR(BYTE, 64), SIXTY_FOUR(BYTE, 128), SIXTY_FOUR(BYTE, 192)};
+constant uchar mostly_zero[200] = {SIXTEEN(BYTE, 0), 7};
+constant uchar square[4][4] = {SIXTEEN(BYTE, 0)};
+constant char rows[5][16] = {SIXTY_FOUR(CHAR, 0), SIXTEEN(CHAR, 64)};
+constant short shorts[36] = {SIXTEEN(SHORT, 0), SIXTEEN(SHORT, 16), FOUR(SHORT, 32)};
+constant uint words[20] = {SIXTEEN(WORD, 0), FOUR(WORD, 16)};
+constant long small_longs[16] = {SIXTEEN(CHAR, 0)}, short_longs[16] = {SIXTEEN(SHORT, 0)};
+constant ulong longs[4] = {FOUR(HASH, 0)};
+constant float taps[5] = {0.1f, -2, 0, 7, -0.0f};
+constant struct { uchar r, g, b; } colours[5] = {{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}, {13, 14, 15}};
+constant uchar2 pairs[4] = {(uchar2)(1, 2), (uchar2)(3, 4), (uchar2)(5, 6), (uchar2)(7, 200)};
+
+KERNEL(constant_bytes) {
+    uchar x = BYTES[I];
+    ((global uchar *)out)[I] = all_bytes[x] ^ mostly_zero[x % 200] ^ all_bytes[(char)x / 4 + 100] ^ shorts[x >> 3] >> 5 ^ words[x & 15] >> 13;
+}
+KERNEL(constant_words) {
+    uint x = in[I];
+    out[I] = shorts[x % 36] + words[x % 20] + as_uint(taps[x % 5]) + colours[x % 5].b + pairs[x >> 30].y + (longs[x & 3] >> 17);
+}
+KERNEL(constant_longs) {
+    ulong x = ((global const ulong *)in)[I];
+    ((global ulong *)out)[I] = small_longs[x & 15] * 3 + short_longs[x >> 60] + longs[x >> 7 & 3] + all_bytes[x >> 9 & 31];
+}
+KERNEL(constant_rows) { out[I] = square[Y & 3][X & 3] + rows[m % 5][in[I] & 15] * square[in[I] >> 30][in[I] >> 5 & 3]; }
+
+#define AT_END(T, count) KERNEL(last_##T##_##count) { \
+    if (64 * ITEMS >= count * sizeof(T)) ((global T *)out)[I] = END(T, count)[((global const T *)in)[I] % count]; }
+AT_END(uchar, 2) AT_END(uchar, 26) AT_END(uchar, 256) AT_END(ushort, 40) AT_END(uint, 3) AT_END(uint, 24) AT_END(ulong, 4)
+
+// These windows reach past the end, though no item reads there.
+KERNEL(past_the_end) {
+    uchar x = BYTES[I], y = x & 63;
+    if (x < 50) ((global uchar *)out)[I] = END(uchar, 50)[x];
+    if (y < 3) out[ITEMS + I] = in[16 * ITEMS - 3 + (y & 7)];
+}
+KERNEL(moving_window) {
+    uint sum = 0;
+    for (uint row = 0; row < min(ITEMS, 5); row++)
+        sum = sum * 5 + in[16 * row + (in[I] >> row & 7) + 2] + BYTES[row - 5u + (sum % 16 + 5)];
+    out[I] = sum;
+}
+KERNEL(changing_table) {
+    local uint sums[8];
+    local uchar letters[40];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 40 && LID == 0; i++)
+            sums[i & 7] = letters[i] = in[i & 15] >> round;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[I] += sums[in[I] & 7] * letters[in[I] % 40];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
