@@ -384,7 +384,7 @@ func (a *allocator) fetch(in *Inst, absent uint8, dying *regSets) {
 		u := in.Use[i]
 		v := &a.values[u]
 		if v.reg == NoReg {
-			if !folded && in.Fold>>i&1 != 0 && !a.worthLoading(u) {
+			if !folded && in.Fold>>i&1 != 0 && !slices.Contains(in.Use[i+1:], u) && !a.worthLoading(u) {
 				in.Regs[i], folded = InMemory, true
 				continue
 			}

@@ -85,7 +85,9 @@ func (g *idioms) number(t ir.Type, depth int) ir.Value {
 	case n < 8:
 		return g.Binary(choose(g, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpMinU), next(), next())
 	}
-	switch g.rng.IntN(5) {
+	switch g.rng.IntN(7) {
+	case 5, 6:
+		return g.movedBytes(next(), 3)
 	case 0:
 		return g.Binary(choose(g, ir.OpShl, ir.OpShrS, ir.OpShrU), next(), g.BinaryInt(ir.OpAnd, next(), width-1))
 	case 1:
@@ -96,6 +98,22 @@ func (g *idioms) number(t ir.Type, depth int) ir.Value {
 		return g.resize(t, g.Convert(ir.OpFToS, ir.I32, g.Unary(ir.OpRint, g.leaf(t.WithKind(ir.F32)))))
 	}
 	return g.resize(t, g.number(t.WithKind(choose(g, ir.I8, ir.I16, ir.I32, ir.I64)), depth-1))
+}
+
+// movedBytes shifts, masks and joins x, mostly by whole bytes.
+func (g *idioms) movedBytes(x ir.Value, depth int) ir.Value {
+	if depth == 0 {
+		return x
+	}
+	t, moved := g.Type(x), g.movedBytes(x, depth-1)
+	switch op := choose(g, ir.OpOr, ir.OpAnd, ir.OpShl, ir.OpShrU); op {
+	case ir.OpOr:
+		return g.Raw(op, t, 0, 0, moved, g.movedBytes(x, depth-1))
+	case ir.OpAnd:
+		return g.Raw(op, t, 0, 0, moved, g.Int(t, choose[int64](g, 0xFF, 0xFF00, 0xFF00FF00FF, 0x7F, -256, 1)))
+	default:
+		return g.Raw(op, t, 0, 0, moved, g.Int(t, choose[int64](g, 8, 8, 16, 24, 40, 4)%int64(t.Kind().Bits())))
+	}
 }
 
 func (g *idioms) resize(t ir.Type, x ir.Value) ir.Value {

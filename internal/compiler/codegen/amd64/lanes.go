@@ -133,6 +133,8 @@ func (l *lowering) insert(t ir.Type, into, x ir.Value, lane int) vreg {
 	switch {
 	case first && loaded && k.Size() >= 4:
 		return l.load(bytesOf(k.Size()), l.IR.Arg(x, 0))
+	case first && loaded:
+		return l.splatLoaded(k.Vector(blockBytes/k.Size()), x)
 	case first:
 		return l.toVector(l.Use(x), t.Elem())
 	case t.Size() <= 16 && (loaded || k.IsInt()):

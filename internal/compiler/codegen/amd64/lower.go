@@ -2,7 +2,7 @@ package amd64
 
 // Selection lowers each value by its type: scalar.go for general registers,
 // conditions.go for the flags, vector.go and float.go for lanes, masks.go for
-// comparisons and selects of lanes, lanes.go, shuffle.go and pack.go for
+// comparisons and selects of lanes, lanes.go, shuffle.go, bytes.go and pack.go for
 // rearranging them, and memory.go. This file holds what they share.
 //
 // The bits of a register above its value are garbage, except that a Bool is 0 or

@@ -145,7 +145,7 @@ func (l *lowering) blend(t ir.Type, c, x, y ir.Value) vreg {
 		mask = l.compareLanes(c, 0, false)
 	case !t.IsVector():
 		mask = l.splatBool(c, t)
-	case !l.evex && w >= 2 && l.Sole(c, ir.OpLtS) && l.isConst(l.IR.Arg(c, 1), 0):
+	case !l.evex && w >= 2 && l.IR.Op(c) == ir.OpLtS && l.Near(c) && l.isConst(l.IR.Arg(c, 1), 0):
 		// The blend looks at signs alone.
 		return l.compute(vblendv[w], t, y, x, l.IR.Arg(c, 0))
 	case !l.evex && w >= 2 && l.clearBit(c) >= 0:

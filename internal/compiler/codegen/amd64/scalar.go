@@ -219,7 +219,7 @@ func (l *lowering) extend(signed bool, t ir.Type, x ir.Value) vreg {
 		return bit
 	case signed:
 		return l.compute(movsx[width(from)], t, x)
-	case from == ir.I32 && l.clearsUpperHalf(x):
+	case from == ir.I32 && l.clearsUpperHalf(x), l.IR.Op(x) == ir.OpLoad:
 		return l.Use(x)
 	}
 	return l.compute(movzx[width(from)], t, x)
@@ -228,7 +228,7 @@ func (l *lowering) extend(signed bool, t ir.Type, x ir.Value) vreg {
 // clearsUpperHalf reports whether x surely comes from a 32-bit instruction.
 func (l *lowering) clearsUpperHalf(x ir.Value) bool {
 	o := l.IR.Op(x)
-	return o >= ir.OpAdd && o <= ir.OpPopcount || o.Is(ir.Compares) || o == ir.OpLoad
+	return o >= ir.OpAdd && o <= ir.OpPopcount || o.Is(ir.Compares)
 }
 
 func (l *lowering) index(v, base, index ir.Value) vreg {

@@ -29,6 +29,9 @@ func shiftsOf(o ir.Op) *shifts { return &shiftOps[o-ir.OpShl] }
 func (l *lowering) vector(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg {
 	x, w := args[0], width(t.Kind())
 	from := l.IR.Type(x)
+	if r := l.moveBytes(v, t); r != 0 {
+		return r
+	}
 	switch {
 	case o == ir.OpShl && l.isConst(args[1], 1):
 		return l.apply(vpadd[w], t, l.Use(x), l.Use(x)) // more ports add than shift

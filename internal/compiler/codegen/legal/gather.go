@@ -171,11 +171,7 @@ func (l *legaliser) gatherThroughWords(op ir.Op, g gathering, k ir.Kind) []ir.Va
 
 // extendedWords extends the lanes of kind k that lie in the low bits of some words.
 func (l *legaliser) extendedWords(signed bool, k ir.Kind, words []ir.Value) []ir.Value {
-	out := l.row(len(words))
-	for i, word := range words {
-		out[i] = l.extendWithin(signed, k.Bits(), word)
-	}
-	return out
+	return l.each(words, func(word ir.Value) ir.Value { return l.extendWithin(signed, k.Bits(), word) })
 }
 
 func (l *legaliser) byteOffsets(index ir.Value, scale int64) ir.Value {

@@ -7,6 +7,7 @@ package legal
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -140,6 +141,9 @@ func (l *legaliser) resizeMask(mask []ir.Value, width int) []ir.Value {
 	switch have := l.widthOf(mask); {
 	case l.maskRegs:
 		return l.regroup(mask, l.lanesPerPart(l.lanesIn(mask), width))
+	case have != width && !slices.ContainsFunc(mask, func(m ir.Value) bool { return l.inverted(m) == ir.None }):
+		// Most users of a mask take its opposite for nothing.
+		return l.each(l.resizeMask(l.each(mask, l.inverted), width), l.not)
 	case have < width:
 		return l.convert(ir.OpSExt, ir.IntOfSize(width), mask)
 	case have > width && l.saturates(ir.IntOfSize(width), l.lanesIn(mask)):

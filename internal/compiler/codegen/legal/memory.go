@@ -148,10 +148,19 @@ func (l *legaliser) masked(v ir.Value) []ir.Value {
 	return out
 }
 
-// maskedByLane is a plain access if all lanes are on. Otherwise a cold loop copies
-// the active lanes between memory and the buffer.
+// pageBytes divides the size of every system's pages.
+const pageBytes = 4096
+
+// maskedByLane is a plain access if all lanes are on, or if it reads within the page of one
+// that is. Otherwise a cold loop copies the active lanes between memory and the buffer.
 func (l *legaliser) maskedByLane(t ir.Type, address ir.Value, data, mask []ir.Value, a access) []ir.Value {
 	done, whole, partial := l.continuation(), l.newBlock(false), l.newBlock(true)
+	if data == nil && a.flags&ir.Volatile == 0 && t.Size() <= pageBytes {
+		doubtful := l.newBlock(true)
+		inPage := l.binaryInt(ir.OpLeU, l.binaryInt(ir.OpAnd, l.view(ir.I64, address), pageBytes-1), int64(pageBytes-t.Size()))
+		l.branch(l.and(inPage, l.test(ir.OpAny, mask)), whole, doubtful)
+		l.enter(doubtful)
+	}
 	l.branch(l.test(ir.OpAll, mask), whole, partial)
 	l.enter(whole)
 	direct := l.transfer(t, address, data, a)

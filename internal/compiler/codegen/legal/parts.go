@@ -158,9 +158,14 @@ func (l *legaliser) packed(row []ir.Value) []ir.Value {
 
 // reinterpret reads the bytes of each part as lanes of another kind.
 func (l *legaliser) reinterpret(row []ir.Value, k ir.Kind) []ir.Value {
+	return l.each(row, func(part ir.Value) ir.Value { return l.view(k, part) })
+}
+
+// each makes a row of what a function makes of each part.
+func (l *legaliser) each(row []ir.Value, of func(part ir.Value) ir.Value) []ir.Value {
 	out := l.row(len(row))
 	for i, part := range row {
-		out[i] = l.view(k, part)
+		out[i] = of(part)
 	}
 	return out
 }

@@ -48,11 +48,7 @@ func (l *legaliser) rearrange(v ir.Value) []ir.Value {
 	if !isBool || !l.maskRegs && t.IsVector() {
 		return out
 	}
-	masks := l.row(len(out))
-	for i, ints := range out {
-		masks[i] = l.binaryInt(ir.OpLtS, ints, 0)
-	}
-	return masks
+	return l.each(out, func(ints ir.Value) ir.Value { return l.binaryInt(ir.OpLtS, ints, 0) })
 }
 
 // rearrangeWholeParts handles joining equal vectors and taking an aligned range, or returns nil.
@@ -99,11 +95,7 @@ func (l *legaliser) movable(old ir.Value, width int) []ir.Value {
 	if l.kind(row[0]) != ir.Bool {
 		return row
 	}
-	out := l.row(len(row))
-	for i, m := range row {
-		out[i] = l.maskToInts(m, width)
-	}
-	return out
+	return l.each(row, func(m ir.Value) ir.Value { return l.maskToInts(m, width) })
 }
 
 func (l *legaliser) extract(old, lane ir.Value) ir.Value {

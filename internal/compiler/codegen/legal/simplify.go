@@ -24,6 +24,7 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		if zero {
 			return x
 		}
+		return l.simplifyStep(op, x, y)
 	case ir.OpAnd, ir.OpOr:
 		if op == ir.OpOr {
 			zero, ones = ones, zero
@@ -33,6 +34,12 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		}
 		if ones || x == y || l.isZero(x) && op == ir.OpAnd {
 			return x
+		}
+		if a, b := l.inverted(x), l.inverted(y); a != ir.None && b != ir.None && !l.maskRegs {
+			return l.not(l.binary(ir.OpAnd+ir.OpOr-op, a, b))
+		}
+		if op == ir.OpAnd && constant {
+			return l.withoutInnerMask(x, y)
 		}
 	case ir.OpXor:
 		if zero {
@@ -64,6 +71,57 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 	return ir.None
 }
 
+// inverted returns x if v flips all bits of x, and otherwise None.
+func (l *legaliser) inverted(v ir.Value) ir.Value {
+	if l.Op(v) == ir.OpXor && l.isInt(l.Arg(v, 1), -1) {
+		return l.Arg(v, 0)
+	}
+	return ir.None
+}
+
+// masking returns x and c if v, of this block, is x & c.
+func (l *legaliser) masking(v ir.Value) (x ir.Value, c uint64) {
+	if l.Op(v) == ir.OpAnd && l.Inst(v).Block == l.at {
+		if c, ok := l.ConstBits(l.Arg(v, 1)); ok {
+			return l.Arg(v, 0), c
+		}
+	}
+	return ir.None, 0
+}
+
+// simplifyStep lets a sum or a shift pass over an operation that it can do without.
+func (l *legaliser) simplifyStep(op ir.Op, x, y ir.Value) ir.Value {
+	k := l.kind(x)
+	n, constant := l.ConstBits(y)
+	switch op {
+	case ir.OpAdd, ir.OpSub:
+		if mask, c := l.masking(y); c == 1 && l.fits(true, 1, mask) && l.inverted(mask) == ir.None {
+			return l.binary(ir.OpAdd+ir.OpSub-op, x, mask)
+		}
+	case ir.OpShl:
+		if whole, c := l.masking(x); whole != ir.None && constant && ^c<<n&k.Ones() == 0 {
+			return l.binary(op, whole, y)
+		}
+	case ir.OpShrU:
+		if constant && n == uint64(k.Bits()-1) && l.Op(x) == ir.OpShrS {
+			return l.binary(op, l.Arg(x, 0), y)
+		}
+	}
+	return ir.None
+}
+
+// withoutInnerMask turns (a ^ b&c) & c into (a ^ b) & c.
+func (l *legaliser) withoutInnerMask(x, c ir.Value) ir.Value {
+	if op := l.Op(x); (op == ir.OpXor || op == ir.OpOr) && l.Inst(x).Block == l.at {
+		for i := range 2 {
+			if b, _ := l.masking(l.Arg(x, i)); b != ir.None && l.Arg(l.Arg(x, i), 1) == c {
+				return l.and(l.binary(op, l.Arg(x, 1-i), b), c)
+			}
+		}
+	}
+	return ir.None
+}
+
 func (l *legaliser) fold(op ir.Op, t ir.Type, x, y ir.Value) ir.Value {
 	lane := func(i int) uint64 {
 		return ir.Eval(op, t.Kind(), l.kind(x), l.constantLane(x, i), l.constantLane(y, i), 0)
@@ -87,8 +145,8 @@ func (l *legaliser) simplifySelect(c, x, y ir.Value) ir.Value {
 		return y
 	case l.isInt(c, -1) || l.Op(y) == ir.OpUndef || x == y:
 		return x
-	case l.Op(c) == ir.OpXor && l.isInt(l.Arg(c, 1), -1):
-		return l.choose(l.Arg(c, 0), y, x)
+	case l.inverted(c) != ir.None:
+		return l.choose(l.inverted(c), y, x)
 	case l.kind(c) == ir.Bool:
 		return ir.None
 	}
