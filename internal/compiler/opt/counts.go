@@ -91,19 +91,11 @@ func (h *hoister) findCourse(b *ir.Builder) (course, bool) {
 }
 
 func (h *hoister) gainsByCounting(c course) bool {
-	if !h.facts.Alone && h.comesFromIDs(c.from, maxIDDepth) && h.comesFromIDs(c.to, maxIDDepth) && h.variance.varies(c.from) && h.variance.varies(c.to) {
+	if !h.facts.Alone && h.variance.comesFromIDs(h.Func, c.from) && h.variance.comesFromIDs(h.Func, c.to) && h.variance.varies(c.from) && h.variance.varies(c.to) {
 		return true
 	}
 	_, trips := h.findWalks()
 	return trips > 1 && h.loop.Innermost && !h.countsUp()
-}
-
-const maxIDDepth = 10
-
-// comesFromIDs reports whether ids are all that makes v differ between items.
-func (h *hoister) comesFromIDs(v ir.Value, depth int) bool {
-	return h.Op(v).Is(ir.Floating) || int(v) < len(h.variance) && !h.variance[v] ||
-		depth > 0 && h.Op(v).Is(ir.Pure) && !slices.ContainsFunc(h.Args(v), func(x ir.Value) bool { return !h.comesFromIDs(x, depth-1) })
 }
 
 // trips emits their number, which is unsigned.

@@ -13,6 +13,7 @@ import (
 type flattener struct {
 	*ir.Func
 	variance
+	melds bool // see meld.go
 }
 
 // The most that the code made unconditional may cost.
@@ -27,7 +28,7 @@ func flatten(u *unit) bool {
 		return false
 	}
 	dom := ir.Dominators(u.Func)
-	f, changed := flattener{u.Func, guessVariance(u, dom)}, false
+	f, changed := flattener{u.Func, guessVariance(u, dom), !u.facts.Alone}, false
 	for _, b := range slices.Backward(dom.Order) {
 		for condition(f.Func, b) != ir.None && (f.selectSides(b) || f.joinTests(b, 0) || f.joinTests(b, 1)) {
 			changed = true
@@ -120,13 +121,14 @@ func (f *flattener) selectSides(b ir.BlockID) bool {
 	if join == ir.NoBlock {
 		return false
 	}
-	cost := 0
+	melded, cost := f.melds && f.meld(b, ends), 0
 	for _, side := range ends {
 		if side != b {
 			cost += f.cost(side)
 		}
 	}
-	if cost > maxVaryingCost || !f.varies(f.Find(condition(f.Func, b))) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies)) {
+	tooDear := cost > maxVaryingCost || !f.varies(f.Find(condition(f.Func, b))) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies))
+	if tooDear && !melded {
 		return false
 	}
 	f.mergeSides(b, ends, join)

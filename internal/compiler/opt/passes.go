@@ -29,6 +29,7 @@ var ItemPasses = []Pass{
 	{"tags", tagPointers},
 	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},
+	{"reloads", item(thenTidy(splitReloads))},
 	{"hoist", item(thenTidy(hoist))},
 	{"lanes", item(thenTidy(leadWholeTrips))},
 	{"bytes", item(thenTidy(joinBytes))},

@@ -41,7 +41,7 @@ func unrollRows(u *unit) bool {
 func (h *hoister) lead(s func() *source) bool {
 	// A row whose length is loaded, such as a vertex's edges, is mostly shorter than a piece,
 	// and the end of a second loop would be a second branch to mispredict.
-	ragged := !h.comesFromIDs(h.Arg(condition(h.Func, h.loop.Header), 1), maxIDDepth)
+	ragged := !h.variance.comesFromIDs(h.Func, h.Arg(condition(h.Func, h.loop.Header), 1))
 	if !h.isOneSmallBlock() {
 		if ragged {
 			return false

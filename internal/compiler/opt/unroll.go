@@ -2,6 +2,7 @@ package opt
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
@@ -19,6 +20,8 @@ const (
 	arrayUnrollSize  = 8192
 	hintedUnrollSize = 16384
 	scalarUnrollSize = 400 // in gang form, where nothing will be multiplied any more
+
+	maxNestedArrayBytes = 512
 
 	// All unrolling in a function adds at most unrollAllowance + unrollGrowth times its size.
 	unrollAllowance = 32768
@@ -229,6 +232,10 @@ func (r *unroller) markIndexing(marked []bool) {
 	all := make([]depths, len(r.Slots))
 	for _, a := range uses.accesses {
 		all[a.slot] |= need(a)
+		// A large table that a nest of loops fills would only be spilled, at the cost of much code.
+		if r.Slots[a.slot].Size > maxNestedArrayBytes && bits.OnesCount32(uint32(need(a))) > 1 {
+			all[a.slot] |= neverConstant
+		}
 	}
 	for _, a := range uses.accesses {
 		if uses.isSmall(a.slot) && all[a.slot]&neverConstant == 0 {

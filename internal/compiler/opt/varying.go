@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
+)
 
 // variance is a quick guess at which values differ between work-items. It only
 // steers choices between equally right forms; spmd does the real analysis.
@@ -39,4 +43,16 @@ func guessVarianceAlong(u *unit, dom *ir.DomTree, dims int) variance {
 		}
 	}
 	return g
+}
+
+// comesFromIDs reports whether it is plain that ids are all that makes v differ between items.
+func (g variance) comesFromIDs(f *ir.Func, v ir.Value) bool {
+	budget := 64
+	var plain func(v ir.Value) bool
+	plain = func(v ir.Value) bool {
+		v, budget = f.Find(v), budget-1
+		return f.Op(v).Is(ir.Floating) || !g.varies(v) ||
+			budget > 0 && f.Op(v).Is(ir.Pure) && !slices.ContainsFunc(f.Args(v), func(x ir.Value) bool { return !plain(x) })
+	}
+	return plain(v)
 }

@@ -1,7 +1,6 @@
 package spmd
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -89,12 +88,12 @@ func trackObjects(m *ir.Module) *tracker {
 }
 
 // eachAccess visits the accesses that are not private, with the objects that they may be meant for.
-func (t *tracker) eachAccess(visit func(fn int, in *ir.Inst, set objectSet)) {
+func (t *tracker) eachAccess(visit func(fn int, v ir.Value, in *ir.Inst, set objectSet)) {
 	for fn, f := range t.module.Funcs {
 		for _, block := range f.Blocks {
 			for _, v := range block.Code {
 				if in := f.Inst(v); isAccess(in.Op) && in.Mem().Space != ir.Private {
-					visit(fn, in, t.sets[fn][f.Arg(v, 0)])
+					visit(fn, v, in, t.sets[fn][f.Arg(v, 0)])
 				}
 			}
 		}
@@ -103,7 +102,7 @@ func (t *tracker) eachAccess(visit func(fn int, in *ir.Inst, set objectSet)) {
 
 func (k *kernel) findSites(t *tracker) {
 	variables := k.globalVariables()
-	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
+	t.eachAccess(func(_ int, _ ir.Value, in *ir.Inst, set objectSet) {
 		if set != trusted {
 			k.addSite(in, k.withShared(t.site(set, in.Mem().Space, variables), set, in.Mem().Space))
 		}
@@ -122,33 +121,6 @@ func (k *kernel) globalVariables() (all site) {
 		}
 	}
 	return all
-}
-
-// markStreams lets the stores to buffers that the kernel never reads bypass the
-// caches, which saves fetching lines only to overwrite them. A store in a loop may hit one line many times.
-func (k *kernel) markStreams(t *tracker) {
-	if slices.ContainsFunc(k.module.Funcs, releases) {
-		return
-	}
-	var read objectSet
-	t.eachAccess(func(_ int, in *ir.Inst, set objectSet) {
-		if in.Op != ir.OpStore && in.Mem().Space == ir.Global {
-			read |= cmp.Or(set, lost)
-		}
-	})
-	f := k.module.Funcs[0]
-	loops := ir.FindLoops(f, ir.Dominators(f))
-	t.eachAccess(func(fn int, in *ir.Inst, set objectSet) {
-		plain := fn == 0 && in.Op == ir.OpStore && in.Flags == 0 && in.Mem().Space == ir.Global && loops.Of(in.Block) == nil
-		if plain && set != 0 && set&(read|lost|trusted) == 0 && read&lost == 0 {
-			in.Flags = ir.Streaming
-		}
-	})
-}
-
-// releases reports whether a function counts on a fence that streaming stores can pass.
-func releases(f *ir.Func) bool {
-	return slices.ContainsFunc(f.Insts, func(in ir.Inst) bool { return in.Op == ir.OpFence && ir.Fence(in.Aux) != ir.FenceFull })
 }
 
 func (t *tracker) site(set objectSet, space ir.Space, globalVariables site) site {

@@ -81,7 +81,11 @@ func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	}
 	if cache := k.program.options.CacheBytes; cache != 0 && bytes > 2*cache {
 		// A small launch may touch only a little of large buffers.
-		key.streams = key.unaliased && l.Global[0]*l.Global[1]*l.Global[2] > cache/64
+		bytesPerItem := uint64(64)
+		if k.steps == unbounded {
+			bytesPerItem = 1024
+		}
+		key.streams = key.unaliased && l.Global[0]*l.Global[1]*l.Global[2] > cache/bytesPerItem
 	}
 	return key
 }

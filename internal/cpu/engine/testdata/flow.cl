@@ -40,3 +40,27 @@ KERNEL(guarded_scalars) {
     }
     out[I] += 1;
 }
+
+// Loads that both sides of a branch make, or that one way to them has made already.
+KERNEL(melded_loads) {
+    uint u = in[I] % ITEMS, v = in[I + ITEMS] % ITEMS, total = 0;
+    for (int k = 0; k < 5; k++) {
+        if (u > v) {
+            total += in[u];
+            u = in[in[u] % ITEMS + 1] % ITEMS;
+        } else {
+            total -= in[v + 3];
+            v = in[in[v + 3] % 7 + 1] % ITEMS;
+        }
+    }
+    out[I] = total + u + (in[I] & 1 ? in[16 * ITEMS - 1 - u] : in[in[I] & 1 ? -5000 : v]);
+}
+KERNEL(reloaded) {
+    uint i = in[I] % 8, j = in[I + ITEMS] % 8;
+    for (int k = 0; k < 8; k++) {
+        if (j >= 9 || (i < 11 && in[i] <= in[j]))
+            out[16 * I + k] = in[i++];
+        else
+            out[16 * I + k] = in[j++ % 16];
+    }
+}
