@@ -48,6 +48,7 @@ type Facts struct {
 	Long [3]bool
 	// ShortRow, if not 0, is the widest gang that the first of several dimensions has room for.
 	ShortRow     int
+	Range        [3]int // the global size, or 0 where it is not known
 	Dims         int
 	SmallIDs     bool    // see SmallLimit
 	SmallBuffers bool    // likewise

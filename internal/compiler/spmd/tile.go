@@ -25,6 +25,10 @@ const (
 	hotCodeLimit = 2 * codeLimit
 	// cheapItem is the cycles up to which an item is better alone than gathered into a gang.
 	cheapItem = 16
+	// laterPenalty favours the first dimensions, along which memory mostly runs.
+	laterPenalty = 1.25
+	// maskedCost is how much dearer an item is in the general form than in a whole gang of that size.
+	maskedCost = 1.3
 	// growthGain is what each doubling of the code must save.
 	growthGain = 0.98
 )
@@ -62,15 +66,25 @@ func (k *kernel) chooseDimensions() {
 		}
 		return
 	}
-	if i := slices.IndexFunc(candidates, func(d int) bool { return d != k.laneDim }); i >= 0 {
-		k.rowDim = candidates[i]
+	k.chooseRowDim(slices.DeleteFunc(candidates, func(d int) bool { return d == k.laneDim }))
+}
+
+// chooseRowDim takes the dimension along which items share most.
+func (k *kernel) chooseRowDim(candidates []int) {
+	cost := func(d int) float64 {
+		a := analyse(k.graphOf(k.module.Funcs[0]), &k.facts, view{laneDim: k.laneDim, rowDim: d, assume: true})
+		return newModel(a).cost(tile{k.baseLanes, maxRows / 2})
+	}
+	if len(candidates) > 0 {
+		k.rowDim = candidates[0]
+	}
+	if len(candidates) > 1 && !k.barriers && cost(candidates[1])*laterPenalty < cost(candidates[0]) {
+		k.rowDim = candidates[1]
 	}
 }
 
 // chooseLaneDim returns the model for the dimension that it has chosen, and the cost of an item.
 func (k *kernel) chooseLaneDim(candidates []int) (*model, float64) {
-	// laterPenalty favours the first dimensions, along which memory mostly runs.
-	const laterPenalty = 1.25
 	type option struct {
 		*model
 		cost, rank float64
@@ -177,11 +191,18 @@ func (k *kernel) chooseTile(m *model, size int) tile {
 			return lanes && rows && (copiesOf(t) == 1 || copiesOf(t)*size <= limit)
 		}
 	}
+	itemCost := func(t tile) float64 {
+		whole := k.wholeShare(k.laneDim, t.lanes) * k.wholeShare(k.rowDim, t.rows)
+		if whole == 1 {
+			return m.itemCost(t)
+		}
+		return whole*m.itemCost(t) + (1-whole)*maskedCost*m.itemCost(tile{k.baseLanes, 1})
+	}
 	chosen, best, fits := tile{}, math.Inf(1), fitsWithin(codeLimit)
 	for t := (tile{k.baseLanes, 1}); fits(t); t = (tile{k.baseLanes, 2 * t.rows}) {
 		for ; fits(t); t.lanes *= 2 {
 			copies := copiesOf(t)
-			cost := m.itemCost(t) / math.Pow(growthGain, float64(bits.Len(uint(copies))))
+			cost := itemCost(t) / math.Pow(growthGain, float64(bits.Len(uint(copies))))
 			if cost *= 1 + float64(copies*size)/codeLimit/3; cost < 0.98*best {
 				best, chosen = cost, t
 			}
@@ -189,8 +210,16 @@ func (k *kernel) chooseTile(m *model, size int) tile {
 	}
 	fits = fitsWithin(hotCodeLimit)
 	chosen = k.Choice.nearest(chosen, fits)
-	k.offerResized(chosen, m.itemCost, fits)
+	k.offerResized(chosen, itemCost, fits)
 	return chosen
+}
+
+// wholeShare is the part of a dimension that whole gangs of this length cover, or 1 if that is not known.
+func (k *kernel) wholeShare(d, length int) float64 {
+	if d < 0 || k.Range[d] == 0 || k.Local[d] != 0 {
+		return 1
+	}
+	return float64(k.Range[d]-k.Range[d]%length) / float64(k.Range[d])
 }
 
 func (g *graph) size() int {

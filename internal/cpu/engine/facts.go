@@ -29,6 +29,9 @@ const longExtent = 8
 // shortRow is the length below which a row cannot hold the widest gang.
 const shortRow = 64
 
+// modestExtent is the length below which the items that whole gangs leave over are worth knowing of.
+const modestExtent = 512
+
 // maxAliasChecks bounds the buffers that a launch compares pairwise.
 const maxAliasChecks = 24
 
@@ -138,8 +141,10 @@ func (k *Kernel) bindingsOf(l *abi.Launch, args []byte) (always, whenHot []bindi
 			add(&whenHot, binding{arg: i, offset: arg.Offset, size: arg.Size})
 		}
 	}
-	for d := 0; d < int(l.Dims) && k.readsRange; d++ {
-		add(&whenHot, binding{arg: globalSize, offset: d})
+	for d := 0; d < int(l.Dims); d++ {
+		if k.readsRange || l.Dims > 1 && l.Global[d] < modestExtent && !k.grouped {
+			add(&whenHot, binding{arg: globalSize, offset: d})
+		}
 	}
 	return always, whenHot
 }
@@ -181,7 +186,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 	for _, b := range bindings {
 		switch {
 		case b.arg == globalSize:
-			env[abi.LaunchGlobal+8*int64(b.offset)] = b.value
+			env[abi.LaunchGlobal+8*int64(b.offset)], j.Facts.Range[b.offset] = b.value, int(min(b.value, spmd.SmallLimit))
 		case k.Args[b.arg].Kind == abi.ArgImage:
 			j.Known.Words[opt.Word{Param: b.arg, Offset: abi.ImageFormat}] = uint32(b.value)
 		default:

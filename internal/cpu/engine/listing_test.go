@@ -57,7 +57,7 @@ func TestEveryFeatureIsVectorised(t *testing.T) {
 }
 
 func TestStreamingStores(t *testing.T) {
-	p := build(t, preamble+"KERNEL(k) { out[I + m % 2] = in[I]; out[2 * ITEMS + I] = n; }", "")
+	p := build(t, preamble+"KERNEL(k) { out[I + m % 2] = in[I]; for (int k = 2; k < m % 3 + 4; k++) out[k * ITEMS + I] = n + k; }", "")
 	all := ways()
 	for i := range all {
 		all[i].CacheBytes = 64
