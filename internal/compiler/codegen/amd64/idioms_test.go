@@ -85,7 +85,10 @@ func (g *idioms) number(t ir.Type, depth int) ir.Value {
 	case n < 8:
 		return g.Binary(choose(g, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpMinU), next(), next())
 	}
-	switch g.rng.IntN(7) {
+	switch g.rng.IntN(8) {
+	case 7:
+		x := next()
+		return g.Binary(ir.OpAnd, g.BinaryInt(ir.OpAdd, x, -1), x)
 	case 5, 6:
 		return g.movedBytes(next(), 3)
 	case 0:

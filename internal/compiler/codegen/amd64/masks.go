@@ -122,7 +122,8 @@ func (l *lowering) maskBits(mask ir.Value) vreg {
 	}
 	low := l.Use(mask)
 	packed := l.apply(vpackss[0], bytesOf(16), low, l.chunk(low, t.Size(), 16, t.Size()/32))
-	return l.applyImm(and.imm, ir.TI32, 1<<t.Lanes()-1, l.on(l.start(vmovmsk[0], ir.TI32, 16), packed))
+	bits, _ := l.laneBits(packed, bytesOf(t.Lanes()))
+	return bits
 }
 
 // splatBool makes a mask of one Bool, for lanes of type t.

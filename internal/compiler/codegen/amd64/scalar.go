@@ -134,6 +134,12 @@ func (l *lowering) and(t ir.Type, x, y ir.Value) vreg {
 			return l.apply(movzx[width(k)], t, l.Use(x))
 		}
 	}
+	for range 2 {
+		if l.Sole(y, ir.OpAdd) && l.IR.Arg(y, 0) == x && l.isConst(l.IR.Arg(y, 1), -1) {
+			return l.apply(blsr, t, l.Use(x))
+		}
+		x, y = y, x
+	}
 	if cleared, kept := l.cleared(x, y); cleared != ir.None {
 		return l.compute(andn, t, cleared, kept)
 	}

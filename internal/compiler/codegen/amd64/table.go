@@ -78,6 +78,7 @@ var (
 	movImm  = bySize{def("mov", parse("mr1 i1"), keepsFlags, 0xC6), def("mov", parse("mr2 i2"), p66|keepsFlags, 0xC7), def("mov", ri, keepsFlags, 0xC7), def("mov", ri, keepsFlags, 0xC7)}
 	neg     = def("neg", one, inPlace|digit(3), 0xF7)
 	andn    = def("andn", parse("rr vr mr"), vex, 0x38F2)
+	blsr    = def("blsr", parse("vr mr"), vex|digit(1), 0x38F3)
 	rorx    = def("rorx", parse("rr mr i1"), vex|pF2|keepsFlags, 0x3AF0)
 	lzcnt   = def("lzcnt", rr, pF3, 0x0FBD)
 	tzcnt   = def("tzcnt", rr, pF3, 0x0FBC)

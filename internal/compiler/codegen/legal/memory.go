@@ -199,16 +199,14 @@ func (l *legaliser) maskedByLane(t ir.Type, address ir.Value, data, mask []ir.Va
 
 // forEachBit emits a loop over the numbers of the bits that are set in an I64.
 func (l *legaliser) forEachBit(word ir.Value, emitBody func(number ir.Value)) {
-	header, body, after := l.newBlock(false), l.newBlock(false), l.newBlock(false)
-	l.jump(header)
-	l.enter(header)
-	left := l.raw(ir.OpPhi, ir.TI64, 0, word, word)
-	l.branch(l.binaryInt(ir.OpNe, left, 0), body, after)
+	body, after := l.newBlock(false), l.newBlock(false)
+	l.branch(l.binaryInt(ir.OpNe, word, 0), body, after)
 	l.enter(body)
+	left := l.raw(ir.OpPhi, ir.TI64, 0, word, word)
 	emitBody(l.unary(ir.OpCtz, left))
 	rest := l.and(left, l.binaryInt(ir.OpAdd, left, -1))
 	l.Args(left)[1] = rest
-	l.jump(header)
+	l.branch(l.binaryInt(ir.OpNe, rest, 0), body, after)
 	l.enter(after)
 }
 
