@@ -79,7 +79,16 @@ func reciprocal(k Kind, d, limit uint64, first int) (m uint64, p int, fits bool)
 func (f folder) divideUnsigned(k Kind, x Value, d uint64) Value {
 	limit, width := f.possibleBits(x), k.Bits()
 	m, p, fits := reciprocal(k, d, limit, 1)
+	// Where rounding up is too coarse for p-1, rounding down serves the dividend plus 1.
+	down := k.signBit() | (m-1)>>1
 	switch {
+	case !fits && f.Type(x) == TI32:
+		next := f.BinaryInt(OpAdd, f.Convert(OpZExt, I64, x), 1)
+		return f.Convert(OpTrunc, k, f.BinaryInt(OpShrU, f.withBits(OpMul, next, down), int64(p-1)))
+	case !fits && k != I64:
+		// Such a d does not divide the largest dividend, which has the quotient of the one before.
+		next := f.BinaryInt(OpAdd, f.withBits(OpMinU, x, k.Ones()-1), 1)
+		return f.BinaryInt(OpShrU, f.withBits(OpMulHiU, next, down), int64(p-width-1))
 	case !fits:
 		high := f.withBits(OpMulHiU, x, m)
 		mean := f.Binary(OpAdd, f.BinaryInt(OpShrU, f.Binary(OpSub, x, high), 1), high)

@@ -130,18 +130,21 @@ func TestALoopThatNothingEntersMakesNoValueItsOwnOperand(t *testing.T) {
 func TestDivisionByConstants(t *testing.T) {
 	g := newGrower(0)
 	g.b.Expand = true
-	for i := range 3000 {
+	for i := range 6000 {
 		k := pick(g.Rand, I8, I16, I32, I64)
 		d, mask := pick(g.Rand, uint64(i/8), -uint64(i/8), g.pattern(k), g.pattern(k)+1)&k.Ones(), k.Ones()>>pick(g.Rand, 0, 0, g.IntN(k.Bits()))
 		magnitude := max(min(d, -d&k.Ones()), 1)
 		unsigned, signed := mask-mask%max(d, 1), k.signBit()-k.signBit()%magnitude
-		x := g.leaf(k.Vector(2), false)
+		lanes, before := 1+g.IntN(2), uint64(g.IntN(2))
+		x := g.leaf(k.Vector(lanes), false)
 		for trial, n := range []uint64{unsigned, mask, signed, -signed + 1, k.signBit(), g.Uint64()} {
-			x.lanes[trial][0], x.lanes[trial][1] = n&k.Ones(), (n-1)&k.Ones()
+			for lane := range uint64(lanes) {
+				x.lanes[trial][lane] = (n - (lane ^ before)) & k.Ones()
+			}
 		}
-		masked, err := g.try(Inst{Op: OpAnd, Type: k.Vector(2)}, x, g.constant(k, mask, mask))
+		masked, err := g.try(Inst{Op: OpAnd, Type: k.Vector(lanes)}, x, g.constant(k, []uint64{mask, mask}[:lanes]...))
 		for op := OpDivS; op <= OpRemU && err == nil; op++ {
-			_, err = g.try(Inst{Op: op, Type: k.Vector(2)}, masked, g.constant(k, d, d))
+			_, err = g.try(Inst{Op: op, Type: k.Vector(lanes)}, masked, g.constant(k, []uint64{d, d}[:lanes]...))
 		}
 		if err != nil {
 			t.Fatalf("%s under mask %#x by %#x: %v", k, mask, d, err)

@@ -89,7 +89,9 @@ func (g *idioms) number(t ir.Type, depth int) ir.Value {
 	case 7:
 		x := next()
 		return g.Binary(ir.OpAnd, g.BinaryInt(ir.OpAdd, x, -1), x)
-	case 5, 6:
+	case 6:
+		return g.BinaryInt(ir.OpShrU, g.Binary(ir.OpMulHiU, next(), g.leaf(t)), choose[int64](g, 1, 7))
+	case 5:
 		return g.movedBytes(next(), 3)
 	case 0:
 		return g.Binary(choose(g, ir.OpShl, ir.OpShrS, ir.OpShrU), next(), g.BinaryInt(ir.OpAnd, next(), width-1))

@@ -49,11 +49,14 @@ func (l *lowering) scalar(v ir.Value, o ir.Op, t ir.Type, args []ir.Value) vreg 
 	case ir.OpShrS:
 		return l.shift(sar, t, x, y)
 	case ir.OpShrU:
+		if n, ok := l.IR.ConstBits(y); ok && n < 32 && t == ir.TI32 && l.Sole(x, ir.OpMulHiU) {
+			return l.highProduct(false, t, l.IR.Arg(x, 0), l.IR.Arg(x, 1), int(n))
+		}
 		return l.shift(shr, t, x, y)
 	case ir.OpRotl:
 		return l.rotate(t, x, y)
 	case ir.OpMulHiS, ir.OpMulHiU:
-		return l.highProduct(o == ir.OpMulHiS, t, x, y)
+		return l.highProduct(o == ir.OpMulHiS, t, x, y, 0)
 	case ir.OpDivS, ir.OpDivU, ir.OpRemS, ir.OpRemU:
 		return l.divide(o, t, x, y)
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
@@ -166,8 +169,8 @@ func (l *lowering) rotate(t ir.Type, x, count ir.Value) vreg {
 	return l.apply(or.reg, t, low, l.apply(shl.reg, t, l.Use(x), l.Use(count)))
 }
 
-// highProduct multiplies words in one register, which leaves rax and rdx alone.
-func (l *lowering) highProduct(signed bool, t ir.Type, x, y ir.Value) vreg {
+// highProduct multiplies words in one register, which leaves rax and rdx alone, and shifts them further right.
+func (l *lowering) highProduct(signed bool, t ir.Type, x, y ir.Value, shift int) vreg {
 	if t == ir.TI64 {
 		return l.throughPair([...]op{mulWide, mulSign}[bit(signed)], t, rdx, l.Use(x), l.Use(y))
 	}
@@ -179,7 +182,7 @@ func (l *lowering) highProduct(signed bool, t ir.Type, x, y ir.Value) vreg {
 	} else {
 		product = l.times(ir.TI64, l.extend(signed, ir.TI64, x), int64(uint32(n)))
 	}
-	return l.applyImm(shr.imm, ir.TI64, 32, product)
+	return l.applyImm(shr.imm, ir.TI64, 32+shift, product)
 }
 
 // throughPair adds an instruction that works on rdx and rax, and leaves the wanted result in one.
