@@ -75,7 +75,8 @@ func (l *legaliser) unclamped(signed bool, to ir.Kind, row []ir.Value) []ir.Valu
 			}
 			v = l.Arg(v, 0)
 		}
-		if out[i] = v; !l.fits(signed, to.Bits(), v) && !(below && (above || l.isNatural(v))) {
+		clamped := below && (above || l.isNatural(v))
+		if out[i] = v; !clamped && !l.fits(signed, to.Bits(), v) {
 			return nil
 		}
 	}

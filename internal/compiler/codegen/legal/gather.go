@@ -58,7 +58,7 @@ func (l *legaliser) moveRuns(g gathering, t ir.Type, data []ir.Value) []ir.Value
 		}
 		return l.reinterpret(l.moveRuns(g, whole.Vector(n), nil), k)
 	}
-	if t.Lanes() == n && n > 1 && !(op == ir.OpGather && l.loadsAreFaster(g, k)) {
+	if t.Lanes() == n && n > 1 && (op == ir.OpScatter || !l.loadsAreFaster(g, k)) {
 		if out := l.moveNatively(op, g, k, data); out != nil {
 			return out
 		}
