@@ -110,6 +110,7 @@ func (p *Program) Generate(j Job) (result Generated, err error) {
 			err = fmt.Errorf("pass %s failed: %v\n%s", current, fault, debug.Stack())
 		}
 	}()
+	j.Known.Unchecked = !j.Facts.Bounds
 	j.Known.Alone, j.Known.SmallBuffers, j.Facts.Unaliased = j.Facts.RunsAlone(), j.Facts.SmallBuffers, j.Known.Unaliased
 	if j.module = opt.Extract(p.Module(), j.Kernel); j.Yields {
 		opt.AddYields(j.module)

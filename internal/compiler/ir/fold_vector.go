@@ -30,8 +30,10 @@ func (f folder) foldAcrossLanes(op Op, t Type, aux int64, x, y, z Value) Value {
 		return f.foldInsert(t, x, y, z)
 	case OpShuffle:
 		return f.foldShuffle(t, x, y, f.WordsAt(aux, t.Lanes()))
+	case OpLookUp:
+		return f.foldPermute(t, x, y, LookUpLanes)
 	case OpPermute:
-		return f.foldPermute(t, x, y)
+		return f.foldPermute(t, x, y, 0)
 	case OpAny, OpAll, OpMaskBits:
 		return f.foldReduction(op, t, x)
 	}
@@ -230,12 +232,16 @@ func (f folder) selectedPart(t Type, lane func(i int) laneRef) Value {
 	return part
 }
 
-func (f folder) foldPermute(t Type, table, numbers Value) Value {
+// foldPermute takes how many lanes each number reaches, or 0 for the whole table.
+func (f folder) foldPermute(t Type, table, numbers Value, reach int) Value {
 	if !f.isConst(numbers) {
 		return None
 	}
 	lane := func(i int) laneRef {
 		n, _ := f.ConstLane(numbers, i)
+		if reach != 0 {
+			n = uint64(i&-reach) + n%uint64(reach)
+		}
 		return laneRef{table, int(n % uint64(f.Type(table).Lanes()))}
 	}
 	if !t.IsVector() {

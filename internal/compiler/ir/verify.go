@@ -261,6 +261,9 @@ func (c *verifier) allowsInst(in *Inst, args []Value) bool {
 	case OpPermute, OpAny, OpAll, OpMaskBits, OpLoadMasked, OpStoreMasked, OpGather, OpScatter:
 		return c.stage != Item
 	}
+	if c.stage == Item && in.Op == OpLookUp {
+		return in.Type.Lanes() == LookUpLanes
+	}
 	if c.stage == Legal && in.Op.Is(Lanewise) && !in.Op.Is(Converts) && in.Op != OpSelect {
 		return c.Type(args[0]) != TI8 && c.Type(args[0]) != TI16
 	}

@@ -20,6 +20,8 @@ type Facts struct {
 	Singles bool
 	// Alone says that items will run one at a time, and SmallBuffers that no 32-bit index within a buffer is near wrapping.
 	Alone, SmallBuffers bool
+	// Unchecked says that no access out of bounds has to be reported.
+	Unchecked bool
 	// Ragged marks the dimensions along which the last work-group is smaller than the others.
 	Ragged [3]bool
 }

@@ -26,6 +26,7 @@ var ItemPasses = []Pass{
 	{"unrotate", item(thenTidy(unrotate))},
 	{"unroll", item(unroll)},
 	{"copies", item(thenTidy(promote, expandCopies))},
+	{"elements", item(thenTidy(selectElements))},
 	{"tags", tagPointers},
 	{"stores", item(thenTidy(mergeStores))},
 	{"branches", item(thenTidy(flatten, threadJumps, splitExits))},

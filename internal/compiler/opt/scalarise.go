@@ -178,7 +178,9 @@ func (s *scalariser) compute(v ir.Value, k int) ir.Value {
 	case ir.OpInsert:
 		return s.Select(s.BinaryInt(ir.OpEq, args[2], int64(k)), s.Find(args[1]), s.lane(x, k))
 	case ir.OpExtract:
-		return s.pick(x, args[1], 0, 1)
+		return s.pick(x, args[1])
+	case ir.OpLookUp:
+		return s.pick(x, s.lane(args[1], k))
 	case ir.OpBitcast:
 		return s.reinterpret(x, in.Type.Kind(), k)
 	}
@@ -189,17 +191,13 @@ func (s *scalariser) compute(v ir.Value, k int) ir.Value {
 	return s.Emit(in.Op, in.Type.Elem(), in.Aux, in.Flags, scalars[:len(args)]...)
 }
 
-// pick selects among the lanes first, first+step, ... of x by the bits of index from step up.
-func (s *scalariser) pick(x, index ir.Value, first, step int) ir.Value {
+// pick is the lane of x that index names.
+func (s *scalariser) pick(x, index ir.Value) ir.Value {
 	n := s.Type(x).Lanes()
 	if k, ok := s.ConstBits(index); ok {
 		return s.lane(x, int(k%uint64(n)))
 	}
-	if first+step >= n {
-		return s.lane(x, first)
-	}
-	odd := s.BinaryInt(ir.OpNe, s.BinaryInt(ir.OpAnd, index, int64(step)), 0)
-	return s.Select(odd, s.pick(x, index, first+step, 2*step), s.pick(x, index, first, 2*step))
+	return selectAmong(&s.Builder, index, n, func(k int) ir.Value { return s.lane(x, k) }, 0, 1)
 }
 
 // reinterpret is lane k of x when its bytes are read as lanes of another kind.

@@ -60,6 +60,8 @@ func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 			case !whole[v] || op == ir.OpPhi:
 			case op == ir.OpShuffle:
 				root(v).edge += bytes * weights[b]
+			case op == ir.OpLookUp: // in scalars it is a selection for each lane of the table
+				root(v).work += bytes * weights[b] * ir.LookUpLanes
 			case op.Is(ir.Pure):
 				root(v).work += bytes * weights[b]
 			case !variance.varies(v):
@@ -139,7 +141,7 @@ func mayStayWhole(f *ir.Func, v ir.Value) bool {
 	if in.Op == ir.OpBitcast {
 		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()
 	}
-	return in.Op.Is(ir.Lanewise) || in.Op == ir.OpPhi
+	return in.Op.Is(ir.Lanewise) || in.Op == ir.OpPhi || in.Op == ir.OpLookUp
 }
 
 // isBroadcast reports whether v repeats one scalar or one lane.

@@ -58,7 +58,9 @@ type Facts struct {
 	Streams      bool    // the launch's data cannot stay in the caches
 	Unaliased    []bool  // as in opt.Facts
 	DataOffsets  []int64 // of each variable that is not local, from Launch.Data
-	Choice       Choice
+	// TableBytes holds the sizes of some buffers of up to MaxTableBytes, by the number of their argument.
+	TableBytes map[int]int64
+	Choice     Choice
 }
 
 // Layout says how to launch a kernel in gang form. Its entry takes the launch and a worker's

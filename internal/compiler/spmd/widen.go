@@ -241,7 +241,7 @@ func (w *widener) allLanes(v ir.Value, row int) ir.Value {
 		}
 		return w.Select(c, w.vector(args[1], row), w.vector(args[2], row))
 	}
-	if !in.Op.Is(ir.Lanewise) {
+	if !in.Op.Is(ir.Lanewise) && in.Op != ir.OpLookUp {
 		panic(fmt.Sprintf("spmd: a %s that varies has not been scalarised", in.Op))
 	}
 	if in.Op >= ir.OpDivS && in.Op <= ir.OpRemU && w.src.Op(args[1]) != ir.OpConst {

@@ -11,6 +11,8 @@ import (
 
 const (
 	maxWindowEntries = 256
+	// MaxTableBytes is the most that any target looks in more quickly than it gathers.
+	MaxTableBytes = 1024
 	// smallestPage is the least memory that is readable as a whole.
 	smallestPage = 4096
 )
@@ -57,7 +59,8 @@ func (a *analysis) windowOf(load ir.Value) *window {
 	if best == nil {
 		return nil
 	}
-	if s := a.likelyShape(p); s.scalar() && adjacent(in.Type, s.stride) && best.entries*best.kind.Size() > a.facts.Target.VectorBytes() {
+	// A plain load that is likely to serve is better, unless one permutation does.
+	if s := a.likelyShape(p); s.level() || s.scalar() && adjacent(in.Type, s.stride) && best.entries*best.kind.Size() > a.facts.Target.VectorBytes() {
 		return nil
 	}
 	if group := a.groups[load]; group != nil {
@@ -110,7 +113,7 @@ func (a *analysis) findWindow(load ir.Value, moves bool) *window {
 	}
 	if t.size != 0 && len(t.level) == 0 {
 		// These are the numbers whose entries lie within the object.
-		least, most := -floorDivide(t.offset, size), floorDivide(t.size-size-t.offset, size)
+		least, most := -abi.FloorDivide(t.offset, size), abi.FloorDivide(t.size-size-t.offset, size)
 		if !bounded {
 			low, high, bounded = least, most, true
 		}
@@ -122,8 +125,6 @@ func (a *analysis) findWindow(load ir.Value, moves bool) *window {
 	t.offset, t.first, t.entries, t.narrowest = t.offset+low*size, -low, int(high-low+1), t.kind
 	return &t
 }
-
-func floorDivide(n, by int64) int64 { return (n - (n%by+by)%by) / by }
 
 func (g *graph) unextended(v ir.Value) ir.Value {
 	if op := g.Op(v); (op == ir.OpSExt || op == ir.OpZExt) && g.Type(g.Arg(v, 0)) != ir.TBool {
@@ -153,8 +154,11 @@ func (a *analysis) withoutLevelAddends(index ir.Value) (rest ir.Value, addends [
 
 // sizeOf is the size of the object that starts at p, or 0 if that is not known.
 func (a *analysis) sizeOf(p ir.Value) int64 {
-	if in := a.Inst(p); in.Op == ir.OpGlobal {
+	switch in := a.Inst(p); {
+	case in.Op == ir.OpGlobal:
 		return a.facts.globals[in.Aux].Size
+	case in.Op == ir.OpParam && int(in.Aux) < a.arguments && a.facts.SmallBuffers:
+		return a.facts.TableBytes[int(in.Aux)]
 	}
 	return 0
 }

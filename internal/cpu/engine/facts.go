@@ -98,7 +98,7 @@ func bufferAt(args []byte, offset int) abi.Buffer {
 }
 
 // binding is a further fact that a variant may be compiled for: the value of a
-// sampler, an image's format, or, once a kernel is hot, an integer that has not changed.
+// sampler, an image's format, or, once a kernel is hot, an integer or the size of a table that has not changed.
 type binding struct {
 	arg          int // or globalSize
 	offset, size int // in the argument block; for globalSize the offset is the dimension
@@ -139,6 +139,8 @@ func (k *Kernel) bindingsOf(l *abi.Launch, args []byte) (always, whenHot []bindi
 			add(&always, binding{arg: i, offset: arg.Offset + int(abi.ImageFormat), size: 4})
 		case arg.Kind == abi.ArgValue && (arg.Layout.Scalar == abi.Signed || arg.Layout.Scalar == abi.Unsigned) && arg.Layout.Elem == nil:
 			add(&whenHot, binding{arg: i, offset: arg.Offset, size: arg.Size})
+		case isReadOnlyBuffer(&arg) && bufferAt(args, arg.Offset).Size <= spmd.MaxTableBytes:
+			add(&whenHot, binding{arg: i, offset: arg.Offset + 8, size: 8})
 		}
 	}
 	for d := 0; d < int(l.Dims); d++ {
@@ -147,6 +149,10 @@ func (k *Kernel) bindingsOf(l *abi.Launch, args []byte) (always, whenHot []bindi
 		}
 	}
 	return always, whenHot
+}
+
+func isReadOnlyBuffer(arg *abi.Arg) bool {
+	return arg.Kind == abi.ArgConstant || arg.Kind == abi.ArgGlobal && arg.Const
 }
 
 // job describes the compilation for a key and its bindings.
@@ -159,7 +165,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Facts: spmd.Facts{
 			Target: p.options.Target, Long: key.long, ShortRow: int(key.shortRow), Dims: int(key.dims),
 			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
-			Shared: key.shared, Loose: key.loose,
+			Shared: key.shared, Loose: key.loose, TableBytes: map[int]int64{},
 		},
 		Known: opt.Facts{Params: map[int]uint64{}, Words: map[opt.Word]uint32{}, Env: map[int64]uint64{abi.LaunchDims: uint64(key.dims)}},
 	}
@@ -189,6 +195,8 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 			env[abi.LaunchGlobal+8*int64(b.offset)], j.Facts.Range[b.offset] = b.value, int(min(b.value, spmd.SmallLimit))
 		case k.Args[b.arg].Kind == abi.ArgImage:
 			j.Known.Words[opt.Word{Param: b.arg, Offset: abi.ImageFormat}] = uint32(b.value)
+		case isReadOnlyBuffer(&k.Args[b.arg]):
+			j.Facts.TableBytes[b.arg] = int64(b.value)
 		default:
 			j.Known.Params[b.arg] = b.value
 		}

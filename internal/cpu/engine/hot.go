@@ -12,8 +12,8 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/sched"
 )
 
-// A variant that has run for long is compiled again: first for the integers that
-// have never changed, and then for each choice that the compiler found a close call (trial.go).
+// A variant that has run for long is compiled again: first for the integers and sizes of tables
+// that have never changed, and then for each choice that the compiler found a close call (trial.go).
 
 const (
 	// heatRatio is how many times its build time a variant must have run before

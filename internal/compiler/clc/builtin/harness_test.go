@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"unsafe"
 
@@ -80,9 +81,9 @@ func (p program) launch(l *abi.Launch, args ...any) {
 	defer pinner.Unpin()
 	v, err := k.Prepare(l, block, 1)
 	if err == nil {
-		var w engine.Worker
-		err = v.Run(l, &w)
-		w.Free()
+		w := workers.Get().(*engine.Worker)
+		err = v.Run(l, w)
+		workers.Put(w)
 	}
 	if err != nil {
 		p.t.Fatal(err)
@@ -91,6 +92,8 @@ func (p program) launch(l *abi.Launch, args ...any) {
 		fetch()
 	}
 }
+
+var workers = sync.Pool{New: func() any { return new(engine.Worker) }}
 
 func (p program) allocate(size int) []byte {
 	region, err := pages.Allocate(size)

@@ -36,7 +36,14 @@ $T$N select($T$N a, $T$N b, $U$N c) { return as_$I$N(c) ? b : a; }
 
 @ T=numbers M=2,4,8,16
 $T2 shuffle($T$M x, $U2 mask) { return ($T2)(x[(int)mask.x & ($M - 1)], x[(int)mask.y & ($M - 1)]); }
-@ T=numbers M=2,4,8,16 N=4,8,16
+@ T=numbers M=2,4,8,16 N=4,8
 $T$N shuffle($T$M x, $U$N mask) { return ($T$N)(shuffle(x, mask.lo), shuffle(x, mask.hi)); }
+@ T=short,ushort,int,uint,long,ulong,reals M=2,4,8,16
+$T16 shuffle($T$M x, $U16 mask) { return ($T16)(shuffle(x, mask.lo), shuffle(x, mask.hi)); }
+@ T=char,uchar
+$T16 shuffle($T2 x, uchar16 mask) { return shuffle(($T4)(x, x), mask); }
+$T16 shuffle($T4 x, uchar16 mask) { return shuffle(($T8)(x, x), mask); }
+$T16 shuffle($T8 x, uchar16 mask) { return shuffle(($T16)(x, x), mask); }
+$T16 shuffle($T16 x, uchar16 mask) { return __look_up(x, as_$T16(mask & (uchar)15)); }
 @ T=numbers M=2,4,8,16 N=2,4,8,16
 $T$N shuffle2($T$M x, $T$M y, $U$N mask) { return (mask & ($U)$M) != ($U)0 ? shuffle(y, mask) : shuffle(x, mask); }

@@ -56,6 +56,8 @@ func (p *parser) primitive(name string, pos source.Pos) *ast.Node {
 	case "__convert":
 		t := p.typeOperand(cpp.Comma)
 		return p.rvalue(p.convert(one(), t))
+	case "__look_up":
+		return p.lanewise(ir.OpLookUp, p.operands(name, 2, pos), pos)
 	case "__unlikely":
 		return p.expectation(one(), false, pos)
 	case "__global_id":

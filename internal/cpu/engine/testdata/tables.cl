@@ -64,3 +64,34 @@ KERNEL(changing_table) {
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
+
+KERNEL(shuffled_bytes) {
+    global const uchar16 *v = (global const uchar16 *)in;
+    uchar16 x = v[I], shared = v[m % 4], own = v[ITEMS + I];
+    ((global uchar16 *)out)[I] = shuffle(shared, x) ^ shuffle2(own, shared, x >> (uchar)2) ^ as_uchar16(shuffle(as_char4(own.s1234), x));
+}
+KERNEL(shuffled_bytes_apart) {
+    uchar16 x = vload16(I, BYTES);
+    out[I] = shuffle(x, x + (uchar)m).s5 + shuffle(x, (uchar16)(3, 19, 0, 255, x.s000, 7, x.hi)).s3 + shuffle(x, (uchar16)(18)).sf;
+}
+
+KERNEL(private_counts) {
+    uint counts[5] = {1}, x = in[I];
+    struct { uchar a; short b; } fields[3] = {{1, 2}, {3, 4}, {5, 6}};
+    for (int i = 0; i < m % 7 + 2; i++, x /= 7) {
+        counts[x % 5] += fields[x % 3].b + i;
+        if (x & 8) fields[(x & 1) + 1].b ^= counts[i % 5] + fields[x % 3].a;
+    }
+    out[I] = counts[0] ^ counts[4] ^ counts[(int)(x & 3) + 1] << 8;
+}
+KERNEL(private_sorted) {
+    uint least[4] = {-1, -1, -1, -1};
+    for (int i = 0; i < 9; i++) {
+        uint x = in[16 * I + i];
+        int at = x & 1 ? 4 : 3;
+        for (; at > 0 && least[at - 1] > x; at--)
+            if (at < 4) least[at] = least[at - 1];
+        if (at < 4) least[at] = x;
+    }
+    vstore4(vload4(0, least), I, out);
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
+)
+
+func gathers(k *Kernel) bool {
+	return slices.ContainsFunc((*k.variants.Load())[0].layout.Notes, func(n spmd.Note) bool { return n.Reason <= spmd.Scatters })
+}
+
+func TestSmallTablesNeedNoGathers(t *testing.T) {
+	for _, body := range []string{
+		"out[I] = digits[in[I] % 5];",
+		"out[I] = in[m + (in[I] & 7)];",
+		"((global uchar *)out)[I] = ((global const uchar *)in)[((global const uchar *)in)[I] >> 2];",
+		"uint own[4] = {n, m}; own[in[I] & 3]++; out[I] = own[in[I] >> 30];",
+	} {
+		p := build(t, preamble+"constant int digits[5] = {3, 1, 4, 1, 5}; KERNEL(k) {"+body+"}", "")
+		for _, o := range ways() {
+			k := load(t, p, "k", o)
+			if _, err := launch(t, k, randkernel.Case{Global: []int{256}, Args: patternArgs([]int{256})}); err != nil || gathers(k) {
+				t.Errorf("on %v, %s gathers or scatters; error %v", o, body, err)
+			}
+		}
+	}
+}
+
+func TestHotKernelsKnowTheSizesOfTables(t *testing.T) {
+	p := build(t, "kernel void k(global int *out, global const int *in, constant int *t) { out[get_global_id(0)] = t[in[get_global_id(0)]]; }", "")
+	o := native(t)
+	o.Bounds = true
+	k, reference := load(t, p, "k", o), load(t, p, "k", Options{})
+	caseOf := func(entries, used uint32) randkernel.Case {
+		indexes, table := make([]uint32, 512), make([]uint32, entries)
+		for i := range indexes {
+			indexes[i], table[uint32(i)%entries] = uint32(i)*7%used, uint32(i*i)
+		}
+		return randkernel.Case{Global: []int{len(indexes)}, Args: []randkernel.Arg{
+			{Kind: randkernel.Output, Data: make([]byte, 4*len(indexes))},
+			{Kind: randkernel.Input, Data: words(indexes...)}, {Kind: randkernel.Input, Data: words(table...)},
+		}}
+	}
+	// The second launch finds the kernel hot, and the third brings a larger table.
+	for i, entries := range []uint32{6, 6, 40} {
+		got, err := launch(t, k, caseOf(entries, entries))
+		if want, _ := launch(t, reference, caseOf(entries, entries)); err != nil || !bytes.Equal(got[0], want[0]) {
+			t.Fatalf("launch %d gave other results than the interpreter; error %v", i, err)
+		}
+		if i == 0 {
+			heat(k)
+		} else if gathers(k) {
+			t.Error("the hot variant gathers")
+		}
+	}
+	if _, err := launch(t, k, caseOf(6, 8)); !errors.Is(err, ErrFault) {
+		t.Errorf("an index past the table gave %v", err)
+	}
+}
