@@ -31,6 +31,7 @@ type web struct {
 func findWholeWebs(u *unit, dom *ir.DomTree) (whole, joined []bool) {
 	f, variance := u.Func, guessVariance(u, dom)
 	shuffleSplats(f, variance)
+	shuffleHalves(f)
 	whole, joined = make([]bool, len(f.Insts)), make([]bool, len(f.Insts))
 	webs := make([]web, len(f.Insts))
 	sets := newPartition(len(f.Insts))
@@ -111,6 +112,19 @@ func shuffleSplats(f *ir.Func, variance variance) {
 	}
 }
 
+// shuffleHalves makes a shuffle of each vector that joins two halves, for the same reason.
+func shuffleHalves(f *ir.Func) {
+	for v := range ir.Value(len(f.Insts)) {
+		if args := f.Args(v); f.Op(v) == ir.OpVector && len(args) == 2 && f.Type(args[0]).IsVector() && f.Type(args[0]) == f.Type(args[1]) {
+			pattern := make([]uint64, f.Type(v).Lanes())
+			for i := range pattern {
+				pattern[i] = uint64(i)
+			}
+			f.Inst(v).Op, f.Inst(v).Aux = ir.OpShuffle, f.InternWords(pattern)
+		}
+	}
+}
+
 // blockWeights guesses how often each block runs.
 func blockWeights(f *ir.Func, dom *ir.DomTree) []float32 {
 	const tripBits, deepest, rare = 3, 6, 1.0 / 16
@@ -139,7 +153,8 @@ func mayStayWhole(f *ir.Func, v ir.Value) bool {
 		return t.Kind() != ir.Bool && bits.OnesCount(uint(f.Type(f.Arg(v, 0)).Lanes())) == 1
 	}
 	if in.Op == ir.OpBitcast {
-		return f.Type(f.Arg(v, 0)).Lanes() == t.Lanes()
+		from := f.Type(f.Arg(v, 0))
+		return from.IsVector() && bits.OnesCount(uint(from.Lanes())) == 1
 	}
 	return in.Op.Is(ir.Lanewise) || in.Op == ir.OpPhi || in.Op == ir.OpLookUp
 }

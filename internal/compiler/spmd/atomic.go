@@ -99,32 +99,19 @@ func (w *widener) atomicInTurn(m ir.Mem, address, x ir.Value) ir.Value {
 	return w.Vector(olds...)
 }
 
+// atomicByLane makes the operations one after another, with operands and results in arrays on the stack.
 func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 	in, args := w.src.Inst(v), w.src.Args(v)
 	w.note(SerialAtomic)
-	stack := ir.Mem{Space: ir.Private}
-	// byLane returns a function that reads one lane of x. Going through the stack
-	// is cheaper than taking a vector apart.
-	byLane := func(x ir.Value) func(lane ir.Value) ir.Value {
-		t := w.Type(x)
-		if !t.IsVector() {
-			return func(ir.Value) ir.Value { return x }
-		}
-		slot := w.NewSlot(ir.Slot{Size: int64(t.Size()), Align: t.Kind().Size()})
-		w.Raw(ir.OpStore, ir.TVoid, stack.Aux(), ir.Volatile, slot, x)
-		return func(lane ir.Value) ir.Value {
-			return w.Raw(ir.OpLoad, t.Elem(), stack.Aux(), ir.Volatile, w.Index(slot, lane, int64(t.Kind().Size())))
-		}
-	}
 	base, index, scale := w.splitAddress(args[0], row)
 	a := w.accessOf(v, row)
 	w.checkScattered(a, base, index, scale)
-	readers := []func(ir.Value) ir.Value{byLane(index)}
+	readers := []func(ir.Value) ir.Value{w.byLane(index)}
 	for _, x := range args[1:] {
 		if w.src.shapes[x].level() {
-			readers = append(readers, byLane(w.value(x, row)))
+			readers = append(readers, w.byLane(w.value(x, row)))
 		} else {
-			readers = append(readers, byLane(w.vector(x, row)))
+			readers = append(readers, w.byLane(w.vector(x, row)))
 		}
 	}
 	t, results := w.wide(in.Type), ir.None
@@ -138,29 +125,49 @@ func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 		}
 		old := w.scalarAtomic(a.mem, w.Index(base, w.resize(operands[0], ir.I64), scale), operands[1:]...)
 		if results != ir.None {
-			w.Store(w.Index(results, lane, int64(in.Type.Size())), old, stack)
+			w.Store(w.Index(results, lane, int64(in.Type.Size())), old, onStack)
 		}
 	}
-	each := func() ir.Value {
+	w.eachLane(a.mem.Space != ir.Global, one)
+	if results == ir.None {
+		return w.Undef(t)
+	}
+	return w.Load(t, results, onStack)
+}
+
+var onStack = ir.Mem{Space: ir.Private}
+
+// byLane returns a function that reads one lane of x. Going through the stack is cheaper than taking a vector apart.
+func (w *widener) byLane(x ir.Value) func(lane ir.Value) ir.Value {
+	t := w.Type(x)
+	if !t.IsVector() {
+		return func(ir.Value) ir.Value { return x }
+	}
+	slot := w.NewSlot(ir.Slot{Size: int64(t.Size()), Align: t.Kind().Size()})
+	w.Raw(ir.OpStore, ir.TVoid, onStack.Aux(), ir.Volatile, slot, x)
+	return func(lane ir.Value) ir.Value {
+		return w.Raw(ir.OpLoad, t.Elem(), onStack.Aux(), ir.Volatile, w.Index(slot, lane, int64(t.Kind().Size())))
+	}
+}
+
+// eachLane emits a loop over the active lanes. A cheap body is also unrolled, for when all are on.
+func (w *widener) eachLane(cheap bool, body func(lane ir.Value)) {
+	loop := func() ir.Value {
 		w.repeat(w.maskBits(w.mask), func(left ir.Value) (ir.Value, ir.Value) {
-			one(w.Unary(ir.OpCtz, left))
+			body(w.Unary(ir.OpCtz, left))
 			left = w.Binary(ir.OpAnd, left, w.BinaryInt(ir.OpAdd, left, -1))
 			return left, w.BinaryInt(ir.OpNe, left, 0)
 		})
 		return ir.None
 	}
-	if in.Mem().Space == ir.Global {
-		each()
-	} else {
-		w.choose(w.Emit(ir.OpAll, ir.TBool, 0, 0, w.mask), func() ir.Value {
-			for lane := range w.lanes {
-				one(w.Int(ir.TI64, int64(lane)))
-			}
-			return ir.None
-		}, each)
+	if !cheap {
+		loop()
+		return
 	}
-	if results == ir.None {
-		return w.Undef(t)
-	}
-	return w.Load(t, results, stack)
+	w.choose(w.Emit(ir.OpAll, ir.TBool, 0, 0, w.mask), func() ir.Value {
+		for lane := range w.lanes {
+			body(w.Int(ir.TI64, int64(lane)))
+		}
+		return ir.None
+	}, loop)
 }

@@ -63,3 +63,8 @@ KERNEL(shuffled_whole) {
     uint4 y = a.s0123 * x.x + a.s4567 * x.y + a.s89ab * x.z + a.sfedc * x.w;
     vstore8(shuffle2(y, x, (uint8)(7, 0, 1, 5, 2, 2, 4, 3)), I, out);
 }
+KERNEL(joined_and_recast) {
+    uint4 a = vload4(I, in) * 3, b = vload4(I + ITEMS, in) ^ a;
+    ushort16 halves = as_ushort16((uint8)(a, b)) + (ushort)n;
+    vstore4(as_ulong4(halves >> (ushort)1) + as_ulong4((uint8)(b, a)), I, (global ulong *)out);
+}
