@@ -92,17 +92,14 @@ func (o *output) oneLane(x, number ir.Value) ir.Value {
 	return o.Load(t.Elem(), o.Index(slot, o.Convert(ir.OpZExt, ir.I64, number), int64(size)), stack)
 }
 
-// permute moves words, unless the lanes are constant: back ends take other sizes through memory.
+// permute moves the halves of 64-bit lanes apart, which leaves fewer registers to select among.
 func (o *output) permute(x, lanes ir.Value) ir.Value {
-	switch t := o.Type(x); {
-	case o.Op(lanes).Is(ir.Floating) || t.Kind().Size() == 4:
+	t := o.Type(x)
+	if o.Op(lanes).Is(ir.Floating) || t.Kind().Size() <= wordSize {
 		return o.Emit(ir.OpPermute, t, 0, 0, x, lanes)
-	case t.Kind().Size() < 4:
-		return o.Convert(ir.OpTrunc, t.Kind(), o.permute(o.Convert(ir.OpZExt, ir.I32, x), lanes))
-	default:
-		halves := o.deinterleave(o.Bitcast(ir.I32.Vector(2*t.Lanes()), x), 2)
-		return o.Bitcast(t, o.interleave([]ir.Value{o.permute(halves[0], lanes), o.permute(halves[1], lanes)}))
 	}
+	halves := o.deinterleave(o.Bitcast(ir.I32.Vector(2*t.Lanes()), x), 2)
+	return o.Bitcast(t, o.interleave([]ir.Value{o.permute(halves[0], lanes), o.permute(halves[1], lanes)}))
 }
 
 func (o *output) identity(op ir.Op, t ir.Type) ir.Value { return o.Const(t, ir.Identity(op, t.Kind())) }

@@ -85,13 +85,16 @@ func (m *model) accountLookUp(b *body, load ir.Value) float64 {
 	return 4 + 2*math.Log2(1+cycles)
 }
 
-// emitLookUp handles a load from a small table, if that is of use.
+// emitLookUp handles a load from a small table, if that is of use. It may check the load's bounds even if not.
 func (w *widener) emitLookUp(load ir.Value) bool {
 	t := w.src.windowOf(load)
 	if t == nil || w.lanes == 1 {
 		return false
 	}
 	form, _, gains := w.bestLookUp(t, w.lanes)
+	if gains || t.proven && t.sharers == 1 {
+		w.checkWindow(t, load)
+	}
 	for row := 0; gains && row < w.rowsOf(load); row++ {
 		w.set(load, row, w.lookUp(t, form, w.accessOf(load, row)))
 	}
@@ -99,11 +102,6 @@ func (w *widener) emitLookUp(load ir.Value) bool {
 }
 
 func (w *widener) lookUp(t *window, form lookUpForm, a access) ir.Value {
-	if a.site != 0 {
-		base, index, scale := w.splitAddress(a.address, a.row)
-		w.checkScattered(a, base, index, scale)
-		a.site = 0
-	}
 	if t.values != nil {
 		return w.Bitcast(w.wide(a.t), w.lookUpConstants(t, form, w.numbersIn(t, a.row, form.lane)))
 	}

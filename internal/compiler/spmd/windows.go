@@ -30,6 +30,7 @@ type window struct {
 	kind, indexKind ir.Kind // integers as wide as an entry, and as the widest index that varies
 	space           ir.Space
 	size            int64 // of the object at root, or 0 if that is not known
+	proven          bool  // by intervals alone, so that it holds the lanes even if they are out of bounds
 	sharers         int   // the loads that one gather would serve
 
 	values    []uint64 // if the entries are constants
@@ -77,7 +78,7 @@ func (a *analysis) windowOf(load ir.Value) *window {
 // findWindow looks for a window that moves with the level parts of an address, or for one that takes them in.
 func (a *analysis) findWindow(load ir.Value, moves bool) *window {
 	size, p := int64(a.Type(load).Size()), a.Arg(load, 0)
-	t := window{kind: ir.IntOfSize(int(size)), space: a.Inst(load).Mem().Space, sharers: 1}
+	t := window{kind: ir.IntOfSize(int(size)), space: a.Inst(load).Mem().Space, sharers: 1, proven: true}
 	var low, high int64 // of the numbering terms, if bounded
 	bounded := true
 	for ; a.Op(p) == ir.OpIndex; p = a.Arg(p, 0) {
@@ -114,7 +115,7 @@ func (a *analysis) findWindow(load ir.Value, moves bool) *window {
 	if t.size != 0 && len(t.level) == 0 {
 		// These are the numbers whose entries lie within the object.
 		least, most := -abi.FloorDivide(t.offset, size), abi.FloorDivide(t.size-size-t.offset, size)
-		if !bounded {
+		if t.proven = t.proven && bounded && low >= least && high <= most; !bounded {
 			low, high, bounded = least, most, true
 		}
 		low, high = max(low, least), min(high, most)
@@ -191,6 +192,28 @@ func (w *widener) numbersIn(t *window, row int, k ir.Kind) ir.Value {
 		numbers = w.Binary(ir.OpAdd, numbers, w.BinaryInt(ir.OpMul, w.Convert(ir.OpTrunc, k, x), m.times))
 	}
 	return w.Binary(ir.OpAdd, numbers, w.Splat(w.Convert(ir.OpTrunc, k, level), w.lanes))
+}
+
+// checkWindow checks a load's bounds. Its lanes need no checks of their own if all of a proven window is in bounds.
+func (w *widener) checkWindow(t *window, load ir.Value) {
+	for row := range w.rowsOf(load) {
+		a := w.accessOf(load, row)
+		if a.site == 0 {
+			return
+		}
+		eachLane := func() ir.Value {
+			base, index, scale := w.splitAddress(a.address, row)
+			w.checkScattered(a, base, index, scale)
+			return ir.None
+		}
+		if !t.proven {
+			eachLane()
+			continue
+		}
+		fits := w.rangeFits(w.sites[a.site-1], w.windowStart(t, row), w.Int(ir.TI64, int64(t.entries*t.kind.Size())))
+		w.choose(fits, func() ir.Value { return ir.None }, eachLane)
+	}
+	w.checked[load] = true
 }
 
 // isReadable tests whether so many bytes from a window's start can be read. They can if they lie in

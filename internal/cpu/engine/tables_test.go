@@ -3,7 +3,9 @@ package engine
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
@@ -60,5 +62,25 @@ func TestHotKernelsKnowTheSizesOfTables(t *testing.T) {
 	}
 	if _, err := launch(t, k, caseOf(6, 8)); !errors.Is(err, ErrFault) {
 		t.Errorf("an index past the table gave %v", err)
+	}
+}
+
+func TestLookUpsAreCheckedByTheirRealIndexes(t *testing.T) {
+	for _, test := range []struct {
+		index string
+		fails bool
+	}{
+		{"in[16 * ITEMS - 8 + (x & 7)]", false}, {"in[16 * ITEMS - 7 + (x & 7)]", true}, {"in[16 * ITEMS - 255 + (x >> 24 | 1)]", true},
+		{"in[(x & 7) - 1]", true}, {"digits[x & 3]", false}, {"digits[x & 7]", true},
+		{"digits[x & 0x101]", true}, {"own[x & 3]", false}, {"own[x & 4]", true},
+	} {
+		p := build(t, preamble+"constant int digits[5] = {3, 1, 4, 1, 5}; KERNEL(k) { uint x = in[I], own[4] = {x, n, m}; out[I] = "+test.index+"; }", "")
+		for _, o := range ways() {
+			o.Bounds = true
+			_, err := launch(t, load(t, p, "k", o), randkernel.Case{Global: []int{1024}, Args: patternArgs([]int{1024})})
+			if test.fails && !strings.Contains(fmt.Sprint(err), "but its length is") || !test.fails && err != nil {
+				t.Errorf("on %v, %s gave %v", o, test.index, err)
+			}
+		}
 	}
 }

@@ -140,6 +140,9 @@ func (l *lowering) blend(t ir.Type, c, x, y ir.Value) vreg {
 	if not := l.inverted(c); not != ir.None {
 		c, x, y = not, y, x
 	}
+	if r := l.permuteTwo(t, c, x, y); r != 0 {
+		return r
+	}
 	var mask vreg
 	switch w := width(t.Kind()); {
 	case !t.IsVector() && l.Near(c) && l.IR.Op(c).Is(ir.Compares) && l.IR.Type(l.IR.Arg(c, 0)) == t:
@@ -195,7 +198,8 @@ func (l *lowering) blendUnderMask(t ir.Type, mask vreg, x, y ir.Value) vreg {
 	lanewise := o >= ir.OpAdd && o <= ir.OpRsqrtApprox && (k.Size() >= 4 || !legal.IsLogic(o))
 	if t.IsVector() && (lanewise || o == ir.OpLookUp || o == ir.OpPermute) && l.Sole(x, o) {
 		computed := l.Lower(x)
-		if last := l.Last(); last.Def == computed && l.merge(last, y) {
+		// Wider lanes may be rotated by a shuffle, whose mask would be for bytes.
+		if last := l.Last(); last.Def == computed && (last.Op != vpshufb || k == ir.I8) && l.merge(last, y) {
 			last.Use[codegen.Guard] = mask
 			return computed
 		}

@@ -11,6 +11,8 @@ const (
 	// In cycles.
 	issueTime  = 0.33
 	slowCycles = 4 // the latency of floating-point arithmetic and products
+	gatherTime = 16
+	gatherGap  = 6 // from one gather to the next
 	spillTime  = 1
 	reloadTime = 0.4
 )
@@ -19,6 +21,8 @@ func latencyOf(in *ir.Inst) float32 {
 	switch op := in.Op; {
 	case op == ir.OpBitcast:
 		return 0
+	case op == ir.OpGather:
+		return gatherTime
 	case op == ir.OpFDiv || op == ir.OpSqrt:
 		return 3 * slowCycles
 	case op >= ir.OpFAdd && op <= ir.OpFMA, op >= ir.OpMul && op <= ir.OpMulLowU, op >= ir.OpFExt && op <= ir.OpFToHalf:
@@ -58,7 +62,7 @@ func (l *legaliser) hold(file *registerFile, v ir.Value, now int32) (cycles floa
 func (l *legaliser) cycles(order []item, registers int) (cycles float32, crowded bool) {
 	file := registerFile{size: registers}
 	var started [window]float32
-	var now float32
+	var now, nextGather float32
 	for _, v := range l.inherited {
 		n := &l.notes[v]
 		n.progress = progress{left: n.uses, stored: l.Op(v) != ir.OpPhi}
@@ -82,6 +86,10 @@ func (l *legaliser) cycles(order []item, registers int) (cycles float32, crowded
 			} else if file.usedAt[n.register-1] = at; n.left == 0 {
 				file.usedAt[n.register-1] = 0
 			}
+		}
+		if l.Op(it.v) == ir.OpGather {
+			start = max(start, nextGather)
+			nextGather = start + gatherGap
 		}
 		started[i%window] = start
 		if it.defines {

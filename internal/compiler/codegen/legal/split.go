@@ -50,6 +50,11 @@ func (l *legaliser) split(v ir.Value) []ir.Value {
 		return l.extendMask(in.Op, t.Kind(), args[0])
 	case (in.Op == ir.OpSExt || in.Op == ir.OpZExt) && t.Kind() >= ir.I32 && l.inWords[args[0]] != nil:
 		return l.convert(in.Op, t.Kind(), l.extendedWords(in.Op == ir.OpSExt, l.src.Type(args[0]).Kind(), l.inWords[args[0]]))
+	case in.Op == ir.OpSExt && t.Kind() <= ir.I32 && l.src.Op(args[0]) == ir.OpTrunc && l.src.Insts[args[0]].Block == in.Block:
+		// Lanes are not packed only to be unpacked.
+		if wide := l.src.Arg(args[0], 0); l.src.Type(wide) == t {
+			return l.extendedWords(true, l.src.Type(args[0]).Kind(), l.packed(l.data(wide)))
+		}
 	}
 	return l.convert(in.Op, t.Kind(), l.data(args[0]))
 }
