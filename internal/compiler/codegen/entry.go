@@ -19,6 +19,9 @@ const (
 	outerLooks     = 512
 )
 
+// agreementLooks bounds the predecessors whose registers are compared.
+const agreementLooks = 4
+
 type candidate struct {
 	v    VReg
 	rank int32 // the lowest comes first
@@ -146,7 +149,7 @@ func (a *allocator) placePhis(from *block) {
 			continue
 		}
 		r := a.hint(p.def)
-		if r == NoReg || a.taken.has(r) || a.block.code.from == a.loop.code.from {
+		if r == NoReg || a.taken.has(r) || a.block.code.from == a.loop.code.from || a.arrivesInOne(p) {
 			if i := slices.Index(source[:], a.phiArgs[p.args+from.predIndex]); i >= 0 {
 				r = Reg(i)
 			}
@@ -169,6 +172,23 @@ func (a *allocator) placePhis(from *block) {
 		}
 		a.bind(c.v, a.choose(c.v), false)
 	}
+}
+
+// arrivesInOne reports whether all the arguments of a join's phi are in the same register, so that its edges need no moves.
+func (a *allocator) arrivesInOne(p phi) bool {
+	preds, r := a.predsOf(a.block), NoReg
+	if len(preds) > agreementLooks {
+		return false
+	}
+	for n, pred := range preds {
+		state := a.state(a.blocks[pred].exit)
+		i := slices.IndexFunc(state, func(h held) bool { return h.v == a.phiArgs[int(p.args)+n] })
+		if i < 0 || n > 0 && state[i].reg != r {
+			return false
+		}
+		r = state[i].reg
+	}
+	return true
 }
 
 func (a *allocator) enterLoop(from *block) {

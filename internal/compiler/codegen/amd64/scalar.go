@@ -247,9 +247,12 @@ func (l *lowering) index(v, base, index ir.Value) vreg {
 		}
 		return l.Add(in)
 	}
-	offset := l.Use(index)
-	if scale := l.IR.Inst(v).Aux; scale != 1 {
+	offset, scale, row := l.Use(index), l.IR.Inst(v).Aux, sum
+	if scale < 0 {
+		scale, row = -scale, sub.reg
+	}
+	if scale != 1 {
 		offset = l.times(ir.TI64, offset, scale)
 	}
-	return l.apply(sum, ir.TPtr, l.Use(base), offset)
+	return l.apply(row, ir.TPtr, l.Use(base), offset)
 }

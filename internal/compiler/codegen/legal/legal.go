@@ -32,6 +32,7 @@ import (
 //   - A shift or rotation by one count for all lanes has the scalar type.
 //   - For memory the result is the type of the data and the operand that of the
 //     index, if any. Gathers and scatters have no runs, and scales of 1, 2, 4 or 8.
+//   - A saturating truncation is made only if it is native, and may be asked of any number of lanes.
 //   - OpAtomic stands for all but add, exchange and compare-exchange.
 //
 // What has no expansion reaches the back end whatever it answers: shuffles, LookUp,

@@ -63,6 +63,10 @@ func (l *legaliser) simplify(op ir.Op, t ir.Type, x, y, z ir.Value) ir.Value {
 		if zero {
 			return y
 		}
+	case ir.OpSExt, ir.OpZExt:
+		if !t.IsVector() {
+			return l.simplifyExtension(op, t, x)
+		}
 	case ir.OpTrunc:
 		if from := l.Op(x); (from == ir.OpSExt || from == ir.OpZExt) && l.Type(l.Arg(x, 0)) == t {
 			return l.Arg(x, 0)
@@ -106,6 +110,17 @@ func (l *legaliser) simplifyStep(op ir.Op, x, y ir.Value) ir.Value {
 		if constant && n == uint64(k.Bits()-1) && l.Op(x) == ir.OpShrS {
 			return l.binary(op, l.Arg(x, 0), y)
 		}
+	}
+	return ir.None
+}
+
+// simplifyExtension spares the steps of a scalar that was narrowed only to be promoted again.
+func (l *legaliser) simplifyExtension(op ir.Op, t ir.Type, x ir.Value) ir.Value {
+	switch inner := l.Op(x); {
+	case inner == op || inner == ir.OpZExt:
+		return l.to(inner, t.Kind(), l.Arg(x, 0))
+	case inner == ir.OpTrunc && l.Type(l.Arg(x, 0)) == t && l.fits(op == ir.OpSExt, l.kind(x).Bits(), l.Arg(x, 0)):
+		return l.Arg(x, 0)
 	}
 	return ir.None
 }

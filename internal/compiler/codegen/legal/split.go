@@ -77,7 +77,7 @@ func (l *legaliser) scalarOp(old ir.Value) ir.Value {
 	for i, a := range l.src.Args(old) {
 		args[i] = l.scalar(a)
 	}
-	if l.selectable(in.Op, in.Type, args[0], args[1]) {
+	if in.Op != ir.OpSExt && in.Op != ir.OpZExt && l.selectable(in.Op, in.Type, args[0], args[1]) {
 		return l.copy(old)
 	}
 	return l.op(in.Op, in.Type, args[0], args[1], args[2])
