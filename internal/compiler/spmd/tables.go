@@ -92,8 +92,10 @@ func (w *widener) emitLookUp(load ir.Value) bool {
 		return false
 	}
 	form, _, gains := w.bestLookUp(t, w.lanes)
-	if gains || t.proven && t.sharers == 1 {
+	if alone := t.sharers == 1; gains || t.proven && alone {
+		// The check of a group's first load must stay, to cover any that are gathered with it.
 		w.checkWindow(t, load)
+		w.checked[load] = w.checked[load] || alone
 	}
 	for row := 0; gains && row < w.rowsOf(load); row++ {
 		w.set(load, row, w.lookUp(t, form, w.accessOf(load, row)))
@@ -120,6 +122,7 @@ func (w *widener) lookUp(t *window, form lookUpForm, a access) ir.Value {
 		return w.Bitcast(w.wide(a.t), w.permuteWithin(w.Vector(parts...), w.numbersIn(t, a.row, form.lane), t.kind, false))
 	}, func() ir.Value {
 		base, index, scale := w.splitAddress(a.address, a.row)
+		a.site = 0
 		return w.moveScattered(a, base, index, scale)
 	})
 }

@@ -213,7 +213,6 @@ func (w *widener) checkWindow(t *window, load ir.Value) {
 		fits := w.rangeFits(w.sites[a.site-1], w.windowStart(t, row), w.Int(ir.TI64, int64(t.entries*t.kind.Size())))
 		w.choose(fits, func() ir.Value { return ir.None }, eachLane)
 	}
-	w.checked[load] = true
 }
 
 // isReadable tests whether so many bytes from a window's start can be read. They can if they lie in

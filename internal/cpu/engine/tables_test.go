@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -72,7 +73,7 @@ func TestLookUpsAreCheckedByTheirRealIndexes(t *testing.T) {
 	}{
 		{"in[16 * ITEMS - 8 + (x & 7)]", false}, {"in[16 * ITEMS - 7 + (x & 7)]", true}, {"in[16 * ITEMS - 255 + (x >> 24 | 1)]", true},
 		{"in[(x & 7) - 1]", true}, {"digits[x & 3]", false}, {"digits[x & 7]", true},
-		{"digits[x & 0x101]", true}, {"own[x & 3]", false}, {"own[x & 4]", true},
+		{"digits[x & 0x101]", true}, {"digits[(x & 1) + 3] * digits[(x & 1) + 4]", true}, {"own[x & 3]", false}, {"own[x & 4]", true},
 	} {
 		p := build(t, preamble+"constant int digits[5] = {3, 1, 4, 1, 5}; KERNEL(k) { uint x = in[I], own[4] = {x, n, m}; out[I] = "+test.index+"; }", "")
 		for _, o := range ways() {
@@ -81,6 +82,50 @@ func TestLookUpsAreCheckedByTheirRealIndexes(t *testing.T) {
 			if test.fails && !strings.Contains(fmt.Sprint(err), "but its length is") || !test.fails && err != nil {
 				t.Errorf("on %v, %s gave %v", o, test.index, err)
 			}
+		}
+	}
+}
+
+// randomLookUps makes a kernel that reads a table of a random type, size and place, by indexes of many forms.
+func randomLookUps(r *rand.Rand) string {
+	oneOf := func(words ...string) string { return words[r.IntN(len(words))] }
+	integer := func() string { return oneOf("char", "uchar", "short", "ushort", "int", "uint", "long", "ulong") }
+	entries := 2 + r.IntN(2<<r.IntN(8))
+	values, dropped, signed := make([]string, entries), 64-4<<r.IntN(5), r.IntN(2) == 0
+	for i := range values {
+		if values[i] = fmt.Sprintf("(T)%dul", r.Uint64()>>dropped); signed {
+			values[i] = fmt.Sprintf("(T)%dl", int64(r.Uint64())>>dropped)
+		}
+	}
+	table := oneOf("constant T *t = fixed;", "global const T *t = (global const T *)(in + 16 * ITEMS) - N;", "global const T *t = (global const T *)in + m % 3;",
+		"T t[N]; for (int i = 0; i < N; i++) t[i] = fixed[i] + I;",
+		"local T t[N]; for (int i = LID; i < N; i += GROUP) t[i] = fixed[i]; barrier(CLK_LOCAL_MEM_FENCE);")
+	var uses string
+	for range 3 {
+		span, step := 1+r.IntN(entries), 1+r.IntN(3)
+		count, from := (span+step-1)/step, r.IntN(entries-span+1)
+		x := oneOf("x", "(uchar)x", "(ushort)sum", "sum", "(uint)I")
+		index := fmt.Sprintf(oneOf("%[1]s %% %[2]d", "min((ulong)%[1]s, %[2]dul - 1)", "clamp((char)%[1]s + 3, 0, %[2]d - 1)", "%[2]d - 1 - %[1]s %% %[2]d"), x, count)
+		index = fmt.Sprintf("(%s)(%s) * %d", oneOf("int", "uint", "long", "ushort"), index, step)
+		start := fmt.Sprintf(oneOf("%d", "(int)(m %% (%d + 1))", "(uint)Y %% (%d + 1)", "(long)(round %% (%d + 1))"), from)
+		uses += fmt.Sprintf(oneOf("%s sum += t[%s + %s];\n", "%s sum ^= (t + %s)[%s];\n"), oneOf("", "", "if (x & 64)"), start, index)
+	}
+	return fmt.Sprintf(`typedef %s T; enum { N = %d }; constant T fixed[N] = {%s};
+		KERNEL(k) { %s u%s x = in[I] * 0x100000001ul, sum = 0;
+		for (int round = 0; round < 1 + n %% 3; round++, x = x * 5 + 1) { %s } ((global ulong *)out)[I] = sum; }`,
+		integer(), entries, strings.Join(values, ", "), table, strings.TrimPrefix(integer(), "u"), uses)
+}
+
+func TestRandomLookUps(t *testing.T) {
+	for seed := range *seeds / 3 {
+		r := rand.New(rand.NewPCG(seed, 0))
+		source, c, all := randomLookUps(r), launchShapes[1+r.IntN(len(launchShapes)-1)], ways()
+		c.Kernel, c.Args = "k", patternArgs(c.Global)
+		for i := range all {
+			all[i].Bounds = r.IntN(2) == 0
+		}
+		if !agrees(t, build(t, preamble+source, ""), c, all) {
+			t.Fatalf("seed %d:\n%s", seed, source)
 		}
 	}
 }

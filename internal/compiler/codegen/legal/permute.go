@@ -64,10 +64,10 @@ func (l *legaliser) resizeRow(k ir.Kind, row []ir.Value) []ir.Value {
 
 // numbersOfUnits turns the number of each lane into those of the smaller units that the lane is made of.
 func (l *legaliser) numbersOfUnits(numbers ir.Value, unit ir.Kind) ir.Value {
-	switch k := l.kind(numbers); {
-	case k == unit:
+	switch k := l.kind(numbers); k {
+	case unit:
 		return numbers
-	case k == ir.I64:
+	case ir.I64:
 		both := l.or(l.shl(numbers, 1), l.shl(numbers, 33))
 		return l.numbersOfUnits(l.view(ir.I32, l.binaryInt(ir.OpOr, both, 1<<32)), unit)
 	default:
