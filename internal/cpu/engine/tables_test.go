@@ -73,7 +73,7 @@ func TestLookUpsAreCheckedByTheirRealIndexes(t *testing.T) {
 	}{
 		{"in[16 * ITEMS - 8 + (x & 7)]", false}, {"in[16 * ITEMS - 7 + (x & 7)]", true}, {"in[16 * ITEMS - 255 + (x >> 24 | 1)]", true},
 		{"in[(x & 7) - 1]", true}, {"digits[x & 3]", false}, {"digits[x & 7]", true},
-		{"digits[x & 0x101]", true}, {"digits[(x & 1) + 3] * digits[(x & 1) + 4]", true}, {"own[x & 3]", false}, {"own[x & 4]", true},
+		{"digits[x & 0x101]", true}, {"(digits + 3)[x & 1] * (digits + 4)[x & 1]", true}, {"own[x & 3]", false}, {"own[x & 4]", true},
 	} {
 		p := build(t, preamble+"constant int digits[5] = {3, 1, 4, 1, 5}; KERNEL(k) { uint x = in[I], own[4] = {x, n, m}; out[I] = "+test.index+"; }", "")
 		for _, o := range ways() {
