@@ -112,6 +112,9 @@ func (p *Program) Generate(j Job) (result Generated, err error) {
 	}()
 	j.Known.Unchecked = !j.Facts.Bounds
 	j.Known.Alone, j.Known.SmallBuffers, j.Facts.Unaliased = j.Facts.RunsAlone(), j.Facts.SmallBuffers, j.Known.Unaliased
+	if j.Facts.SmallIDs {
+		j.Known.LastID = spmd.LastSmallID
+	}
 	if j.module = opt.Extract(p.Module(), j.Kernel); j.Yields {
 		opt.AddYields(j.module)
 	}

@@ -88,8 +88,9 @@ func (h *hoister) entryTest(address ir.Value) ir.Value {
 			}
 		})
 	}
-	// In gang form a guard costs more than it saves, and a varying one would make a uniform value vary.
-	if h.Op(h.firstTest) != ir.OpConst && (h.gang || h.variance.varies(c) && !h.variance.varies(address)) {
+	// In gang form a guard costs more than it saves, and its blocks would outdate the trees
+	// that versioning goes by. A varying one would make a uniform value vary.
+	if h.firstTest != h.Const(ir.TBool, 1) && (h.gang || h.variance.varies(c) && !h.variance.varies(address)) {
 		return ir.None
 	}
 	return h.firstTest

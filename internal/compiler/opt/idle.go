@@ -6,7 +6,7 @@ import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 // nothing, and the care that a division takes over a sign that its operand cannot have.
 func dropIdle(u *unit) (changed bool) {
 	dom := ir.Dominators(u.Func)
-	s := FindIntervals(u.Func, dom, nil)
+	s := FindIntervals(u.Func, dom, u.facts.lastID)
 	for _, b := range dom.Order {
 		for _, v := range u.Blocks[b].Code {
 			if same := s.unchangedOperand(v); same != ir.None {
@@ -20,7 +20,34 @@ func dropIdle(u *unit) (changed bool) {
 	if changed {
 		u.Resolve()
 	}
-	return changed
+	return s.divideWords() || changed
+}
+
+// divideWords makes 32-bit divisions of those whose 64-bit operands are small, as ids are. Wide ones are far dearer in lanes.
+func (s *Intervals) divideWords() bool {
+	isSmall := func(v ir.Value) bool {
+		op := s.Op(v)
+		return (op == ir.OpDivU || op == ir.OpRemU) && s.Type(v) == ir.TI64 && s.fits(s.Arg(v, 0), ir.I32, false) && s.fits(s.Arg(v, 1), ir.I32, false)
+	}
+	small := map[ir.Value]bool{}
+	for _, block := range s.Blocks {
+		for _, v := range block.Code {
+			if isSmall(v) {
+				small[v] = true
+			}
+		}
+	}
+	if len(small) == 0 {
+		return false
+	}
+	s.Rewrite(func(b *ir.Builder, v ir.Value) bool {
+		if small[v] {
+			x, y := b.Convert(ir.OpTrunc, ir.I32, b.Arg(v, 0)), b.Convert(ir.OpTrunc, ir.I32, b.Arg(v, 1))
+			b.Replace(v, b.Convert(ir.OpZExt, ir.I64, b.Binary(b.Op(v), x, y)))
+		}
+		return small[v]
+	})
+	return true
 }
 
 func (s *Intervals) unchangedOperand(v ir.Value) ir.Value {

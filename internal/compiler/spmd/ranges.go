@@ -9,6 +9,9 @@ import (
 // SmallLimit bounds the ids of a launch with SmallIDs, and the bytes of each buffer with SmallBuffers.
 const SmallLimit = 1 << 30
 
+// LastSmallID also allows for the lanes of a gang that hold no item.
+const LastSmallID = SmallLimit + maxLanes
+
 // searchDepth bounds the walks that look for facts in a value's operands.
 const searchDepth = 8
 
@@ -25,7 +28,7 @@ func (f *facts) lastID(id ir.WorkItem) int64 {
 	case id.Base() == ir.GroupID:
 		return SmallLimit / size
 	}
-	return SmallLimit + maxLanes
+	return LastSmallID
 }
 
 // neverWraps reports whether a value that steps by stride is sure not to pass the end of its type.

@@ -47,7 +47,9 @@ type Facts struct {
 	// With none, items run one at a time.
 	Long [3]bool
 	// ShortRow, if not 0, is the widest gang that the first of several dimensions has room for.
-	ShortRow     int
+	ShortRow int
+	// Share, if not 0, is the items that each thread gets of a short range in one dimension.
+	Share        int
 	Range        [3]int // the global size, or 0 where it is not known
 	Dims         int
 	SmallIDs     bool    // see SmallLimit

@@ -35,7 +35,7 @@ const (
 
 func (k *kernel) extentOf(d int) int {
 	if k.Local[d] == 0 && k.Long[d] {
-		return math.MaxInt32
+		return cmp.Or(k.Share, math.MaxInt32)
 	}
 	return max(k.Local[d], 1)
 }

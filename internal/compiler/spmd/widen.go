@@ -172,10 +172,6 @@ func (w *widener) firstLane(v ir.Value, shapes []shape, operand func(ir.Value) i
 	switch in.Op {
 	case ir.OpIndex:
 		return w.Index(operand(args[0]), w.Convert(ir.OpSExt, ir.I64, operand(w.src.steppingIndex(args[1], shapes))), in.Aux)
-	case ir.OpSExt, ir.OpZExt:
-		if id, ok := w.src.narrowedID(v); ok {
-			return operand(id)
-		}
 	case ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU:
 		// Such a value steps only where the bound is known to have no effect.
 		for _, x := range args {
@@ -192,17 +188,6 @@ func (w *widener) firstLane(v ir.Value, shapes []shape, operand func(ir.Value) i
 	x := w.Emit(in.Op, in.Type, copyAux(w.Func, w.src.Func, v), in.Flags, w.buffer[start:]...)
 	w.buffer = w.buffer[:start]
 	return x
-}
-
-// narrowedID returns the id that an extension restores after a truncation that lost nothing.
-func (a *analysis) narrowedID(extension ir.Value) (ir.Value, bool) {
-	narrow := a.Arg(extension, 0)
-	if a.Op(narrow) != ir.OpTrunc {
-		return ir.None, false
-	}
-	id := a.Arg(narrow, 0)
-	kept := a.intervals.Of(id, false).Span() <= a.Type(narrow).Kind().Ones()>>1
-	return id, kept && a.Op(id) == ir.OpWorkItem && a.Type(extension) == ir.TI64
 }
 
 // allLanes computes a pure operation whose result varies.

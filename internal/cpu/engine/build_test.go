@@ -41,7 +41,7 @@ func BenchmarkBuild(b *testing.B) {
 			runtime.ReadMemStats(&before)
 			for b.Loop() {
 				k := load(b, build(b, source, ""), "k", Options{Target: target.AVX2})
-				job := k.job(k.keyOf(k.largeLaunch(1, [3]int{64}), make([]byte, k.ArgBytes)), nil)
+				job := k.job(k.keyOf(k.largeLaunch(1, [3]int{64}), make([]byte, k.ArgBytes), 1), nil)
 				if _, err := k.generate(job, ir.Legal); err != nil {
 					b.Fatal(err)
 				}

@@ -14,11 +14,11 @@ import (
 // key holds the facts of a launch that every variant is compiled for. They are
 // few, and mostly the same for all launches of a kernel.
 type key struct {
-	loose          uint64    // if accesses are checked
-	local          [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
-	long           [3]bool
-	ragged         [3]bool
-	shortRow, dims uint8
+	loose                 uint64    // if accesses are checked
+	local                 [3]uint16 // zeros if the kernel cannot observe work-groups, or they are singles
+	long                  [3]bool
+	ragged                [3]bool
+	shortRow, share, dims uint8
 
 	singles, smallIDs, smallBuffers, noOffset, unaliased, streams, shared bool
 }
@@ -47,7 +47,7 @@ func (k *Kernel) hasSingles(l *abi.Launch) bool {
 		l.Global[0]*l.Global[1]*l.Global[2] >= minSingles && k.PrivateBytes <= maxSinglePrivate && !k.program.options.Sanitize
 }
 
-func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
+func (k *Kernel) keyOf(l *abi.Launch, args []byte, workers int) key {
 	key := key{dims: uint8(l.Dims), smallIDs: true, smallBuffers: l.Loose == 0, noOffset: l.Offset == [3]uint64{}}
 	key.singles = k.hasSingles(l)
 	for d := 0; d < len(l.Global) && k.SeesGroups(); d++ {
@@ -64,6 +64,12 @@ func (k *Kernel) keyOf(l *abi.Launch, args []byte) key {
 	}
 	// A single item of a short kernel loses nothing in the code for many.
 	key.long[longest] = !grouped && (l.Global[longest] > 1 || k.steps != unbounded)
+	if each := (l.Global[0]-1)/uint64(workers) + 1; !grouped && l.Dims == 1 && k.steps == unbounded && each < shortRow {
+		// A few long items must reach every thread, even if that leaves lanes empty.
+		if key.long[0] = each > 1; each > 1 {
+			key.share = 1 << bits.Len64(each-1)
+		}
+	}
 	if width := l.Global[0]; !grouped && l.Dims > 1 && width >= longExtent && width < shortRow {
 		key.shortRow = 1 << (bits.Len64(width) - 1)
 	}
@@ -163,7 +169,7 @@ func (k *Kernel) job(key key, bindings []binding) compiler.Job {
 		Polls:  !jit.Interruptible,
 		Yields: k.yields(),
 		Facts: spmd.Facts{
-			Target: p.options.Target, Long: key.long, ShortRow: int(key.shortRow), Dims: int(key.dims),
+			Target: p.options.Target, Long: key.long, ShortRow: int(key.shortRow), Share: int(key.share), Dims: int(key.dims),
 			SmallIDs: key.smallIDs, SmallBuffers: key.smallBuffers, Bounds: p.options.Bounds, Streams: key.streams, DataOffsets: p.offsets,
 			Shared: key.shared, Loose: key.loose, TableBytes: map[int]int64{},
 		},

@@ -23,7 +23,7 @@ func (k *Kernel) Listing(form string, dims int, local [3]int) (string, error) {
 	if stage != ir.Item && k.program.options.Target == target.Interp {
 		return "", fmt.Errorf("the interpreter has no %s form: name another target", form)
 	}
-	generated, err := k.generate(k.job(k.keyOf(k.largeLaunch(dims, local), make([]byte, k.ArgBytes)), nil), stage)
+	generated, err := k.generate(k.job(k.keyOf(k.largeLaunch(dims, local), make([]byte, k.ArgBytes), 1), nil), stage)
 	switch {
 	case err != nil:
 		return "", err

@@ -23,19 +23,23 @@ func TestRandomKernels(t *testing.T) {
 	}
 	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			config := randkernel.Config{Features: randkernel.Features(*features), Statements: *statements}
-			if config.Statements == 0 {
-				config.Statements = 3 + int(seed%7)*4
-			}
-			c := randkernel.Generate(seed, config)
-			all := ways()
-			for i := range all {
-				all[i].Bounds = (seed+uint64(i))%3 == 0
-			}
-			if !agrees(t, build(t, c.Source, c.Options), c, all) && *show {
-				t.Log(c.Source)
-			}
+			tryRandomKernel(t, seed)
 		})
+	}
+}
+
+func tryRandomKernel(t *testing.T, seed uint64) {
+	config := randkernel.Config{Features: randkernel.Features(*features), Statements: *statements}
+	if config.Statements == 0 {
+		config.Statements = 3 + int(seed%7)*4
+	}
+	c := randkernel.Generate(seed, config)
+	all := ways()
+	for i := range all {
+		all[i].Bounds = (seed+uint64(i))%3 == 0
+	}
+	if !agrees(t, build(t, c.Source, c.Options), c, all) && *show {
+		t.Log(c.Source)
 	}
 }
 
@@ -46,3 +50,6 @@ func TestRandomSmallIntegers(t *testing.T) {
 		}
 	}
 }
+
+// This kernel has a checked loop that is never entered, from which a load could be hoisted under a guard.
+func TestLoopThatNeverRuns(t *testing.T) { tryRandomKernel(t, 50028) }

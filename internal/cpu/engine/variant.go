@@ -59,7 +59,7 @@ func (k *Kernel) Prepare(l *abi.Launch, args []byte, workers int) (*Variant, err
 			}
 		}
 	}
-	key := k.keyOf(l, args)
+	key := k.keyOf(l, args, workers)
 	v := k.find(&key, l, args)
 	if v == nil {
 		var err error
