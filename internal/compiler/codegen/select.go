@@ -277,7 +277,7 @@ func (s *Selector) gatherFacts() {
 			v := code[j]
 			in := &f.Insts[v]
 			effect := in.HasEffect()
-			if effect {
+			if effect && in.Op != ir.OpPrefetch {
 				writes++
 			}
 			s.facts[v].writes = writes

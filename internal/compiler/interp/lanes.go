@@ -69,6 +69,7 @@ func (d *funcDecoder) instruction(v ir.Value) []reg {
 		return d.acrossLanes(v)
 	case in.Op == ir.OpCall:
 		return d.call(v)
+	case in.Op == ir.OpPrefetch:
 	case in.Op == ir.OpFence:
 		d.emit(inst{code: fence})
 	case in.Op == ir.OpBarrier || in.Op == ir.OpCollective:

@@ -40,7 +40,9 @@ type Inst struct {
 }
 
 // HasEffect reports whether the instruction stays even if nothing uses it.
-func (in *Inst) HasEffect() bool { return in.Op.Is(Writes|Terminates) || in.Flags&Volatile != 0 }
+func (in *Inst) HasEffect() bool {
+	return in.Op.Is(Writes|Terminates) || in.Flags&Volatile != 0 || in.Op == OpPrefetch
+}
 
 // Block is a basic block: phis, then other instructions, then one terminator.
 // No two edges join the same pair of blocks.

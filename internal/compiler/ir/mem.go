@@ -65,6 +65,15 @@ func (in *Inst) Mem() Mem {
 	}
 }
 
+// Intent is the Aux of OpPrefetch.
+type Intent int64
+
+// The intents.
+const (
+	ToRead Intent = iota
+	ToWrite
+)
+
 // MovedType is the type that a load or store moves, and TVoid for anything else.
 func (f *Func) MovedType(v Value) Type {
 	switch f.Op(v) {

@@ -160,6 +160,8 @@ const (
 	OpGather      // (base, index, mask)
 	OpScatter     // (base, index, value, mask)
 
+	OpPrefetch // gang: (address), which may be any; a hint that its cache line will be used as Aux, an Intent, says
+
 	OpCall       // Module.Funcs[Aux] with the operands as its parameters
 	OpBarrier    // item: a work-group barrier, which may also combine a value of each item; Aux is a Collective
 	OpCollective // item: something that the active items of a sub-group do together; Aux is a Collective
@@ -322,6 +324,7 @@ var opTable = [NumOps]struct {
 	OpStoreMasked: {"storemasked", 3, Writes},
 	OpGather:      {"gather", 3, Reads},
 	OpScatter:     {"scatter", 4, Writes},
+	OpPrefetch:    {"prefetch", 1, 0},
 	OpCall:        {"call", Variadic, Reads | Writes},
 	OpBarrier:     {"barrier", Variadic, Reads | Writes},
 	OpCollective:  {"collective", Variadic, Reads | Writes},

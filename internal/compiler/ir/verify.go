@@ -258,7 +258,7 @@ func (c *verifier) allowsInst(in *Inst, args []Value) bool {
 	switch in.Op {
 	case OpCopy, OpZero, OpBarrier, OpCollective:
 		return c.stage == Item
-	case OpPermute, OpAny, OpAll, OpMaskBits, OpLoadMasked, OpStoreMasked, OpGather, OpScatter:
+	case OpPermute, OpAny, OpAll, OpMaskBits, OpLoadMasked, OpStoreMasked, OpGather, OpScatter, OpPrefetch:
 		return c.stage != Item
 	}
 	if c.stage == Item && in.Op == OpLookUp {

@@ -66,6 +66,8 @@ func (c *verifier) wellTyped(in *Inst, args []Value) bool {
 		return t == callee.Result && slices.EqualFunc(args, callee.Params, func(a, p Value) bool { return c.Type(a) == callee.Type(p) })
 	case OpBarrier, OpCollective:
 		return c.wellTypedCollective(in, args)
+	case OpPrefetch:
+		return t == TVoid && x == TPtr
 	case OpBranch:
 		return t == TVoid && x == TBool
 	case OpReturn:

@@ -144,7 +144,7 @@ func (h *hoister) reduceAddresses() {
 
 func (h *hoister) addressOf(access ir.Value) (member, bool) {
 	op := h.Op(access)
-	if !op.Is(ir.Reads|ir.Writes) || op == ir.OpCall || op == ir.OpFence || h.isInvariant(h.Arg(access, 0)) {
+	if !op.Is(ir.Reads|ir.Writes) && op != ir.OpPrefetch || op == ir.OpCall || op == ir.OpFence || h.isInvariant(h.Arg(access, 0)) {
 		return member{}, false
 	}
 	m := member{sum: sum{budget: maxSumSize}, inst: access, root: h.Arg(access, 0)}

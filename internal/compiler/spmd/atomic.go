@@ -128,6 +128,10 @@ func (w *widener) atomicByLane(v ir.Value, row int) ir.Value {
 			w.Store(w.Index(results, lane, int64(in.Type.Size())), old, onStack)
 		}
 	}
+	if a.mem.Space == ir.Global && w.prefetches() {
+		// A locked operation waits for its line, so only thus can the lanes' misses overlap.
+		w.eachLane(true, func(lane ir.Value) { w.prefetch(w.Index(base, w.resize(readers[0](lane), ir.I64), scale), ir.ToWrite) })
+	}
 	w.eachLane(a.mem.Space != ir.Global, one)
 	if results == ir.None {
 		return w.Undef(t)

@@ -15,6 +15,7 @@ type Choice struct {
 	OtherDim bool // lanes lie along the dimension that the model ranks second
 	// Lanes and Rows are how often the model's gangs are doubled, or halved if negative.
 	Lanes, Rows int8
+	Prefetch    bool // see prefetch.go
 }
 
 // Arrangement says whether items share gangs.
@@ -33,6 +34,12 @@ func (c Choice) Rearranges(other Choice) bool {
 	return c.Items != other.Items || c.OtherDim != other.OtherDim
 }
 
+// Prefetching is the same choice with prefetches.
+func (c Choice) Prefetching() Choice {
+	c.Prefetch = true
+	return c
+}
+
 // rival is a choice near the one being compiled. Its rank is 0 if the model sees no difference, and 1 at the limit.
 type rival struct {
 	Choice
@@ -45,6 +52,8 @@ const (
 	maxRearrangedCost = 3.0
 	// narrowerPenalty is there because the model errs towards small gangs.
 	narrowerPenalty = 1.25
+	// prefetchCost is a guess, since the model knows nothing of caches.
+	prefetchCost = 1.1
 )
 
 // offer takes a cost relative to that of the code being compiled.

@@ -35,6 +35,8 @@ type widener struct {
 	checked map[ir.Value]bool // loads that a neighbour's bounds check has covered
 	parts   map[ir.Value][]ir.Value
 	buffer  []ir.Value
+
+	lookaheads map[ir.Value]*lookahead // by access
 }
 
 func (o *output) newWidener(src *analysis, t tile, at position, params []ir.Value, mask ir.Value) *widener {
@@ -139,7 +141,9 @@ func (w *widener) emit(v ir.Value) {
 	if in.Op.Is(ir.Pure|ir.Reads) && in.Type != ir.TVoid && w.values[int(v)*w.rows] != ir.None {
 		return // tested before the gang began, or loaded with a neighbour
 	}
-	w.Pos = in.Pos
+	if w.Pos = in.Pos; isAccess(in.Op) {
+		w.lookAhead(v)
+	}
 	switch in.Op {
 	case ir.OpLoad:
 		w.emitLoad(v)

@@ -106,7 +106,7 @@ func (k *Kernel) settleTrial(v *Variant) *Variant {
 	if w.trial == nil {
 		return v
 	}
-	winner, old := w.trial.winner.Load(), w.trial.sides[champion]
+	winner, old, rival := w.trial.winner.Load(), w.trial.sides[champion], w.trial.sides[challenger]
 	if winner == nil {
 		return v
 	}
@@ -115,6 +115,9 @@ func (k *Kernel) settleTrial(v *Variant) *Variant {
 		left := slices.DeleteFunc(w.rivals, func(c spmd.Choice) bool { return !c.Rearranges(winner.choice) || !c.Rearranges(old.choice) })
 		w.rivals = slices.Concat(winner.layout.Rivals, left)
 		k.replace(old, winner)
+	} else if c := rival.choice.Prefetching(); c.Rearranges(old.choice) && slices.Contains(rival.layout.Rivals, c) {
+		// Another arrangement has other places for prefetches, and may yet win with them.
+		w.rivals = slices.Insert(w.rivals, 0, c)
 	}
 	return winner
 }

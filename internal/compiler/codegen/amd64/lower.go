@@ -76,6 +76,8 @@ func (l *lowering) lower(v ir.Value) vreg {
 		return l.Add(last)
 	case o.Is(ir.Reads | ir.Writes):
 		return l.access(v, in, args)
+	case o == ir.OpPrefetch:
+		return l.at(inst{Op: prefetch[in.Aux]}, args[0])
 	case o == ir.OpBitcast:
 		return l.bitcast(t, args[0])
 	case o >= ir.OpSplat && o <= ir.OpPermute:

@@ -97,6 +97,11 @@ var (
 	cmpxchg = styled(swaps, def("lock cmpxchg", mr, locked|memOnly, 0x0FB1))
 	mfence  = def("mfence", none, digit(6), 0x0FAE)
 	ret     = styled(returns, def("ret", none, 0, 0xC3))
+
+	prefetch = [...]op{
+		ir.ToRead:  def("prefetcht0", parse("mr1"), memOnly|keepsFlags|digit(1), 0x0F18),
+		ir.ToWrite: def("prefetchw", parse("mr1"), memOnly|keepsFlags|digit(1), 0x0F0D),
+	}
 )
 
 // Moves of vectors and their lanes.

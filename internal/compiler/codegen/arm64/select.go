@@ -102,6 +102,8 @@ func (s *selector) Lower(v ir.Value) vreg {
 		return s.store(x, y)
 	case ir.OpAtomic:
 		return s.atomic(v)
+	case ir.OpPrefetch:
+		return s.Add(s.addressed(prfm|when(ir.Intent(s.IR.Inst(v).Aux) == ir.ToWrite, forStore), 8, x))
 	case ir.OpFence:
 		if ir.Fence(s.IR.Inst(v).Aux) == ir.FenceImplied {
 			return 0

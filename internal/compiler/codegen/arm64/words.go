@@ -56,6 +56,8 @@ const (
 const (
 	store       word = 0x38000000 // with an unscaled offset
 	loads       word = 1 << 22
+	prfm        word = store | 3<<30 | 1<<23 // into the first-level cache
+	forStore    word = 1 << 4
 	loadsSigned word = 2 << 22
 	ofVector    word = 1 << 26
 	ofQuad      word = 1 << 23
