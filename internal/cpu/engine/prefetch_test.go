@@ -45,7 +45,7 @@ KERNEL(plain) {
 		// compiled returns whether the code has prefetches, and its rivals.
 		compiled := func(choice spmd.Choice) (bool, []spmd.Choice) {
 			k := load(t, p, kernel.Name, Options{Target: target.AVX2})
-			v := Variant{kernel: k, key: k.keyOf(k.largeLaunch(1, [3]int{}), make([]byte, k.ArgBytes)), choice: choice}
+			v := Variant{kernel: k, key: k.keyOf(k.largeLaunch(1, [3]int{}), make([]byte, k.ArgBytes), 1), choice: choice}
 			generated, err := k.generate(v.job(), ir.Gang)
 			if err != nil {
 				t.Fatal(err)
