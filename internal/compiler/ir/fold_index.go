@@ -27,7 +27,8 @@ func (f folder) foldIndex(base, index Value, scale int64) Value {
 		return None
 	}
 	widen := func(c uint64) int64 { return int64(Eval(ext, I64, f.Type(inner).Kind(), c, 0, 0)) }
-	if x, c, ok := f.withConst(inner, OpAdd); ok {
+	// Without a huge constant the rest would wrap when it is scaled, and fail a check of its bounds.
+	if x, c, ok := f.withConst(inner, OpAdd); ok && widen(c) > -1<<32 && widen(c) < 1<<32 {
 		return f.Offset(f.Index(base, f.Convert(ext, I64, x), scale), widen(c)*scale)
 	}
 	if x, c, ok := f.scaled(inner); ok {

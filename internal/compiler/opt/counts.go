@@ -87,6 +87,9 @@ func (h *hoister) findCourse(b *ir.Builder) (course, bool) {
 	if exact, _ := h.stepOf(factor{counter, extend}); exact == ir.None && (n > 1 || t.op == ir.OpLeS || t.op == ir.OpLeU) {
 		return course{}, false
 	}
+	if n == 1 && (t.op == ir.OpLeS || t.op == ir.OpLeU) && !h.endsOnlyAtHeader() {
+		return course{}, false // the gap may be the whole type, which is one trip too many to count
+	}
 	return course{t.op, h.firstValue(b, t.args[0], 1), h.firstValue(b, t.args[1], 1), n}, true
 }
 

@@ -94,6 +94,19 @@ func (h *hoister) size() (n int) {
 	return n
 }
 
+func (h *hoister) endsOnlyAtHeader() bool {
+	return !slices.ContainsFunc(h.loop.Blocks[1:], func(b ir.BlockID) bool { return exitOf(h.Func, h.loop, b) != ir.NoBlock })
+}
+
+// itemsMayMeet reports whether it may matter which items make a trip together. Such a loop must stay one loop.
+func (h *hoister) itemsMayMeet() bool {
+	return slices.ContainsFunc(h.loop.Blocks, func(b ir.BlockID) bool {
+		return slices.ContainsFunc(h.Blocks[b].Code, func(v ir.Value) bool { return mayMeet(h.Inst(v)) })
+	})
+}
+
+func mayMeet(in *ir.Inst) bool { return clobbers(in) != 0 && in.Op != ir.OpAtomic }
+
 func (h *hoister) optimise(l *ir.Loop) {
 	preds := h.Blocks[l.Header].Preds
 	h.loop, h.preheader, h.latch, h.room, h.firstTest = l, preds[fromPreheader], preds[fromLatch], vectorRoom, ir.None

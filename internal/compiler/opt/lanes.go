@@ -53,8 +53,7 @@ func isID(id ir.WorkItem) func(ir.Inst) bool {
 // isSharedBy reports whether the loop ends only at a test of "counter < end", whose counter starts as the id plus something.
 func (h *hoister) isSharedBy(t team) bool {
 	header, test := h.loop.Header, condition(h.Func, h.loop.Header)
-	if op := h.Op(test); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(test, 1)) || h.loop.Contains(h.Blocks[header].Succs[1]) ||
-		slices.ContainsFunc(h.loop.Blocks[1:], func(b ir.BlockID) bool { return exitOf(h.Func, h.loop, b) != ir.NoBlock }) {
+	if op := h.Op(test); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(test, 1)) || h.loop.Contains(h.Blocks[header].Succs[1]) || !h.endsOnlyAtHeader() {
 		return false
 	}
 	if t.id != ir.SubGroupLane && h.variance.varies(h.Arg(test, 1)) {
@@ -72,13 +71,8 @@ func (h *hoister) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
 
 // isSmallAndApart reports whether the loop is worth copying, and its items do not meet in it.
 func (h *hoister) isSmallAndApart() bool {
-	for _, b := range h.loop.Blocks {
-		if slices.ContainsFunc(h.Blocks[b].Code, func(v ir.Value) bool { return clobbers(h.Inst(v)) != 0 && h.Op(v) != ir.OpAtomic }) {
-			return false
-		}
-	}
 	header := &h.Blocks[h.loop.Header]
-	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && h.size() <= maxLaneLoopSize
+	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && h.size() <= maxLaneLoopSize && !h.itemsMayMeet()
 }
 
 func (h *hoister) copyWholeTrips(s *source, t team) {

@@ -62,9 +62,13 @@ func (h *hoister) copyTrip(c *copier, s *source, phis []ir.Value) []ir.Value {
 	for i, phi := range own {
 		s.values[phi] = phis[i]
 	}
-	s.avoided = make([]bool, len(s.blocks))
-	s.avoided[h.Blocks[header].Succs[1]] = true
+	if s.avoided == nil {
+		s.avoided = make([]bool, len(s.blocks))
+	}
+	exit := h.Blocks[header].Succs[1]
+	s.avoided[exit] = true
 	c.region(s, h.loop.Blocks, 0)
+	s.avoided[exit] = false
 	carried := make([]ir.Value, len(own))
 	for i, phi := range own {
 		carried[i] = c.value(s, h.Arg(phi, fromLatch))

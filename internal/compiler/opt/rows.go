@@ -84,7 +84,7 @@ func (h *hoister) isOneSmallBlock() bool {
 func (h *hoister) findWalks() (walks []rowWalk, trips int) {
 	for b := range h.loopBlocks {
 		for _, v := range h.Blocks[b].Code {
-			if in := h.Inst(v); clobbers(in) != 0 && in.Op != ir.OpAtomic {
+			if mayMeet(h.Inst(v)) {
 				return nil, 0
 			} else if h.MovedType(v) == ir.TVoid {
 				continue
@@ -134,17 +134,20 @@ func (h *hoister) walkOf(address ir.Value) (stride int64, apart bool) {
 		}
 	}
 	s := h.sumOf(index)
-	if len(s.other) > 0 || len(s.stride) != 1 || s.stride[0].y.v != ir.None {
+	if s.hadOther || len(s.stride) != 1 || s.stride[0].y.v != ir.None {
 		return 0, false
 	}
 	step, ok := extendedInt(h.Func, s.stride[0].x.v, index.extend)
 	if !ok {
 		return 0, false
 	}
+	if step *= s.stride[0].scale; index.extend == ir.OpInvalid {
+		step = h.Type(index.v).Kind().Signed(uint64(step))
+	}
 	apart = !h.isUnitStride(h.Arg(address, 0), maxCongruenceDepth) || slices.ContainsFunc(s.fixed, func(t term) bool {
 		return h.variance.varies(t.x.v) && (t.scale != 1 || t.y.v != ir.None || !h.isUnitStride(t.x.v, maxCongruenceDepth))
 	})
-	return step * s.stride[0].scale * h.Inst(address).Aux, apart
+	return step * h.Inst(address).Aux, apart
 }
 
 // isUnitStride reports whether v is uniform, or an id plus uniform values.

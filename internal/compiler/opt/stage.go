@@ -24,13 +24,11 @@ type staged struct {
 
 // planStaging returns the accesses to stage and the trips of a piece, which are 0 if the loop is better left alone.
 func (h *hoister) planStaging() (plan []staged, trips int) {
-	if h.facts.Alone || h.size() > maxStagedLoopSize {
+	if h.facts.Alone || h.size() > maxStagedLoopSize || !h.endsOnlyAtHeader() || h.itemsMayMeet() {
 		return nil, 0
 	}
 	h.latch = h.Blocks[h.loop.Header].Preds[fromLatch]
-	if h.findEffects(); h.effects.exits != 1 || h.effects.barrier {
-		return nil, 0
-	}
+	h.findEffects()
 	trips = maxStagedTrips
 	for _, v := range h.effects.accesses {
 		b := h.Inst(v).Block
@@ -53,7 +51,7 @@ func (h *hoister) movesFreely(v ir.Value) bool {
 	at := locate(h.Func, v)
 	anywhere := at
 	anywhere.size = 0
-	return h.Inst(v).Flags == 0 && h.Type(v) != ir.TPtr && !h.effects.clobbered.Has(at.space) &&
+	return h.Inst(v).Flags == 0 && h.MovedType(v) != ir.TPtr && !h.effects.clobbered.Has(at.space) &&
 		!slices.ContainsFunc(h.effects.accesses, func(other ir.Value) bool {
 			there := locate(h.Func, other)
 			if other == v || h.Op(v) == ir.OpLoad && h.Op(other) == ir.OpLoad || !h.mayAlias(&anywhere, &there) {

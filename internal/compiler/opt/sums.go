@@ -23,7 +23,8 @@ type term struct {
 type sum struct {
 	fixed, stride, other []term
 	constant             int64
-	budget               int // the instructions that may yet be taken apart
+	budget               int  // the instructions that may yet be taken apart
+	hadOther             bool // such terms may have cancelled
 }
 
 const maxSumSize = 32
@@ -88,7 +89,7 @@ func (h *hoister) expand(s *sum, t term) {
 		h.expand(s, with(h.Arg(v, fromPreheader), 1))
 		s.stride = addTerm(s.stride, with(step, sign))
 	} else {
-		s.other = addTerm(s.other, t)
+		s.other, s.hadOther = addTerm(s.other, t), true
 	}
 }
 

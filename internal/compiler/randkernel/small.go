@@ -2,17 +2,11 @@ package randkernel
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 )
 
 // smallIntegers writes expressions whose values lie around the ends of the narrow types.
-type smallIntegers struct{ *rand.Rand }
-
-func (r smallIntegers) pick(choices string) string {
-	all := strings.Split(choices, "; ")
-	return all[r.IntN(len(all))]
-}
+type smallIntegers struct{ picker }
 
 func (r smallIntegers) typeName() string {
 	return r.pick("char; uchar; short; ushort; char; uchar; int; uint; long; ulong")
@@ -30,7 +24,7 @@ func (r smallIntegers) expression(depth int) string {
 // SmallIntegers makes a kernel of dense arithmetic on bytes and shorts, for the passes that choose widths.
 func SmallIntegers(seed uint64) Case {
 	const items = 64
-	r := smallIntegers{rand.New(rand.NewPCG(seed, 1))}
+	r := smallIntegers{newPicker(seed)}
 	source := fmt.Sprintf(`kernel void k(global %s *out, global const uchar *in, int n) {
 			int i = get_global_id(0);
 			%s a = ((global const short *)in)[i], b = in[2 * 64 + i];

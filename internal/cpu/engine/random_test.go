@@ -34,21 +34,29 @@ func tryRandomKernel(t *testing.T, seed uint64) {
 		config.Statements = 3 + int(seed%7)*4
 	}
 	c := randkernel.Generate(seed, config)
-	all := ways()
-	for i := range all {
-		all[i].Bounds = (seed+uint64(i))%3 == 0
-	}
-	if !agrees(t, build(t, c.Source, c.Options), c, all) && *show {
+	if !agrees(t, build(t, c.Source, c.Options), c, someChecked(seed)) && *show {
 		t.Log(c.Source)
 	}
 }
 
-func TestRandomSmallIntegers(t *testing.T) {
+func TestRandomSmallIntegers(t *testing.T) { tryGenerator(t, randkernel.SmallIntegers) }
+func TestRandomRows(t *testing.T)          { tryGenerator(t, randkernel.Rows) }
+
+func tryGenerator(t *testing.T, generate func(seed uint64) randkernel.Case) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
-		if c := randkernel.SmallIntegers(seed); !agrees(t, build(t, c.Source, c.Options), c, ways()) {
+		if c := generate(seed); !agrees(t, build(t, c.Source, c.Options), c, someChecked(seed)) {
 			t.Logf("seed %d:\n%s", seed, c.Source)
 		}
 	}
+}
+
+// someChecked is ways, a third of them with bounds checks.
+func someChecked(seed uint64) []Options {
+	all := ways()
+	for i := range all {
+		all[i].Bounds = (seed+uint64(i))%3 == 0
+	}
+	return all
 }
 
 // This kernel has a checked loop that is never entered, from which a load could be hoisted under a guard.

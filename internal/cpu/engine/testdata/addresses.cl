@@ -102,3 +102,9 @@ KERNEL(short_products) {
     out[2 * I] = (ushort)(low - high + (low < high)) | (uint)a * c >> 16 << 16;
     out[2 * I + 1] = (ushort)(a > b ? a + c : b - 1) ^ ((short)a * (short)b >> 16);
 }
+
+KERNEL(index_less_a_huge_constant) {
+    ulong key = 0x8000000000000000ul + in[I] % ITEMS;
+    for (int i = 0; i < n % 2 + 1; i++, key += in[I] & 1)
+        out[I] += in[key - 0x8000000000000000ul];
+}

@@ -72,3 +72,31 @@ KERNEL(ends_that_wrap) {
         x = x * 3 + i;
     out[I] = x + (first - 50 < first + 9) + 2 * ((int)(first / 2) < (int)(first / 2 + 9));
 }
+
+KERNEL(whole_type_left_early) {
+    uint sum = 0;
+    for (int i = INT_MIN + n / 9999, k = 0; i <= INT_MAX - m / 9999; i++, k++) {
+        sum += in[16 * I + k];
+        if (k == 5 + I % 8)
+            break;
+    }
+    out[I] = sum;
+}
+
+KERNEL(stride_that_wraps) {
+    uint sum = 0;
+    for (uint i = 0, j = 0; i < 14 + n % 2; i++, j += 0x10000)
+        sum = sum * 3 + in[16 * I + i] + in[j * 0x10000 + I];
+    out[I] = sum;
+}
+
+KERNEL(terms_that_cancel) {
+    uint sum = 0;
+    for (int i = 0; i < 16 - n % 2; i++) {
+        while (sum > 999)
+            sum /= 7;
+        int t = sum & 7;
+        sum += ((global const ushort *)in)[(16 * I + i + t) * 2 - t * 2];
+    }
+    out[I] = sum;
+}

@@ -95,3 +95,8 @@ KERNEL(private_sorted) {
     }
     vstore4(vload4(0, least), I, out);
 }
+
+KERNEL(window_that_no_lane_reads) {
+    if (in[I] == 12345)
+        out[I] = in[(long)n * 0x10000000 + (in[I] >> 29)];
+}

@@ -196,3 +196,15 @@ KERNEL(waits_for_a_lock) {
     uint all = work_group_reduce_add(in[I]);
     out[I] = all + (all != total);
 }
+
+constant uint rows[96] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4, 6, 2, 6, 4, 3, 3, 8, 3, 2, 7, 9, 5};
+
+KERNEL(long_loop_along_constant_rows) {
+    uint total = 0;
+    for (int i = 0; i < 3 + (int)LANE; i++) {
+        total += sub_group_non_uniform_reduce_add(rows[3 * (int)LANE + i]);
+        while (total > 999)
+            total /= 3;
+    }
+    out[I] = total;
+}
