@@ -185,9 +185,9 @@ func (h *hoister) startStream(b *ir.Builder, streams []stream, s *stream) {
 // advance makes a phi that starts at first, and to which each trip adds stride.
 func (h *hoister) advance(first, stride ir.Value) ir.Value {
 	phi := h.AddPhi(h.loop.Header, h.Type(first), first)
-	last := lastWork(h.Func, h.latch)
+	last := lastWork(h.Func, h.latch())
 	if h.loops.Of(last) != h.loop {
-		last = h.latch
+		last = h.latch()
 	}
 	beforeEnd(h.Func, last, func(b *ir.Builder) { h.AppendArg(phi, add(b, phi, stride)) })
 	return phi

@@ -18,18 +18,18 @@ func dropBranches(u *unit) bool {
 	if len(f.Blocks) < 5 {
 		return false
 	}
-	h, dummy, changed := hoister{unit: u}, ir.None, false
-	for _, h.loop = range ir.FindLoops(f, ir.Dominators(f)).Loops {
-		if !h.loop.Innermost || f.Blocks[h.loop.Header].Cold {
+	w, dummy, changed := loopWalker{unit: u}, ir.None, false
+	for _, w.loop = range ir.FindLoops(f, ir.Dominators(f)).Loops {
+		if !w.loop.Innermost || f.Blocks[w.loop.Header].Cold {
 			continue
 		}
-		for _, b := range slices.Backward(h.loop.Blocks) {
+		for _, b := range slices.Backward(w.loop.Blocks) {
 			c := condition(f, b)
-			if c == ir.None || !h.isErratic(c) {
+			if c == ir.None || !w.isErratic(c) {
 				continue
 			}
 			ends, join := sidesOf(f, b)
-			if join == ir.NoBlock || !h.loop.Contains(join) || branchlessCost(f, b, ends, join) > maxBranchlessCost {
+			if join == ir.NoBlock || !w.loop.Contains(join) || branchlessCost(f, b, ends, join) > maxBranchlessCost {
 				continue
 			}
 			for i, side := range ends {
@@ -45,18 +45,18 @@ func dropBranches(u *unit) bool {
 }
 
 // isErratic reports whether a condition compares scalars, one of which is more than a sum of counters.
-func (h *hoister) isErratic(c ir.Value) bool {
-	return h.Op(c).Is(ir.Compares) && slices.ContainsFunc(h.Args(c), func(a ir.Value) bool { return !h.isSteady(a, maxCongruenceDepth) })
+func (w *loopWalker) isErratic(c ir.Value) bool {
+	return w.Op(c).Is(ir.Compares) && slices.ContainsFunc(w.Args(c), func(a ir.Value) bool { return !w.isSteady(a, maxCongruenceDepth) })
 }
 
-func (h *hoister) isSteady(v ir.Value, depth int) bool {
-	switch in := h.Inst(v); {
-	case h.isInvariant(v) || in.Op == ir.OpPhi && in.Block == h.loop.Header || in.Op == ir.OpMaskBits:
+func (w *loopWalker) isSteady(v ir.Value, depth int) bool {
+	switch in := w.Inst(v); {
+	case w.isInvariant(v) || in.Op == ir.OpPhi && in.Block == w.loop.Header || in.Op == ir.OpMaskBits:
 		return true
-	case in.Op == ir.OpShl && h.Op(h.Arg(v, 1)) != ir.OpConst || depth == 0:
+	case in.Op == ir.OpShl && w.Op(w.Arg(v, 1)) != ir.OpConst || depth == 0:
 		return false
 	}
-	return h.Op(v).Is(ir.Pure) && !slices.ContainsFunc(h.Args(v), func(a ir.Value) bool { return !h.isSteady(a, depth-1) })
+	return w.Op(v).Is(ir.Pure) && !slices.ContainsFunc(w.Args(v), func(a ir.Value) bool { return !w.isSteady(a, depth-1) })
 }
 
 func branchlessCost(f *ir.Func, b ir.BlockID, ends [2]ir.BlockID, join ir.BlockID) int {

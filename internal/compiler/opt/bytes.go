@@ -10,10 +10,11 @@ import (
 // joiner makes one load of a number that the program puts together from adjacent
 // bytes, in either order, as in "p[0] | p[1] << 8".
 type joiner struct {
-	hoister
-	uses  []int32
-	epoch []int32 // by value: changes at each block, and at each instruction that may write
-	parts []bytePart
+	*unit
+	variance variance
+	uses     []int32
+	epoch    []int32 // by value: changes at each block, and at each instruction that may write
+	parts    []bytePart
 }
 
 type bytePart struct {
@@ -26,7 +27,7 @@ func joinBytes(u *unit) bool {
 		return false
 	}
 	dom := ir.Dominators(u.Func)
-	j := joiner{hoister: hoister{unit: u, variance: guessVarianceAlong(u, dom, 1)}, uses: countUses(u.Func), epoch: make([]int32, len(u.Insts))}
+	j := joiner{unit: u, variance: guessVarianceAlong(u, dom, 1), uses: countUses(u.Func), epoch: make([]int32, len(u.Insts))}
 	now := int32(0)
 	for _, b := range dom.Order {
 		for _, v := range u.Blocks[b].Code {
@@ -108,7 +109,7 @@ func (j *joiner) areAdjacent() bool {
 	}
 	// Where neighbouring items are a byte apart, each of their bytes is a plain vector load.
 	address := j.Arg(j.parts[0].load, 0)
-	return !j.variance.varies(address) || at.scale > 1 || !j.isUnitStride(address, maxCongruenceDepth)
+	return !j.variance.varies(address) || at.scale > 1 || !j.variance.isUnitStride(j.Func, address, maxCongruenceDepth)
 }
 
 func loadJoined(b *ir.Builder, parts []bytePart) ir.Value {

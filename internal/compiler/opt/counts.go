@@ -18,87 +18,87 @@ type course struct {
 }
 
 func countTrips(u *unit) bool {
-	h := newLoopWalker(u)
-	if h == nil {
+	w := newLoopWalker(u)
+	if w == nil {
 		return false
 	}
-	for _, h.loop = range h.loops.Loops {
-		header := &h.Blocks[h.loop.Header]
-		if header.Cold || exitOf(h.Func, h.loop, h.loop.Header) == ir.NoBlock {
+	for _, w.loop = range w.loops.Loops {
+		header := &w.Blocks[w.loop.Header]
+		if header.Cold || exitOf(w.Func, w.loop, w.loop.Header) == ir.NoBlock {
 			continue
 		}
-		beforeEnd(h.Func, header.Preds[fromPreheader], func(b *ir.Builder) {
-			h.joinEnds(b)
-			if c, ok := h.findCourse(b); ok && h.gainsByCounting(c) {
-				h.countTo(c.trips(b))
+		beforeEnd(w.Func, header.Preds[fromPreheader], func(b *ir.Builder) {
+			w.joinEnds(b)
+			if c, ok := w.findCourse(b); ok && w.gainsByCounting(c) {
+				w.countTo(c.trips(b))
 			}
 		})
 	}
 	RemoveDead(u.Func) // the gaps that were not needed
-	return h.changed
+	return w.changed
 }
 
 // joinEnds turns "i < a && i < b" into one comparison.
-func (h *hoister) joinEnds(b *ir.Builder) {
-	both := condition(h.Func, h.loop.Header)
-	if h.Op(both) != ir.OpAnd || h.Inst(both).Block != h.loop.Header {
+func (w *loopWalker) joinEnds(b *ir.Builder) {
+	both := condition(w.Func, w.loop.Header)
+	if w.Op(both) != ir.OpAnd || w.Inst(both).Block != w.loop.Header {
 		return
 	}
-	x, y := h.Arg(both, 0), h.Arg(both, 1)
-	op, least := h.Op(x), ir.OpMinU
-	if op < ir.OpLtS || op > ir.OpLeU || h.Op(y) != op || h.Arg(x, 0) != h.Arg(y, 0) || !h.Type(h.Arg(x, 0)).Kind().IsInt() ||
-		!h.isInvariant(h.Arg(x, 1)) || !h.isInvariant(h.Arg(y, 1)) {
+	x, y := w.Arg(both, 0), w.Arg(both, 1)
+	op, least := w.Op(x), ir.OpMinU
+	if op < ir.OpLtS || op > ir.OpLeU || w.Op(y) != op || w.Arg(x, 0) != w.Arg(y, 0) || !w.Type(w.Arg(x, 0)).Kind().IsInt() ||
+		!w.isInvariant(w.Arg(x, 1)) || !w.isInvariant(w.Arg(y, 1)) {
 		return
 	}
 	if readsSigned[op] {
 		least = ir.OpMinS
 	}
-	h.SetArgs(both, h.Arg(x, 0), b.Binary(least, h.Arg(x, 1), h.Arg(y, 1)))
-	h.Inst(both).Op, h.changed = op, true
+	w.SetArgs(both, w.Arg(x, 0), b.Binary(least, w.Arg(x, 1), w.Arg(y, 1)))
+	w.Inst(both).Op, w.changed = op, true
 }
 
 // findCourse emits the ends of the gap before the first trip, if the counter cannot jump it.
-func (h *hoister) findCourse(b *ir.Builder) (course, bool) {
-	header := h.loop.Header
-	succs := h.Blocks[header].Succs
-	t, ok := testOf(h.Func, header, succs[slices.IndexFunc(succs, h.loop.Contains)])
+func (w *loopWalker) findCourse(b *ir.Builder) (course, bool) {
+	header := w.loop.Header
+	succs := w.Blocks[header].Succs
+	t, ok := testOf(w.Func, header, succs[slices.IndexFunc(succs, w.loop.Contains)])
 	if !ok {
 		return course{}, false
 	}
-	if t = t.strict(h.Func); t.op < ir.OpLtS || h.isInvariant(t.args[0]) == h.isInvariant(t.args[1]) {
+	if t = t.strict(w.Func); t.op < ir.OpLtS || w.isInvariant(t.args[0]) == w.isInvariant(t.args[1]) {
 		return course{}, false
 	}
 	tested, direction, extend := t.args[0], int64(1), ir.OpZExt
-	if h.isInvariant(tested) {
+	if w.isInvariant(tested) {
 		tested, direction = t.args[1], -1
 	}
 	if readsSigned[t.op] {
 		extend = ir.OpSExt
 	}
 	counter := tested
-	if h.Op(tested) == ir.OpAdd && h.isInvariant(h.Arg(tested, 1)) && h.isExact(tested, extend) {
-		counter = h.Arg(tested, 0)
+	if w.Op(tested) == ir.OpAdd && w.isInvariant(w.Arg(tested, 1)) && w.isExact(tested, extend) {
+		counter = w.Arg(tested, 0)
 	}
-	step, sign := h.stepOf(factor{v: counter})
-	n, constant := h.ConstInt(step)
+	step, sign := w.stepOf(factor{v: counter})
+	n, constant := w.ConstInt(step)
 	if n *= sign * direction; !constant || n <= 0 || n >= maxSpanFactor {
 		return course{}, false
 	}
-	if exact, _ := h.stepOf(factor{counter, extend}); exact == ir.None && (n > 1 || t.op == ir.OpLeS || t.op == ir.OpLeU) {
+	if exact, _ := w.stepOf(factor{counter, extend}); exact == ir.None && (n > 1 || t.op == ir.OpLeS || t.op == ir.OpLeU) {
 		return course{}, false
 	}
-	if n == 1 && (t.op == ir.OpLeS || t.op == ir.OpLeU) && !h.endsOnlyAtHeader() {
+	if n == 1 && (t.op == ir.OpLeS || t.op == ir.OpLeU) && !w.endsOnlyAtHeader() {
 		return course{}, false // the gap may be the whole type, which is one trip too many to count
 	}
-	return course{t.op, h.firstValue(b, t.args[0], 1), h.firstValue(b, t.args[1], 1), n}, true
+	return course{t.op, w.firstValue(b, t.args[0], 1), w.firstValue(b, t.args[1], 1), n}, true
 }
 
-func (h *hoister) gainsByCounting(c course) bool {
-	if !h.facts.Alone && h.variance.comesFromIDs(h.Func, c.from) && h.variance.comesFromIDs(h.Func, c.to) && h.variance.varies(c.from) && h.variance.varies(c.to) {
+func (w *loopWalker) gainsByCounting(c course) bool {
+	if !w.facts.Alone && w.variance.comesFromIDs(w.Func, c.from) && w.variance.comesFromIDs(w.Func, c.to) && w.variance.varies(c.from) && w.variance.varies(c.to) {
 		return true
 	}
-	_, trips := h.findWalks()
-	return trips > 1 && h.loop.Innermost && !h.countsUp()
+	_, trips := w.findWalks()
+	return trips > 1 && w.loop.Innermost && !w.countsUp()
 }
 
 // trips emits their number, which is unsigned.
@@ -115,16 +115,16 @@ func (c course) trips(b *ir.Builder) ir.Value {
 }
 
 // countTo makes the header leave the loop after so many trips.
-func (h *hoister) countTo(trips ir.Value) {
-	header, t := h.loop.Header, h.Type(trips)
-	counter := h.AddPhi(header, t, h.Int(t, 0))
-	beforeEnd(h.Func, h.Blocks[header].Preds[fromLatch], func(b *ir.Builder) {
-		h.AppendArg(counter, b.Emit(ir.OpAdd, t, 0, ir.NoUnsignedWrap, counter, h.Int(t, 1)))
+func (w *loopWalker) countTo(trips ir.Value) {
+	header, t := w.loop.Header, w.Type(trips)
+	counter := w.AddPhi(header, t, w.Int(t, 0))
+	beforeEnd(w.Func, w.latch(), func(b *ir.Builder) {
+		w.AppendArg(counter, b.Emit(ir.OpAdd, t, 0, ir.NoUnsignedWrap, counter, w.Int(t, 1)))
 	})
-	end := reopen(h.Func, header)
+	end := reopen(w.Func, header)
 	end.Raw(ir.OpBranch, ir.TVoid, 0, 0, end.Raw(ir.OpLtU, ir.TBool, 0, 0, counter, trips))
-	if succs := h.Blocks[header].Succs; !h.loop.Contains(succs[0]) {
+	if succs := w.Blocks[header].Succs; !w.loop.Contains(succs[0]) {
 		slices.Reverse(succs)
 	}
-	h.changed = true
+	w.changed = true
 }

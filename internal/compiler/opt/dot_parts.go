@@ -114,8 +114,8 @@ func isComputedInParts(in *ir.Inst) bool {
 // itemsOverlap reports whether neighbouring work-items seem to load neighbouring
 // parts. Those are one vector load as they are, and would be a gather as words.
 func (d *dotFinder) itemsOverlap(load ir.Value) bool {
-	h, address := hoister{unit: d.unit, variance: d.variance}, d.Arg(load, 0)
-	return d.variance.varies(address) && locate(d.Func, load).scale < wordBytes && h.isUnitStride(address, maxCongruenceDepth)
+	address := d.Arg(load, 0)
+	return d.variance.varies(address) && locate(d.Func, load).scale < wordBytes && d.variance.isUnitStride(d.Func, address, maxCongruenceDepth)
 }
 
 // field recognises a part that shifts and masks take from a word.

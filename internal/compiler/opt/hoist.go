@@ -13,24 +13,19 @@ import (
 // the loop keeps its shape. Loops with barriers are left alone: what is hoisted
 // from them has to be saved for each work-item.
 type hoister struct {
-	*unit
-	dom       *ir.DomTree
-	loops     *ir.LoopTree
-	variance  variance              // nil in gang form
+	loopWalker
 	guards    map[ir.Value]ir.Value // the condition under which a moved access happens
 	uses      []int32
 	cold      []bool // for each block, whether a cold one dominates it
 	roles     []role
 	versions  []version
-	changed   bool
 	rebuilder rebuilder
 
 	// These describe the current loop.
-	loop             *ir.Loop
-	preheader, latch ir.BlockID
-	room             int // the bytes of cheap vectors that may yet be hoisted
-	effects          loopEffects
-	firstTest        ir.Value
+	preheader ir.BlockID
+	room      int // the bytes of cheap vectors that may yet be hoisted
+	effects   loopEffects
+	firstTest ir.Value
 }
 
 // vectorRoom is about twice the registers of any target. Past it a cheap value
@@ -44,7 +39,7 @@ func hoist(u *unit) bool {
 	if len(u.Blocks) < 3 {
 		return false
 	}
-	h := hoister{unit: u, rebuilder: rebuilder{Builder: ir.Builder{Func: u.Func}}}
+	h := hoister{loopWalker: loopWalker{unit: u}, rebuilder: rebuilder{Builder: ir.Builder{Func: u.Func}}}
 	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
 		return false
 	}
@@ -73,44 +68,9 @@ func hoist(u *unit) bool {
 	return h.changed
 }
 
-// newLoopWalker prepares the passes that look at each loop from the side of neighbouring items. It is nil if there is no loop.
-func newLoopWalker(u *unit) *hoister {
-	if len(u.Blocks) < 3 {
-		return nil
-	}
-	h := &hoister{unit: u}
-	if h.dom, h.loops = shapeLoops(u.Func); len(h.loops.Loops) == 0 {
-		return nil
-	}
-	h.variance = guessVarianceAlong(u, h.dom, 1)
-	return h
-}
-
-// size counts the instructions of the current loop.
-func (h *hoister) size() (n int) {
-	for _, b := range h.loop.Blocks {
-		n += len(h.Blocks[b].Code)
-	}
-	return n
-}
-
-func (h *hoister) endsOnlyAtHeader() bool {
-	return !slices.ContainsFunc(h.loop.Blocks[1:], func(b ir.BlockID) bool { return exitOf(h.Func, h.loop, b) != ir.NoBlock })
-}
-
-// itemsMayMeet reports whether it may matter which items make a trip together. Such a loop must stay one loop.
-func (h *hoister) itemsMayMeet() bool {
-	return slices.ContainsFunc(h.loop.Blocks, func(b ir.BlockID) bool {
-		return slices.ContainsFunc(h.Blocks[b].Code, func(v ir.Value) bool { return mayMeet(h.Inst(v)) })
-	})
-}
-
-func mayMeet(in *ir.Inst) bool { return clobbers(in) != 0 && in.Op != ir.OpAtomic }
-
 func (h *hoister) optimise(l *ir.Loop) {
-	preds := h.Blocks[l.Header].Preds
-	h.loop, h.preheader, h.latch, h.room, h.firstTest = l, preds[fromPreheader], preds[fromLatch], vectorRoom, ir.None
-	if h.findEffects(); h.effects.barrier {
+	h.loop, h.preheader, h.room, h.firstTest = l, h.Blocks[l.Header].Preds[fromPreheader], vectorRoom, ir.None
+	if h.findEffects(&h.effects); h.effects.barrier {
 		return
 	}
 	h.sweep(h.isMovable)
@@ -164,8 +124,6 @@ func (h *hoister) sweep(chosen func(v ir.Value) bool) (moved bool) {
 	return moved
 }
 
-func (h *hoister) isInvariant(v ir.Value) bool { return !h.loop.Contains(h.Inst(v).Block) }
-
 func (h *hoister) isMovable(v ir.Value) bool {
 	in := h.Inst(v)
 	if !in.Op.Is(ir.Pure) {
@@ -205,17 +163,5 @@ func (h *hoister) regroup() {
 				h.Inst(v).Flags, h.changed = 0, true
 			}
 		}
-	}
-}
-
-// splitOperands returns the two operands of v if just one of them is invariant.
-func (h *hoister) splitOperands(v ir.Value) (variant, invariant ir.Value) {
-	switch x, y := h.Find(h.Arg(v, 0)), h.Find(h.Arg(v, 1)); {
-	case h.isInvariant(x) == h.isInvariant(y):
-		return ir.None, ir.None
-	case h.isInvariant(x):
-		return y, x
-	default:
-		return x, y
 	}
 }

@@ -6,51 +6,6 @@ import (
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
-// loopEffects is what a loop does to memory, and how it can end.
-type loopEffects struct {
-	barrier, loads bool
-	clobbered      ir.Spaces
-	accesses       []ir.Value
-	writes         []location
-	// lastTest dominates the latch and every way out but through the header.
-	lastTest ir.BlockID
-	exits    int
-}
-
-// maxLoopWrites bounds the writes that a load is compared with.
-const maxLoopWrites = 64
-
-func (h *hoister) findEffects() {
-	e := &h.effects
-	*e = loopEffects{accesses: e.accesses[:0], writes: e.writes[:0], lastTest: h.latch}
-	for _, b := range h.loop.Blocks {
-		if exitOf(h.Func, h.loop, b) != ir.NoBlock {
-			if e.exits++; b != h.loop.Header {
-				e.lastTest = h.dom.Common(e.lastTest, b)
-			}
-		}
-		for _, v := range h.Blocks[b].Code {
-			in := h.Inst(v)
-			if !in.Op.Is(ir.Reads | ir.Writes) {
-				continue
-			}
-			e.barrier = e.barrier || in.Op == ir.OpBarrier
-			e.loads = e.loads || in.Op == ir.OpLoad
-			switch set := clobbers(in); {
-			case set != 0:
-				e.clobbered |= set
-			case in.Op == ir.OpCopy || in.Op.Is(ir.Writes) && len(e.writes) == maxLoopWrites:
-				e.clobbered |= (1<<in.Mem().Space | 1<<in.Mem().From) & ir.WritableSpaces
-			case in.Op.Is(ir.Writes):
-				e.writes = append(e.writes, locate(h.Func, v))
-				fallthrough
-			default:
-				e.accesses = append(e.accesses, v)
-			}
-		}
-	}
-}
-
 func (h *hoister) isMovableLoad(v ir.Value) bool {
 	in := *h.Inst(v)
 	if in.Op != ir.OpLoad || in.Flags&ir.Volatile != 0 || !h.isInvariant(h.Arg(v, 0)) || !h.isInvariant(h.guards[v]) {
@@ -97,32 +52,6 @@ func (h *hoister) entryTest(address ir.Value) ir.Value {
 }
 
 const maxTestDepth = 4
-
-// firstValue computes, before the loop, what a value of its header is in the first trip; or gives None.
-func (h *hoister) firstValue(b *ir.Builder, v ir.Value, depth int) ir.Value {
-	return h.valueGiven(b, v, depth, h.startOf)
-}
-
-func (h *hoister) startOf(phi ir.Value) ir.Value { return h.Arg(phi, fromPreheader) }
-
-// valueGiven computes a value of the loop again from other values of the header's phis, or gives None.
-func (h *hoister) valueGiven(b *ir.Builder, v ir.Value, depth int, phis func(ir.Value) ir.Value) ir.Value {
-	switch in := *h.Inst(v); {
-	case h.isInvariant(v):
-		return v
-	case in.Op == ir.OpPhi:
-		return phis(v)
-	case in.Op.Is(ir.Pure) && depth > 0:
-		args := slices.Clone(h.Args(v))
-		for i, a := range args {
-			if args[i] = h.valueGiven(b, a, depth-1, phis); args[i] == ir.None {
-				return ir.None
-			}
-		}
-		return b.Emit(in.Op, in.Type, in.Aux, in.Flags, args...)
-	}
-	return ir.None
-}
 
 // guard makes an access happen only if test holds, besides any guard that it has.
 func (h *hoister) guard(access, test ir.Value) {
@@ -178,7 +107,7 @@ func (h *hoister) accessesLike(store ir.Value) []ir.Value {
 			continue
 		}
 		alike := in.Op == ir.OpLoad && in.Type == t || in.Op == ir.OpStore && h.Type(h.Arg(v, 1)) == t
-		once := in.Block != h.loop.Header && h.loops.Of(in.Block) == h.loop && h.dom.Dominates(in.Block, h.latch)
+		once := in.Block != h.loop.Header && h.loops.Of(in.Block) == h.loop && h.dom.Dominates(in.Block, h.latch())
 		if !alike || !once || !at.same(&other) || h.guards[v] != ir.None {
 			return nil
 		}

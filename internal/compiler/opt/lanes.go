@@ -29,21 +29,21 @@ func leadWholeTrips(u *unit) bool {
 	if len(teams) == 0 {
 		return false
 	}
-	h := newLoopWalker(u)
-	if h == nil {
+	w := newLoopWalker(u)
+	if w == nil {
 		return false
 	}
 	for _, t := range teams {
 		f.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place))
 	}
 	s := newSource(f)
-	for _, h.loop = range h.loops.Loops {
-		if i := slices.IndexFunc(teams, h.isSharedBy); i >= 0 && h.isSmallAndApart() {
-			h.copyWholeTrips(s, teams[i])
-			h.changed = true
+	for _, w.loop = range w.loops.Loops {
+		if i := slices.IndexFunc(teams, w.isSharedBy); i >= 0 && w.isSmallAndApart() {
+			w.copyWholeTrips(s, teams[i])
+			w.changed = true
 		}
 	}
-	return h.changed
+	return w.changed
 }
 
 func isID(id ir.WorkItem) func(ir.Inst) bool {
@@ -51,32 +51,32 @@ func isID(id ir.WorkItem) func(ir.Inst) bool {
 }
 
 // isSharedBy reports whether the loop ends only at a test of "counter < end", whose counter starts as the id plus something.
-func (h *hoister) isSharedBy(t team) bool {
-	header, test := h.loop.Header, condition(h.Func, h.loop.Header)
-	if op := h.Op(test); op != ir.OpLtS && op != ir.OpLtU || !h.isInvariant(h.Arg(test, 1)) || h.loop.Contains(h.Blocks[header].Succs[1]) || !h.endsOnlyAtHeader() {
+func (w *loopWalker) isSharedBy(t team) bool {
+	header, test := w.loop.Header, condition(w.Func, w.loop.Header)
+	if op := w.Op(test); op != ir.OpLtS && op != ir.OpLtU || !w.isInvariant(w.Arg(test, 1)) || w.loop.Contains(w.Blocks[header].Succs[1]) || !w.endsOnlyAtHeader() {
 		return false
 	}
-	if t.id != ir.SubGroupLane && h.variance.varies(h.Arg(test, 1)) {
+	if t.id != ir.SubGroupLane && w.variance.varies(w.Arg(test, 1)) {
 		return false
 	}
-	counter := h.Arg(test, 0)
-	return slices.Contains(h.Phis(header), counter) && h.Type(counter).Kind() >= ir.I32 && h.hasTerm(h.Arg(counter, fromPreheader), t.id, maxCongruenceDepth)
+	counter := w.Arg(test, 0)
+	return slices.Contains(w.Phis(header), counter) && w.Type(counter).Kind() >= ir.I32 && w.hasTerm(w.Arg(counter, fromPreheader), t.id, maxCongruenceDepth)
 }
 
-func (h *hoister) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
-	op := h.Op(sum)
-	return isID(term)(*h.Inst(sum)) || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
-		slices.ContainsFunc(h.Args(sum), func(x ir.Value) bool { return h.hasTerm(x, term, depth-1) })
+func (w *loopWalker) hasTerm(sum ir.Value, term ir.WorkItem, depth int) bool {
+	op := w.Op(sum)
+	return isID(term)(*w.Inst(sum)) || depth > 0 && (op == ir.OpAdd || op == ir.OpTrunc || op == ir.OpSExt || op == ir.OpZExt) &&
+		slices.ContainsFunc(w.Args(sum), func(x ir.Value) bool { return w.hasTerm(x, term, depth-1) })
 }
 
 // isSmallAndApart reports whether the loop is worth copying, and its items do not meet in it.
-func (h *hoister) isSmallAndApart() bool {
-	header := &h.Blocks[h.loop.Header]
-	return h.loop.Innermost && !header.Cold && header.Unroll != 1 && h.size() <= maxLaneLoopSize && !h.itemsMayMeet()
+func (w *loopWalker) isSmallAndApart() bool {
+	header := &w.Blocks[w.loop.Header]
+	return w.loop.Innermost && !header.Cold && header.Unroll != 1 && w.size() <= maxLaneLoopSize && !w.itemsMayMeet()
 }
 
-func (h *hoister) copyWholeTrips(s *source, t team) {
-	l := h.startLeadingLoop(t.size, h.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place)), h.startOf)
-	c := copier{Builder: ir.Builder{Func: h.Func, At: l.body}, unit: h.unit}
-	l.close(&c.Builder, h.copyTrip(&c, s, l.heads), l.heads)
+func (w *loopWalker) copyWholeTrips(s *source, t team) {
+	l := w.startLeadingLoop(t.size, w.Leaf(ir.OpWorkItem, ir.TI64, int64(t.place)), w.startOf)
+	c := copier{Builder: ir.Builder{Func: w.Func, At: l.body}, unit: w.unit}
+	l.close(&c.Builder, w.copyTrip(&c, s, l.heads), l.heads)
 }

@@ -14,8 +14,8 @@ type leadingLoop struct {
 
 // startLeadingLoop makes one whose phis start as first says. The caller fills the body, and calls close.
 // Unless ahead is None, it is how far the counter is ahead of the one to be tested.
-func (h *hoister) startLeadingLoop(trips int, ahead ir.Value, first func(phi ir.Value) ir.Value) leadingLoop {
-	f, header := h.Func, h.loop.Header
+func (w *loopWalker) startLeadingLoop(trips int, ahead ir.Value, first func(phi ir.Value) ir.Value) leadingLoop {
+	f, header := w.Func, w.loop.Header
 	l, test := leadingLoop{phis: f.Phis(header)}, condition(f, header)
 	l.after = f.SplitEdge(f.Blocks[header].Preds[fromPreheader], header)
 	l.top = f.SplitEdge(f.Blocks[l.after].Preds[0], l.after)
@@ -56,24 +56,24 @@ func (l *leadingLoop) close(b *ir.Builder, carried, results []ir.Value) {
 
 // copyTrip copies the current loop once, with these values for its phis and no way out at
 // the header. It leaves the copier at the end of the latch, and returns what the phis become.
-func (h *hoister) copyTrip(c *copier, s *source, phis []ir.Value) []ir.Value {
-	header := h.loop.Header
-	own, latch := h.Phis(header), h.Blocks[header].Preds[fromLatch]
+func (w *loopWalker) copyTrip(c *copier, s *source, phis []ir.Value) []ir.Value {
+	header := w.loop.Header
+	own, latch := w.Phis(header), w.latch()
 	for i, phi := range own {
 		s.values[phi] = phis[i]
 	}
 	if s.avoided == nil {
 		s.avoided = make([]bool, len(s.blocks))
 	}
-	exit := h.Blocks[header].Succs[1]
+	exit := w.Blocks[header].Succs[1]
 	s.avoided[exit] = true
-	c.region(s, h.loop.Blocks, 0)
+	c.region(s, w.loop.Blocks, 0)
 	s.avoided[exit] = false
 	carried := make([]ir.Value, len(own))
 	for i, phi := range own {
-		carried[i] = c.value(s, h.Arg(phi, fromLatch))
+		carried[i] = c.value(s, w.Arg(phi, fromLatch))
 	}
 	c.At = s.blocks[latch].end
-	s.forget(h.loop)
+	s.forget(w.loop)
 	return carried
 }

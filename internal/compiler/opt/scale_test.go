@@ -88,7 +88,7 @@ func BenchmarkLongKernels(b *testing.B) {
 		{"returns", "x = x * 5 + #; if (x == y) return; p[i] = x;"},
 		{"loops", "for (uint j = 0; j < n; j++) x += p[j] * #;"},
 		{"bytes", "x = min((uchar)x + ((global uchar *)p)[i + #], 200) >> 1; y += (uchar)x > 9;"},
-		{"rows", "for (uint j = 0; j < n; j++) { x += p[i * # + j]; if (x == y) p[0] = #; }"},
+		{"rows", "for (uint j = 0; j < n; j++) { x += p[i * # + j]; while (x > y) x /= 7; }"},
 		{"chunks", "for (uint j = i * #; j < i * # + n; j++) x = x * 3 + p[j];"},
 		{"tables", "x += p[n + (x & 7)] * #;"},
 		{"arrays", "{ uint a[3]; for (int j = 0; j < 3; j++) a[j] = x + j * #; x = a[0] * a[2]; }"},

@@ -23,20 +23,20 @@ type staged struct {
 }
 
 // planStaging returns the accesses to stage and the trips of a piece, which are 0 if the loop is better left alone.
-func (h *hoister) planStaging() (plan []staged, trips int) {
-	if h.facts.Alone || h.size() > maxStagedLoopSize || !h.endsOnlyAtHeader() || h.itemsMayMeet() {
+func (w *loopWalker) planStaging() (plan []staged, trips int) {
+	if w.facts.Alone || w.size() > maxStagedLoopSize || !w.endsOnlyAtHeader() || w.itemsMayMeet() {
 		return nil, 0
 	}
-	h.latch = h.Blocks[h.loop.Header].Preds[fromLatch]
-	h.findEffects()
+	var effects loopEffects
+	w.findEffects(&effects)
 	trips = maxStagedTrips
-	for _, v := range h.effects.accesses {
-		b := h.Inst(v).Block
-		if h.Op(v) != ir.OpLoad && h.Op(v) != ir.OpStore || b == h.loop.Header || h.loops.Of(b) != h.loop || !h.dom.Dominates(b, h.latch) {
+	for _, v := range effects.accesses {
+		b := w.Inst(v).Block
+		if w.Op(v) != ir.OpLoad && w.Op(v) != ir.OpStore || b == w.loop.Header || w.loops.Of(b) != w.loop || !w.dom.Dominates(b, w.latch()) {
 			continue
 		}
-		if walk, n := h.rowWalkOf(v); n > 1 && !h.MovedType(v).IsVector() && h.movesFreely(v) {
-			walk.address = h.Arg(v, 0)
+		if walk, n := w.rowWalkOf(v); n > 1 && !w.MovedType(v).IsVector() && w.movesFreely(v, &effects) {
+			walk.address = w.Arg(v, 0)
 			plan, trips = append(plan, staged{rowWalk: walk, inst: v}), min(trips, n)
 		}
 	}
@@ -47,23 +47,23 @@ func (h *hoister) planStaging() (plan []staged, trips int) {
 }
 
 // movesFreely reports whether an access may pass those of other trips. A trip may store where it has just loaded.
-func (h *hoister) movesFreely(v ir.Value) bool {
-	at := locate(h.Func, v)
+func (w *loopWalker) movesFreely(v ir.Value, effects *loopEffects) bool {
+	at := locate(w.Func, v)
 	anywhere := at
 	anywhere.size = 0
-	return h.Inst(v).Flags == 0 && h.MovedType(v) != ir.TPtr && !h.effects.clobbered.Has(at.space) &&
-		!slices.ContainsFunc(h.effects.accesses, func(other ir.Value) bool {
-			there := locate(h.Func, other)
-			if other == v || h.Op(v) == ir.OpLoad && h.Op(other) == ir.OpLoad || !h.mayAlias(&anywhere, &there) {
+	return w.Inst(v).Flags == 0 && w.MovedType(v) != ir.TPtr && !effects.clobbered.Has(at.space) &&
+		!slices.ContainsFunc(effects.accesses, func(other ir.Value) bool {
+			there := locate(w.Func, other)
+			if other == v || w.Op(v) == ir.OpLoad && w.Op(other) == ir.OpLoad || !w.mayAlias(&anywhere, &there) {
 				return false
 			}
 			load, store := v, other
-			if h.Op(v) == ir.OpStore {
+			if w.Op(v) == ir.OpStore {
 				load, store = other, v
 			}
-			stride, _ := h.walkOf(h.Arg(v, 0))
-			return h.Op(load) != ir.OpLoad || h.Op(store) != ir.OpStore || !at.same(&there) || max(stride, -stride) < at.size ||
-				slices.Index(h.effects.accesses, load) > slices.Index(h.effects.accesses, store)
+			stride, _ := w.walkOf(w.Arg(v, 0))
+			return w.Op(load) != ir.OpLoad || w.Op(store) != ir.OpStore || !at.same(&there) || max(stride, -stride) < at.size ||
+				slices.Index(effects.accesses, load) > slices.Index(effects.accesses, store)
 		})
 }
 
@@ -75,21 +75,21 @@ func cellOf(t ir.Type) ir.Type {
 	return t
 }
 
-func (h *hoister) stage(s *source, plan []staged, trips int) {
-	f := h.Func
-	l := h.startLeadingLoop(trips, ir.None, h.startOf)
+func (w *loopWalker) stage(s *source, plan []staged, trips int) {
+	f := w.Func
+	l := w.startLeadingLoop(trips, ir.None, w.startOf)
 	b := ir.Builder{Func: f, At: l.body}
 	inPiece := func(phi ir.Value) ir.Value { return l.heads[slices.Index(l.phis, phi)] }
 	for i := range plan {
 		a, size := &plan[i], cellOf(f.MovedType(plan[i].inst)).Size()
 		b.Pos = f.Inst(a.inst).Pos
-		a.first, a.array = h.valueGiven(&b, a.address, 2*maxSumSize, inPiece), f.NewSlot(ir.Slot{Size: int64(trips * size), Align: size})
+		a.first, a.array = w.valueGiven(&b, a.address, 2*maxSumSize, inPiece), f.NewSlot(ir.Slot{Size: int64(trips * size), Align: size})
 	}
 	movePieces(&b, plan, trips, ir.OpLoad)
 
 	inner, after := f.NewBlock(), f.NewBlock()
 	b.Jump(inner)
-	c := copier{Builder: ir.Builder{Func: f, At: inner}, unit: h.unit}
+	c := copier{Builder: ir.Builder{Func: f, At: inner}, unit: w.unit}
 	heads := make([]ir.Value, len(l.phis))
 	for i, phi := range l.phis {
 		heads[i] = c.Raw(ir.OpPhi, f.Type(phi), 0, 0, l.heads[i])
@@ -106,7 +106,7 @@ func (h *hoister) stage(s *source, plan []staged, trips int) {
 		plan[i].put(&c.Builder, trip, args[1])
 		return ir.None, true
 	}
-	carried := h.copyTrip(&c, s, heads)
+	carried := w.copyTrip(&c, s, heads)
 	next := c.Raw(ir.OpAdd, ir.TI64, 0, ir.NoSignedWrap|ir.NoUnsignedWrap, trip, f.Int(ir.TI64, 1))
 	c.Branch(c.BinaryInt(ir.OpLtU, next, int64(trips)), inner, after)
 	for i, head := range heads {
@@ -118,7 +118,7 @@ func (h *hoister) stage(s *source, plan []staged, trips int) {
 	movePieces(&b, plan, trips, ir.OpStore)
 	// Counters go on by sums of their own, so that the leading loop is seen to count.
 	for i, phi := range l.phis {
-		if step, sign := h.stepOf(factor{v: phi}); step != ir.None {
+		if step, sign := w.stepOf(factor{v: phi}); step != ir.None {
 			carried[i] = b.Binary(ir.OpAdd, l.heads[i], b.BinaryInt(ir.OpMul, step, sign*int64(trips)))
 		}
 	}

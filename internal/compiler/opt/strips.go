@@ -19,7 +19,7 @@ var orderless = []ir.Op{ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpMi
 
 // strip turns the current loop's trips into lanes.
 type strip struct {
-	*hoister
+	*loopWalker
 	b     ir.Builder
 	lanes int
 	trips int        // as many as lanes, unless there are dots
@@ -34,20 +34,20 @@ type strip struct {
 }
 
 // planStrip returns nil unless the current loop, a simple count, can run in strips and gains by it.
-func (h *hoister) planStrip() *strip {
-	s := &strip{hoister: h}
-	for _, b := range h.loop.Blocks {
-		code := h.Blocks[b].Code
-		s.code = append(s.code, code[len(h.Phis(b)):len(code)-1]...)
+func (w *loopWalker) planStrip() *strip {
+	s := &strip{loopWalker: w}
+	for _, b := range w.loop.Blocks {
+		code := w.Blocks[b].Code
+		s.code = append(s.code, code[len(w.Phis(b)):len(code)-1]...)
 	}
 	if !s.walksAlong() || !s.onlyGathers() {
 		return nil
 	}
 	s.trips = s.lanes
 	s.findDots()
-	test := condition(h.Func, h.loop.Header)
-	first, known := h.ConstInt(h.Arg(h.Arg(test, 0), fromPreheader))
-	if end, ok := h.ConstInt(h.Arg(test, 1)); ok && known && end-first < 2*int64(s.trips) {
+	test := condition(w.Func, w.loop.Header)
+	first, known := w.ConstInt(w.Arg(w.Arg(test, 0), fromPreheader))
+	if end, ok := w.ConstInt(w.Arg(test, 1)); ok && known && end-first < 2*int64(s.trips) {
 		return nil
 	}
 	return s

@@ -30,16 +30,16 @@ type sum struct {
 const maxSumSize = 32
 
 // sumOf takes x apart. An extension in it stays whole: see widenCounters.
-func (h *hoister) sumOf(x factor) sum {
+func (w *loopWalker) sumOf(x factor) sum {
 	s := sum{budget: maxSumSize}
-	h.expand(&s, term{x: x, scale: 1})
-	h.sortTerms(&s)
+	w.expand(&s, term{x: x, scale: 1})
+	w.sortTerms(&s)
 	return s
 }
 
 // sortTerms puts outer terms first, so that their partial sums can leave the outer loops too.
-func (h *hoister) sortTerms(s *sum) {
-	depth := func(t term) int { return max(h.loops.Depth(h.Inst(t.x.v).Block), h.loops.Depth(h.Inst(t.y.v).Block)) }
+func (w *loopWalker) sortTerms(s *sum) {
+	depth := func(t term) int { return max(w.loops.Depth(w.Inst(t.x.v).Block), w.loops.Depth(w.Inst(t.y.v).Block)) }
 	order := func(a, b term) int { return cmp.Or(depth(a)-depth(b), int(a.x.v-b.x.v), int(a.y.v-b.y.v)) }
 	slices.SortStableFunc(s.fixed, order)
 	slices.SortStableFunc(s.stride, order)
@@ -51,11 +51,11 @@ func (s *sum) movesLike(t *sum) bool {
 }
 
 // expand adds a term to a sum, taking apart the arithmetic that makes its x.
-func (h *hoister) expand(s *sum, t term) {
-	v := h.Find(t.x.v)
+func (w *loopWalker) expand(s *sum, t term) {
+	v := w.Find(t.x.v)
 	t.x.v = v
 	with := func(x ir.Value, scale int64) term { return term{factor{x, t.x.extend}, t.y, t.scale * scale} }
-	if n, ok := extendedInt(h.Func, v, t.x.extend); ok {
+	if n, ok := extendedInt(w.Func, v, t.x.extend); ok {
 		if t.y.v == ir.None {
 			s.constant += n * t.scale
 		} else {
@@ -63,30 +63,30 @@ func (h *hoister) expand(s *sum, t term) {
 		}
 		return
 	}
-	in, invariant := h.Inst(v), h.isInvariant(v)
-	if s.budget--; s.budget > 0 && in.Op.Arity() == 2 && h.isExact(v, t.x.extend) {
-		x, y := h.Find(h.Arg(v, 0)), h.Find(h.Arg(v, 1))
-		n, constant := extendedInt(h.Func, y, t.x.extend)
-		switch moving, still := h.splitOperands(v); {
+	in, invariant := w.Inst(v), w.isInvariant(v)
+	if s.budget--; s.budget > 0 && in.Op.Arity() == 2 && w.isExact(v, t.x.extend) {
+		x, y := w.Find(w.Arg(v, 0)), w.Find(w.Arg(v, 1))
+		n, constant := extendedInt(w.Func, y, t.x.extend)
+		switch moving, still := w.splitOperands(v); {
 		case (in.Op == ir.OpAdd || in.Op == ir.OpSub) && (!invariant || constant):
-			h.expand(s, with(x, 1))
-			h.expand(s, with(y, signOf(in.Op)))
+			w.expand(s, with(x, 1))
+			w.expand(s, with(y, signOf(in.Op)))
 			return
 		case in.Op == ir.OpMul && constant:
-			h.expand(s, with(x, n))
+			w.expand(s, with(x, n))
 			return
 		case in.Op == ir.OpShl && constant && uint64(n) < uint64(in.Type.Kind().Bits()-1):
-			h.expand(s, with(x, 1<<n))
+			w.expand(s, with(x, 1<<n))
 			return
 		case in.Op == ir.OpMul && moving != ir.None && t.y.v == ir.None:
-			h.expand(s, term{factor{moving, t.x.extend}, factor{still, t.x.extend}, t.scale})
+			w.expand(s, term{factor{moving, t.x.extend}, factor{still, t.x.extend}, t.scale})
 			return
 		}
 	}
 	if invariant {
 		s.fixed = addTerm(s.fixed, t)
-	} else if step, sign := h.stepOf(t.x); step != ir.None {
-		h.expand(s, with(h.Arg(v, fromPreheader), 1))
+	} else if step, sign := w.stepOf(t.x); step != ir.None {
+		w.expand(s, with(w.Arg(v, fromPreheader), 1))
 		s.stride = addTerm(s.stride, with(step, sign))
 	} else {
 		s.other, s.hadOther = addTerm(s.other, t), true
@@ -101,22 +101,22 @@ func signOf(op ir.Op) int64 {
 }
 
 // isExact reports whether extending the result of v is the same as extending its operands.
-func (h *hoister) isExact(v ir.Value, extend ir.Op) bool {
-	return extend == ir.OpInvalid || h.Inst(v).Flags&noWrap(extend) != 0
+func (w *loopWalker) isExact(v ir.Value, extend ir.Op) bool {
+	return extend == ir.OpInvalid || w.Inst(v).Flags&noWrap(extend) != 0
 }
 
 // stepOf returns what each trip adds to or subtracts from a counter of the loop, or None.
-func (h *hoister) stepOf(x factor) (step ir.Value, sign int64) {
-	if in := h.Inst(x.v); in.Op != ir.OpPhi || in.Block != h.loop.Header {
+func (w *loopWalker) stepOf(x factor) (step ir.Value, sign int64) {
+	if in := w.Inst(x.v); in.Op != ir.OpPhi || in.Block != w.loop.Header {
 		return ir.None, 0
 	}
-	next := h.Arg(x.v, fromLatch)
-	op := h.Op(next)
-	if op != ir.OpAdd && op != ir.OpSub || !h.isExact(next, x.extend) {
+	next := w.Arg(x.v, fromLatch)
+	op := w.Op(next)
+	if op != ir.OpAdd && op != ir.OpSub || !w.isExact(next, x.extend) {
 		return ir.None, 0
 	}
-	counter, step := h.splitOperands(next)
-	if counter != x.v || op == ir.OpSub && h.Arg(next, 0) != counter {
+	counter, step := w.splitOperands(next)
+	if counter != x.v || op == ir.OpSub && w.Arg(next, 0) != counter {
 		return ir.None, 0
 	}
 	return step, signOf(op)

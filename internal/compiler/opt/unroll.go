@@ -143,15 +143,15 @@ func (r *unroller) choose(l *ir.Loop, indexing bool) (trips int, ok bool) {
 }
 
 func (r *unroller) walksRow(l *ir.Loop) bool {
-	h := hoister{unit: r.unit, dom: r.dom, loops: r.loops, loop: l}
-	if !h.countsUp() || !h.isOneSmallBlock() || r.Op(r.Arg(condition(r.Func, l.Header), 1)) != ir.OpConst {
+	w := loopWalker{unit: r.unit, dom: r.dom, loops: r.loops, loop: l}
+	if !w.countsUp() || !w.isOneSmallBlock() || r.Op(r.Arg(condition(r.Func, l.Header), 1)) != ir.OpConst {
 		return false
 	}
 	if r.variance == nil {
 		r.variance = guessVarianceAlong(r.unit, r.dom, 1)
 	}
-	h.variance = r.variance
-	_, trips := h.findWalks()
+	w.variance = r.variance
+	_, trips := w.findWalks()
 	return trips > 1
 }
 

@@ -56,3 +56,16 @@ func (g variance) comesFromIDs(f *ir.Func, v ir.Value) bool {
 	}
 	return plain(v)
 }
+
+// isUnitStride reports whether v is uniform, or an id plus uniform values.
+func (g variance) isUnitStride(f *ir.Func, v ir.Value, depth int) bool {
+	switch in := f.Inst(v); {
+	case !g.varies(v) || in.Op == ir.OpWorkItem:
+		return true
+	case depth == 0 || in.Op == ir.OpIndex && in.Aux > 8:
+		return false
+	case in.Op == ir.OpAdd || in.Op == ir.OpSub || in.Op == ir.OpIndex || in.Op == ir.OpTrunc || in.Op == ir.OpSExt || in.Op == ir.OpZExt:
+		return !slices.ContainsFunc(f.Args(v), func(a ir.Value) bool { return !g.isUnitStride(f, a, depth-1) })
+	}
+	return false
+}

@@ -49,7 +49,7 @@ func (h *hoister) planVersion() {
 	var invariant []ir.BlockID
 	for b := range h.ownBlocks {
 		c, succs := condition(h.Func, b), h.Blocks[b].Succs
-		if c == ir.None || !h.Blocks[succs[1]].Cold || len(h.Blocks[succs[1]].Preds) > 1 || !h.loop.Contains(succs[0]) || !h.dom.Dominates(b, h.latch) {
+		if c == ir.None || !h.Blocks[succs[1]].Cold || len(h.Blocks[succs[1]].Preds) > 1 || !h.loop.Contains(succs[0]) || !h.dom.Dominates(b, h.latch()) {
 			continue
 		}
 		if h.isInvariant(c) {

@@ -69,18 +69,3 @@ func (w *widener) splitIndex(v ir.Value, row int, scale int64, level, terms []te
 func (w *widener) onlyTerm(args []ir.Value) bool {
 	return w.src.shapes[args[0]].level() || w.src.shapes[args[1]].level()
 }
-
-// resize changes the width of a signed integer.
-func (o *output) resize(x ir.Value, k ir.Kind) ir.Value {
-	if o.Type(x).Kind() > k {
-		return o.Convert(ir.OpTrunc, k, x)
-	}
-	return o.Convert(ir.OpSExt, k, x)
-}
-
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return int64(magnitude(a))
-}

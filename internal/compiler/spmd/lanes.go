@@ -1,8 +1,6 @@
 package spmd
 
 import (
-	"math/bits"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
 
@@ -174,7 +172,3 @@ func (o *output) interleave(parts []ir.Value) ir.Value {
 	}
 	return o.Shuffle(parts[0], parts[0], pattern)
 }
-
-func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
-
-func ceilPowerOfTwo(n int) int { return 1 << bits.Len(uint(n-1)) }

@@ -184,3 +184,18 @@ func copyAux(f, from *ir.Func, v ir.Value) int64 {
 	}
 	return from.Inst(v).Aux
 }
+
+// resize changes the width of a signed integer.
+func (o *output) resize(x ir.Value, k ir.Kind) ir.Value {
+	if o.Type(x).Kind() > k {
+		return o.Convert(ir.OpTrunc, k, x)
+	}
+	return o.Convert(ir.OpSExt, k, x)
+}
+
+func (o *output) extend(x ir.Value, k ir.Kind, signed bool) ir.Value {
+	if signed {
+		return o.Convert(ir.OpSExt, k, x)
+	}
+	return o.Convert(ir.OpZExt, k, x)
+}

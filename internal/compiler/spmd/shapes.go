@@ -250,10 +250,3 @@ func (a *analysis) stride(v ir.Value, shapes []shape) (int64, bool) {
 	}
 	return 0, false
 }
-
-func magnitude(n int64) uint64 {
-	if n < 0 {
-		return -uint64(n)
-	}
-	return uint64(n)
-}

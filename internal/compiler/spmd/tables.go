@@ -160,13 +160,6 @@ func (o *output) permuteWithin(table, numbers ir.Value, k ir.Kind, signed bool) 
 	return o.extend(o.Convert(ir.OpTrunc, element, found), k, signed)
 }
 
-func (o *output) extend(x ir.Value, k ir.Kind, signed bool) ir.Value {
-	if signed {
-		return o.Convert(ir.OpSExt, k, x)
-	}
-	return o.Convert(ir.OpZExt, k, x)
-}
-
 // readConstants notes the entries of a window into a constant variable, and the narrowest kind that holds them.
 func (t *window) readConstants(v *ir.Variable) {
 	size := t.kind.Size()
