@@ -37,7 +37,7 @@ func dropBranches(u *unit) bool {
 					redirectStores(f, side, c, i, &dummy)
 				}
 			}
-			(&flattener{Func: f}).mergeSides(b, ends, join)
+			(&flattener{Func: f}).mergeSides(b, ends, join, selectOnce)
 			changed = true
 		}
 	}

@@ -13,7 +13,7 @@ import (
 type flattener struct {
 	*ir.Func
 	variance
-	melds bool // see meld.go
+	melds bool // see meld.go and mirror.go
 }
 
 // The most that the code made unconditional may cost.
@@ -76,11 +76,14 @@ func (f *flattener) speculate(b *ir.Builder, side ir.BlockID) {
 	}
 }
 
+// chooser emits c ? x : y.
+type chooser func(b *ir.Builder, c, x, y ir.Value) ir.Value
+
 // selectOperands makes the phis of join take from keep what they took from one of two predecessors, as c says.
-func (f *flattener) selectOperands(b *ir.Builder, c ir.Value, join, ifTrue, ifFalse, keep ir.BlockID) {
+func (f *flattener) selectOperands(b *ir.Builder, c ir.Value, join, ifTrue, ifFalse, keep ir.BlockID, choose chooser) {
 	i, j, k := f.PredIndex(join, ifTrue), f.PredIndex(join, ifFalse), f.PredIndex(join, keep)
 	for _, phi := range f.Phis(join) {
-		chosen := selectOnce(b, c, f.Find(f.Arg(phi, i)), f.Find(f.Arg(phi, j)))
+		chosen := choose(b, c, f.Find(f.Arg(phi, i)), f.Find(f.Arg(phi, j)))
 		f.Args(phi)[k] = chosen
 	}
 }
@@ -128,15 +131,21 @@ func (f *flattener) selectSides(b ir.BlockID) bool {
 		}
 	}
 	tooDear := cost > maxVaryingCost || !f.varies(f.Find(condition(f.Func, b))) && (cost > maxUniformCost || slices.ContainsFunc(f.Phis(join), f.varies))
+	choose := selectOnce
+	if cost > maxVaryingCost && f.melds && f.varies(f.Find(condition(f.Func, b))) {
+		if m := f.findMirror(b, ends, join); m != nil {
+			choose, melded = m.choose, true
+		}
+	}
 	if tooDear && !melded {
 		return false
 	}
-	f.mergeSides(b, ends, join)
+	f.mergeSides(b, ends, join, choose)
 	return true
 }
 
 // mergeSides runs both sides of b's branch in b itself.
-func (f *flattener) mergeSides(b ir.BlockID, ends [2]ir.BlockID, join ir.BlockID) {
+func (f *flattener) mergeSides(b ir.BlockID, ends [2]ir.BlockID, join ir.BlockID, choose chooser) {
 	c := f.Find(condition(f.Func, b))
 	build := reopen(f.Func, b)
 	for _, side := range ends {
@@ -144,7 +153,7 @@ func (f *flattener) mergeSides(b ir.BlockID, ends [2]ir.BlockID, join ir.BlockID
 			f.speculate(&build, side)
 		}
 	}
-	f.selectOperands(&build, c, join, ends[0], ends[1], ends[0])
+	f.selectOperands(&build, c, join, ends[0], ends[1], ends[0], choose)
 	f.Blocks[join].Preds[f.PredIndex(join, ends[0])] = ir.NoBlock
 	f.RemovePreds(join, func(p ir.BlockID) bool { return p == ends[1] })
 	f.Blocks[join].Preds[f.PredIndex(join, ir.NoBlock)] = b
@@ -175,7 +184,7 @@ func (f *flattener) joinTests(b ir.BlockID, side int) bool {
 	f.speculate(&build, second)
 	sides := [2]ir.BlockID{b, b}
 	sides[side] = second
-	f.selectOperands(&build, c, common, sides[0], sides[1], second)
+	f.selectOperands(&build, c, common, sides[0], sides[1], second, selectOnce)
 	// The result keeps the second test's successors: c is true where it alone decides for the first of them.
 	if side == shared {
 		c = build.Not(c)

@@ -64,3 +64,17 @@ KERNEL(reloaded) {
             out[16 * I + k] = in[j++ % 16];
     }
 }
+
+// Sides that make the same operations on other operands.
+float blend_of(float a, float b, float c, uint k) {
+    float s = (a - 2 * b + c) * (a - 2 * b + c) + 0.25f * (b - c), w = 0.1f / (s * s + 1);
+    return (w * (2 * a - 7 * b) + (k % 7) * c) / (6 * w + (k >> 3 & 3)) + min(k, 9u);
+}
+KERNEL(mirrored) {
+    float a = in[I] >> 20, b = in[I + ITEMS] >> 22, c = in[I + 2 * ITEMS] >> 24, x, y;
+    if (in[I] & 1)
+        x = blend_of(a, b, c, in[I]), y = blend_of(b, b, x, n) / (m / 3 + 1);
+    else
+        x = blend_of(c, a, b - a, m), y = blend_of(x, c, 1, in[I]) / (n / 5 + 1);
+    vstore2(as_uint2((float2)(x, y)), I, out);
+}
