@@ -22,6 +22,10 @@ type accessGroup struct {
 	last    ir.Value
 }
 
+func (g *accessGroup) overlaps(offset, size int64) bool {
+	return slices.ContainsFunc(g.members, func(m member) bool { return m.offset < offset+size && offset < m.offset+g.size })
+}
+
 type member struct {
 	v      ir.Value
 	offset int64
@@ -163,9 +167,7 @@ func (g *graph) addAccess(open []*accessGroup, v ir.Value, smallBuffers bool, ex
 		if group.origin != o {
 			return stores || group.stores
 		}
-		overlaps := slices.ContainsFunc(group.members, func(m member) bool {
-			return m.offset < offset+size && offset < m.offset+group.size
-		})
+		overlaps := group.overlaps(offset, size)
 		if group.stores != stores {
 			// Stores may sink past a load from elsewhere. Loads may rise past a store
 			// only to a place already in their group, which no later load can join.
@@ -179,6 +181,12 @@ func (g *graph) addAccess(open []*accessGroup, v ir.Value, smallBuffers bool, ex
 	})
 	if t.IsVector() {
 		return open
+	}
+	if joined != nil && stores {
+		// The earlier stores sink to here, and so later loads must not rise past them either.
+		open = slices.DeleteFunc(open, func(loads *accessGroup) bool {
+			return !loads.stores && loads.origin == o && slices.ContainsFunc(joined.members, func(m member) bool { return !loads.overlaps(m.offset, size) })
+		})
 	}
 	if joined == nil {
 		joined = &accessGroup{origin: o, object: object, space: space, size: size, stores: stores}

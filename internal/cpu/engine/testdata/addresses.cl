@@ -108,3 +108,11 @@ KERNEL(index_less_a_huge_constant) {
     for (int i = 0; i < n % 2 + 1; i++, key += in[I] & 1)
         out[I] += in[key - 0x8000000000000000ul];
 }
+
+KERNEL(load_may_not_rise_past_a_sunk_store) {
+    uint i = 16 * I + in[I] % 8;
+    out[i + 1] = n;
+    uint before = out[i];
+    out[i] = m;
+    out[i + 2] = before + 3 * out[i + 1];
+}
