@@ -39,6 +39,10 @@ func unrollRows(u *unit) bool {
 
 // lead puts the best kind of leading loop before the current one, and reports whether any is of use.
 func (w *loopWalker) lead(s func() *source) bool {
+	if strip := w.planStrip(); strip != nil {
+		strip.emit()
+		return true
+	}
 	// A row whose length is loaded, such as a vertex's edges, is mostly shorter than a piece,
 	// and the end of a second loop would be a second branch to mispredict.
 	ragged := !w.variance.comesFromIDs(w.Func, w.Arg(condition(w.Func, w.loop.Header), 1))
@@ -51,10 +55,6 @@ func (w *loopWalker) lead(s func() *source) bool {
 			w.stage(s(), plan, trips)
 		}
 		return trips > 0
-	}
-	if strip := w.planStrip(); strip != nil {
-		strip.emit()
-		return true
 	}
 	walks, trips := w.findWalks()
 	if ragged || trips < 2 {

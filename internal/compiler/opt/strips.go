@@ -11,8 +11,11 @@ import (
 // needs no transposing, and fills the registers however few the items are.
 // Floating-point sums keep their order, and so their loops stay as they are.
 
-// stripBytes is the size of a strip's widest vectors.
-const stripBytes = 64
+const (
+	// stripBytes is the size of a strip's widest vectors.
+	stripBytes       = 64
+	maxStripLoopSize = 300
+)
 
 // orderless is the operations that gather the same result in any order.
 var orderless = []ir.Op{ir.OpAdd, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpMinS, ir.OpMinU, ir.OpMaxS, ir.OpMaxU}
@@ -35,6 +38,9 @@ type strip struct {
 
 // planStrip returns nil unless the current loop, a simple count, can run in strips and gains by it.
 func (w *loopWalker) planStrip() *strip {
+	if len(w.loop.Blocks) != 2 || w.size() > maxStripLoopSize {
+		return nil
+	}
 	s := &strip{loopWalker: w}
 	for _, b := range w.loop.Blocks {
 		code := w.Blocks[b].Code

@@ -68,3 +68,12 @@ KERNEL(joined_and_recast) {
     ushort16 halves = as_ushort16((uint8)(a, b)) + (ushort)n;
     vstore4(as_ulong4(halves >> (ushort)1) + as_ulong4((uint8)(b, a)), I, (global ulong *)out);
 }
+KERNEL(large_body) {
+    global const short *x = (global const short *)in + 32 * I;
+    uint total[4] = {0};
+    for (int i = 3; i < min(n + 3, 32); i++) {
+        total[0] += abs(x[i] - x[i - 1]), total[1] ^= abs(x[i] - 2 * x[i - 1] + x[i - 2]) * i;
+        total[2] = max(total[2], abs(x[i] - 3 * x[i - 1] + 3 * x[i - 2] - x[i - 3])), total[3] += (x[i] * x[i - 3] >> 5) + (x[i - 1] | x[i - 2]) % 9;
+    }
+    vstore4(vload4(0, total), I, out);
+}
