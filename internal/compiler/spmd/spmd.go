@@ -3,9 +3,9 @@
 //
 // Barriers cut the kernel into regions (regions.go). For each region an analysis
 // finds how every value differs between neighbouring items (shapes.go) and where
-// control flow splits them (divergence.go), and a cost model picks the size of a
-// gang (tile.go). The region is then emitted (widen.go, flow.go) inside loops
-// over a block's items (loops.go), at most twice: for whole gangs that bear out
+// control flow splits them (divergence.go), and a cost model picks the direction and
+// size of a gang (dimensions.go, tile.go). The region is then emitted (widen.go, flow.go)
+// inside loops over a block's items (loops.go), at most twice: for whole gangs that bear out
 // its assumptions (speculate.go), and narrow and masked for all the others.
 // Collectives (collective.go, totals.go) tie gangs to sub-groups (groups.go).
 //
