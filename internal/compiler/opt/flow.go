@@ -13,6 +13,9 @@ func cleanFlow(u *unit) bool {
 		changed = bypass(f, b) || changed
 	}
 	for b := range ir.BlockID(len(f.Blocks)) {
+		forgetRemoved(f, b)
+	}
+	for b := range ir.BlockID(len(f.Blocks)) {
 		// Starting from the head of a chain moves each instruction once.
 		if preds := f.Blocks[b].Preds; len(preds) != 1 || follower(f, preds[0]) == ir.NoBlock {
 			for follower(f, b) != ir.NoBlock {
@@ -55,6 +58,7 @@ func bypass(f *ir.Func, b ir.BlockID) bool {
 	if len(block.Code) != 1 || len(block.Succs) != 1 || block.Succs[0] == b || block.Unroll != 0 {
 		return false
 	}
+	forgetRemoved(f, b)
 	to, before := block.Succs[0], len(block.Preds)
 	block.Preds = slices.DeleteFunc(block.Preds, func(p ir.BlockID) bool {
 		succs := f.Blocks[p].Succs
@@ -73,17 +77,15 @@ func bypass(f *ir.Func, b ir.BlockID) bool {
 	})
 	after := len(block.Preds)
 	if after == 0 {
-		removeBlock(f, b)
+		*block = ir.Block{}
 	}
 	return after < before
 }
 
-// removeBlock drops a block that nothing leads to any more.
-func removeBlock(f *ir.Func, b ir.BlockID) {
-	for _, s := range f.Blocks[b].Succs {
-		f.RemovePreds(s, func(p ir.BlockID) bool { return p == b })
-	}
-	f.Blocks[b] = ir.Block{}
+// forgetRemoved takes the blocks that have gone from among b's predecessors. Doing
+// so as each goes would take quadratic time at a block that many lead to.
+func forgetRemoved(f *ir.Func, b ir.BlockID) {
+	f.RemovePreds(b, func(p ir.BlockID) bool { return len(f.Blocks[p].Code) == 0 })
 }
 
 // differingPhis counts the phis of b that take different values from two predecessors.
