@@ -44,7 +44,7 @@ func TestSpreadLaunchesRunEachItemOnce(t *testing.T) {
 		for (uint i = 0; i < n; i++) p[get_global_id(0) + get_global_size(0) * get_global_id(1)] += 1 + GROUPED;
 	}`
 	m, random := testMachine(), rand.New(rand.NewPCG(5, 6))
-	m.memoryBytes = 1 << 30
+	m.memoryBytes, m.processors = 1<<30, 1
 	for i, chosen := range slices.Repeat(target.Available(), 2) {
 		m.processors = []int{3, 7, sched.MaxSeats + 5}[i%3]
 		p := core.NewPlatform(&device{machine: m, target: chosen}, m.pool)
@@ -82,7 +82,7 @@ func TestALaunchStartsAfterItsKernelIsCompiled(t *testing.T) {
 		t.Skip("this processor runs no machine code")
 	}
 	m, clock := testMachine(), new(compileClock)
-	m.memoryBytes = 1 << 30
+	m.memoryBytes, m.processors = 1<<30, 1
 	p := core.NewPlatform(&device{machine: m, target: best, perfMap: clock}, m.pool)
 	devices := must(p.Devices())
 	c := must(p.NewContext(devices, driver.ContextOptions{}))
