@@ -234,11 +234,7 @@ func TestGroupPatterns(t *testing.T) {
 }
 
 func TestRandomCollectives(t *testing.T) {
-	count := *seeds / 3
-	if testing.Short() {
-		count /= 5
-	}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+	for seed := range seedsFor(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) | randkernel.Collectives, Statements: 4 + int(seed%5)*4})
 			if !agrees(t, build(t, c.Source, "-cl-std=CL3.0"), c, everyWay(seed%3 == 0)[:len(ways())]) && *show {

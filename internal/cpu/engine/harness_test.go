@@ -179,7 +179,7 @@ func agrees(t *testing.T, p *compiler.Program, c randkernel.Case, ways []Options
 			t.Errorf("%s over %v in groups of %v from %v, on %v: %v", c.Kernel, c.Global, c.Local, c.Offset, o, err)
 			return false
 		}
-		if rivals := (*k.variants.Load())[0].layout.Rivals; len(rivals) > 0 && o.Cache == nil && (i == tried || i == given) {
+		if rivals := (*k.variants.Load())[0].layout.Rivals; len(rivals) > 0 && o.Cache == nil && (i == tried || i == given) && !testing.Short() {
 			o.Choice = rivals[random.IntN(len(rivals))]
 			ways = append(ways, o)
 		}

@@ -51,10 +51,13 @@ func TestPatterns(t *testing.T) {
 		for _, kernel := range p.Kernels() {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".cl")+"/"+kernel.Name, func(t *testing.T) {
 				for i, c := range launchShapes {
+					if testing.Short() && (i+len(kernel.Name))%2 == 0 {
+						continue
+					}
 					c.Kernel, c.Args = kernel.Name, patternArgs(c.Global)
 					all := ways()
 					for j := range all {
-						all[j].Bounds = (i+j)%2 == 0
+						all[j].Bounds = (i/2+j)%2 == 0
 					}
 					if !agrees(t, p, c, all) {
 						break

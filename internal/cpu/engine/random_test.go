@@ -3,6 +3,7 @@ package engine
 import (
 	"flag"
 	"fmt"
+	"iter"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
@@ -16,12 +17,20 @@ var (
 	show       = flag.Bool("show", false, "print the source of those that fail")
 )
 
-func TestRandomKernels(t *testing.T) {
-	count := *seeds
+// seedsFor yields the seeds of a test that takes one in so many of them, and fewer in a short run.
+func seedsFor(share uint64) iter.Seq[uint64] {
+	count := *seeds / share
 	if testing.Short() {
 		count /= 5
 	}
-	for seed := *firstSeed; seed < *firstSeed+count; seed++ {
+	return func(yield func(uint64) bool) {
+		for seed := *firstSeed; seed < *firstSeed+count && yield(seed); seed++ {
+		}
+	}
+}
+
+func TestRandomKernels(t *testing.T) {
+	for seed := range seedsFor(1) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			tryRandomKernel(t, seed)
 		})
@@ -43,7 +52,7 @@ func TestRandomSmallIntegers(t *testing.T) { tryGenerator(t, randkernel.SmallInt
 func TestRandomRows(t *testing.T)          { tryGenerator(t, randkernel.Rows) }
 
 func tryGenerator(t *testing.T, generate func(seed uint64) randkernel.Case) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
+	for seed := range seedsFor(3) {
 		if c := generate(seed); !agrees(t, build(t, c.Source, c.Options), c, someChecked(seed)) {
 			t.Logf("seed %d:\n%s", seed, c.Source)
 		}

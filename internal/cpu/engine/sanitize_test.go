@@ -13,7 +13,7 @@ func TestSanitizerOnRandomKernels(t *testing.T) {
 	for _, target := range target.Available() {
 		all = append(all, Options{Target: target, Sanitize: true})
 	}
-	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
+	for seed := range seedsFor(3) {
 		c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.All &^ randkernel.Leavers})
 		if !agrees(t, build(t, c.Source, c.Options), c, all) {
 			t.Fatalf("seed %d:\n%s", seed, c.Source)

@@ -13,7 +13,7 @@ func TestRandomKernelsThroughLLVM(t *testing.T) {
 	if testing.Short() {
 		t.Skip("short runs are also made under emulators, which cannot start clang")
 	}
-	for seed := *firstSeed; seed < *firstSeed+*seeds/15; seed++ {
+	for seed := range seedsFor(15) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			c := randkernel.Generate(seed, randkernel.Config{Features: randkernel.Features(*features) &^ (randkernel.Leavers | randkernel.Idioms | randkernel.Spaces), Statements: *statements})
 			module, err := spirvtest.Compile(t, c.Source, "-O2")

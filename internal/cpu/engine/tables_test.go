@@ -117,7 +117,7 @@ func randomLookUps(r *rand.Rand) string {
 }
 
 func TestRandomLookUps(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*seeds/3; seed++ {
+	for seed := range seedsFor(3) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		source, c, all := randomLookUps(r), launchShapes[1+r.IntN(len(launchShapes)-1)], ways()
 		c.Kernel, c.Args = "k", patternArgs(c.Global)
