@@ -96,8 +96,9 @@ func (w *widener) moveMembers(group *accessGroup, members []member, row int) int
 	default:
 		parts = w.deinterleave(w.moveItems(a, tiled, present), n)
 	}
-	if !group.stores {
-		for _, m := range members {
+	for _, m := range members {
+		// A load that has been looked up keeps its value: a store may have come in between.
+		if !group.stores && w.values[int(m.v)*w.rows+row] == ir.None {
 			w.set(m.v, row, w.Bitcast(w.wide(w.src.Type(m.v)), parts[slot(m)]))
 		}
 	}

@@ -64,6 +64,19 @@ KERNEL(changing_table) {
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
+// The table's end leaves the first load a small window, but its neighbour, after the store, is gathered.
+KERNEL(entry_taken_and_cleared) {
+    local uint slots[40];
+    for (int i = 0; i < 40 && LID == 0; i++)
+        slots[i] = in[i & 15] + i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int x = (LID ^ m) & 31;
+    if (LID < 32 && x < 16) {
+        uint taken = slots[x + 24];
+        slots[x + 24] = 0;
+        out[I] = taken + slots[x];
+    }
+}
 
 KERNEL(shuffled_bytes) {
     global const uchar16 *v = (global const uchar16 *)in;
