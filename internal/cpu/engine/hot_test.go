@@ -5,9 +5,11 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/trefoil-cl/trefoil/internal/compiler/randkernel"
+	"github.com/trefoil-cl/trefoil/internal/compiler/spmd"
 )
 
 func TestHotKernelsKnowOnlyTheirSteadyArguments(t *testing.T) {
@@ -79,6 +81,27 @@ func TestATrialReportsAnAccessOutOfBounds(t *testing.T) {
 	copy(c.Args[1].Data, words(7))
 	if _, err := launch(t, k, c); !errors.Is(err, ErrFault) || (*k.variants.Load())[0].warming.trial == nil {
 		t.Errorf("the launch was to be a trial, and fail; it gave %v", err)
+	}
+}
+
+func TestAnotherArrangementThatLosesIsTriedWithPrefetches(t *testing.T) {
+	type choices = []spmd.Choice
+	alone, wider, waiting := spmd.Choice{Items: spmd.Alone}, spmd.Choice{Lanes: 1}, spmd.Choice{Rows: 1}
+	for _, test := range []struct {
+		loser         spmd.Choice
+		offered, want choices
+	}{
+		{alone, choices{wider, alone.Prefetching()}, choices{alone.Prefetching(), waiting}},
+		{alone, choices{wider}, choices{waiting}},
+		{wider, choices{wider.Prefetching()}, choices{waiting}},
+	} {
+		old := &Variant{warming: &warming{rivals: choices{waiting}}}
+		w := old.warming
+		w.trial = newTrial(old, &Variant{choice: test.loser, layout: spmd.Layout{Rivals: test.offered}}, 1, 1)
+		w.trial.winner.Store(old)
+		if new(Kernel).settleTrial(old) != old || w.trial != nil || !slices.Equal(w.rivals, test.want) {
+			t.Errorf("after %+v, which offered %+v, has lost, the rivals are %+v, not %+v", test.loser, test.offered, w.rivals, test.want)
+		}
 	}
 }
 
