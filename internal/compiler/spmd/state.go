@@ -32,6 +32,7 @@ type home struct {
 	offset int64
 }
 
+// maxRecipe bounds a recipe. It is also the cost of one operation on a value that is saved.
 const maxRecipe = 24
 
 func (k *kernel) findState(f *ir.Func) *state {
@@ -75,45 +76,6 @@ func (s *state) findRecipes() {
 			}
 		}
 	}
-}
-
-// shareCounters rewrites a counter that starts differently in each item but
-// steps alike, as its start plus a counter that the items share. It reports whether there was one.
-func (s *state) shareCounters() bool {
-	found := false
-	for _, l := range s.loops.Loops {
-		if !slices.ContainsFunc(l.Blocks, func(b ir.BlockID) bool { return endsAtBarrier(s.Func, b) }) {
-			continue
-		}
-		for _, phi := range slices.Clone(s.Phis(l.Header)) {
-			start, next := s.Arg(phi, 0), s.Arg(phi, 1)
-			in := *s.Inst(next)
-			if in.Op != ir.OpAdd && in.Op != ir.OpIndex || in.Type.IsVector() || s.shapes[phi] == uniform {
-				continue
-			}
-			step := s.Arg(next, 1)
-			if in.Op == ir.OpAdd && step == phi {
-				step = s.Arg(next, 0)
-			}
-			if !slices.Contains(s.Args(next), phi) || s.shapes[step] != uniform || s.shapes[start] == uniform || s.recipes[start] == 0 {
-				continue
-			}
-			t := s.Type(step)
-			counter := s.AddPhi(l.Header, t, s.Int(t, 0), ir.None)
-			stepped := s.New(ir.OpAdd, t, 0, counter, step)
-			s.Args(counter)[1] = stepped
-			code := &s.Blocks[in.Block].Code
-			*code = slices.Insert(*code, slices.Index(*code, next), stepped)
-			s.Inst(stepped).Block = in.Block
-			s.SetArgs(next, start, stepped)
-			s.Inst(next).Flags = 0
-			s.ReplacePhi(phi, in.Op, in.Aux, start, counter)
-			s.shapes = append(s.shapes, make([]shape, len(s.Insts)-len(s.shapes))...)
-			s.recipes = append(s.recipes, make([]int8, len(s.Insts)-len(s.recipes))...)
-			found = true
-		}
-	}
-	return found
 }
 
 // findLive walks back from each use of a value to its definition.

@@ -32,6 +32,22 @@ func TestExplanationsNameTheLine(t *testing.T) {
 	}
 }
 
+func TestCursorsKeepTheirShapeAcrossBarriers(t *testing.T) {
+	const read = "barrier(CLK_LOCAL_MEM_FENCE); sum += *p; "
+	for _, body := range []string{
+		read + "p += m;",
+		"p += m; " + read + "p += 2 * m; p--;",
+		"for (int j = 0; j < m; j++, p += n) { " + read + "}",
+		read + "if (in[k]) { sum ^= *p; p += m; }",
+	} {
+		p := build(t, preamble+"KERNEL(k) { global const uint *p = in + X; uint sum = 0; for (int k = 0; k < n; k++) { "+body+" } out[X] = sum; }", "")
+		text, err := load(t, p, "k", Options{Target: target.AVX2}).Listing("explain", 1, [3]int{64})
+		if err != nil || strings.Contains(text, "gather") {
+			t.Errorf("%s\n%s%v", body, text, err)
+		}
+	}
+}
+
 // No feature sends a kernel to the interpreter or to scalar code.
 func TestEveryFeatureIsVectorised(t *testing.T) {
 	const work = "float f = as_float(in[I]); for (int j = 0; j < n; j++) f = f * f + 1.0f; "

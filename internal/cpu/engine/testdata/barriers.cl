@@ -98,3 +98,42 @@ KERNEL(scattered_between_barriers) {
     SYNC;
     out[I] = mine[0] ^ mine[1] ^ mine[2] ^ mine[3];
 }
+KERNEL(cursor_in_several_steps) {
+    global const uint *p = in + I;
+    uint sum = 0;
+    for (int k = 0; k < m % 4; k++) {
+        sum += *p;
+        p += ITEMS;
+        SYNC;
+        sum = sum * 3 + *p;
+        p = (global const uint *)((global const uint2 *)p + ITEMS);
+        SYNC;
+        sum ^= *p--;
+    }
+    out[I] = sum + *p;
+}
+KERNEL(counters_in_nested_loops) {
+    global uint *p = out + I;
+    uchar wrapping = LID;
+    size_t id = get_local_id(0);
+    for (int k = 0; k < 3; k++) {
+        for (int j = 0; j <= (m + k) % 4; j++, p += ITEMS, wrapping -= n) {
+            *p = wrapping + id;
+            SYNC;
+        }
+        if (in[k] & 1) {
+            id += m;
+            out[15 * ITEMS + I] += id;
+        }
+    }
+    *p = wrapping;
+}
+KERNEL(counter_that_some_items_move) {
+    int at = I;
+    for (int k = 0; k <= m % 5; k++, at += ITEMS) {
+        for (int j = 0; j < (in[at] & 1); j++)
+            out[at] += k, at += ITEMS;
+        SYNC;
+    }
+    out[at] = 1;
+}
