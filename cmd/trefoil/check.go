@@ -32,7 +32,16 @@ func (s *session) interpret(ctx context.Context, w *workload.Workload) ([]worklo
 		return nil, err
 	}
 	defer interpreter.Close()
-	instance, err := w.Prepare(interpreter, cl.CompilerFlags(s.options))
+	// Bounds checks are made while vectorising, so a checked run shares the compiler's faults.
+	// It serves only to show that the kernel is safe to interpret as it was written.
+	if _, err := outputsOn(ctx, interpreter, w, cl.CompilerFlags(s.options)); err != nil {
+		return nil, err
+	}
+	return outputsOn(ctx, interpreter, w, cl.CompilerFlags(s.options), cl.NoBoundsChecks())
+}
+
+func outputsOn(ctx context.Context, dev *cl.Device, w *workload.Workload, options ...cl.BuildOption) ([]workload.Data, error) {
+	instance, err := w.Prepare(dev, options...)
 	if err != nil {
 		return nil, err
 	}
