@@ -188,6 +188,10 @@ func TestTraceCorrectPrograms(t *testing.T) {
 	t.Run("CLBlast", func(t *testing.T) {
 		match(t, newTracer(t).run(t, 0, "trace", "--strict", testenv.Need(t, "clblast_test_xdot")), `^Xdot +\d+ `, `^no findings$`)
 	})
+	t.Run("C++", func(t *testing.T) {
+		match(t, newTracer(t).run(t, 0, "trace", "--strict", compile(t, "c++", "squares.cpp", "-g")),
+			`^clBuildProgram at .*opencl\.hpp:\d+ \(cl::Program::Program\)`, `^no findings$`)
+	})
 	t.Run("PyOpenCL", func(t *testing.T) {
 		script, _ := filepath.Abs("testdata/squares.py")
 		match(t, newTracer(t).run(t, 0, "trace", "--strict", python(t), script), `^k +4 `, `^no findings$`)

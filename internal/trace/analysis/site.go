@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"github.com/trefoil-cl/trefoil/internal/trace"
 )
 
@@ -76,7 +78,7 @@ func (m *module) locate(s *trace.Site) {
 	call := s.Address - 1 // the return address may belong to the next line
 	for _, symbol := range m.symbols {
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && call-symbol.Value < symbol.Size {
-			s.Function = symbol.Name
+			s.Function = demangle.Filter(symbol.Name, demangle.NoParams, demangle.NoClones)
 		}
 	}
 	if m.debug == nil {
