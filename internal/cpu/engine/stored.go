@@ -15,7 +15,7 @@ import (
 )
 
 // cacheFrom is the size in instructions from which a kernel is dearer to compile than to look up on disk.
-const cacheFrom = 1500
+const cacheFrom = 200
 
 // stored is a variant's machine code as the cache holds it.
 type stored struct {
