@@ -110,11 +110,8 @@ func (p *Program) Generate(j Job) (result Generated, err error) {
 			err = fmt.Errorf("pass %s failed: %v\n%s", current, fault, debug.Stack())
 		}
 	}()
-	j.Known.Unchecked = !j.Facts.Bounds
+	j.Known.Unchecked, j.Known.LastID = !j.Facts.Bounds, j.Facts.LastID
 	j.Known.Alone, j.Known.SmallBuffers, j.Facts.Unaliased = j.Facts.RunsAlone(), j.Facts.SmallBuffers, j.Known.Unaliased
-	if j.Facts.SmallIDs {
-		j.Known.LastID = spmd.LastSmallID
-	}
 	if j.module = opt.Extract(p.Module(), j.Kernel); j.Yields {
 		opt.AddYields(j.module)
 	}

@@ -35,6 +35,10 @@ func (f folder) foldInt(op Op, t Type, flags Flags, x, y Value) Value {
 		if x == y || f.other(x, op, y) != None {
 			return x
 		}
+	case OpCtz:
+		if f.isBit(x) {
+			return f.arg(x, 1)
+		}
 	case OpAbs:
 		if f.Op(x) == OpAbs || f.isNonNegative(x) {
 			return x

@@ -1,8 +1,6 @@
 package opt
 
 import (
-	"cmp"
-
 	"github.com/trefoil-cl/trefoil/internal/compiler/abi"
 	"github.com/trefoil-cl/trefoil/internal/compiler/ir"
 )
@@ -24,13 +22,11 @@ type Facts struct {
 	Alone, SmallBuffers bool
 	// Unchecked says that no access out of bounds has to be reported.
 	Unchecked bool
-	// LastID bounds the ids, those of lanes that hold no item too. It is 0 if they may be anything.
-	LastID int64
+	// LastID, if not nil, bounds the ids as FindIntervals asks.
+	LastID func(ir.WorkItem) int64
 	// Ragged marks the dimensions along which the last work-group is smaller than the others.
 	Ragged [3]bool
 }
-
-func (f *Facts) lastID(ir.WorkItem) int64 { return cmp.Or(f.LastID, -1) }
 
 // Word is the four bytes at an offset from a pointer parameter.
 type Word struct {

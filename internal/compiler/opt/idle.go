@@ -6,7 +6,7 @@ import "github.com/trefoil-cl/trefoil/internal/compiler/ir"
 // nothing, and the care that a division takes over a sign that its operand cannot have.
 func dropIdle(u *unit) (changed bool) {
 	dom := ir.Dominators(u.Func)
-	s := FindIntervals(u.Func, dom, u.facts.lastID)
+	s := FindIntervals(u.Func, dom, u.facts.LastID)
 	for _, b := range dom.Order {
 		for _, v := range u.Blocks[b].Code {
 			if same := s.unchangedOperand(v); same != ir.None {

@@ -31,7 +31,7 @@ func narrow(u *unit) bool {
 			continue
 		}
 		dom := ir.Dominators(u.Func)
-		n := narrower{Intervals: FindIntervals(u.Func, dom, u.facts.lastID), unit: u, dom: dom, from: from, to: from - 1}
+		n := narrower{Intervals: FindIntervals(u.Func, dom, u.facts.LastID), unit: u, dom: dom, from: from, to: from - 1}
 		n.findData()
 		n.findNeeded()
 		if n.choose() {

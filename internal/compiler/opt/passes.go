@@ -40,6 +40,7 @@ var ItemPasses = []Pass{
 	{"dots", item(thenTidy(formDots, keepWords))},
 	{"turns", item(thenTidy(takeTurns))},
 	{"scalarise", item(scalarise)},
+	{"powers", item(late(thenTidy(divideByPowers)))},
 	{"idle", item(late(thenTidy(dropIdle)))},
 	{"narrow", item(late(narrow))},
 	{"compact", item(compact)},

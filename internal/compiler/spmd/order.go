@@ -34,7 +34,7 @@ type graph struct {
 
 func newGraph(f *ir.Func, facts *facts, exclusive []bool) *graph {
 	dom, loops := opt.Canonicalise(f)
-	g := &graph{Func: f, loops: loops, arguments: len(exclusive), intervals: opt.FindIntervals(f, dom, facts.lastID)}
+	g := &graph{Func: f, loops: loops, arguments: len(exclusive), intervals: opt.FindIntervals(f, dom, facts.LastID)}
 	g.arrange(dom)
 	g.findExits()
 	g.markUses()

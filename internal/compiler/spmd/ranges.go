@@ -9,26 +9,23 @@ import (
 // SmallLimit bounds the ids of a launch with SmallIDs, and the bytes of each buffer with SmallBuffers.
 const SmallLimit = 1 << 30
 
-// LastSmallID also allows for the lanes of a gang that hold no item.
-const LastSmallID = SmallLimit + maxLanes
-
 // searchDepth bounds the walks that look for facts in a value's operands.
 const searchDepth = 8
 
-// lastID bounds an id in all lanes, inactive ones too, or returns -1.
-func (f *facts) lastID(id ir.WorkItem) int64 {
+// LastID bounds an id in all lanes, inactive ones too, or returns -1.
+func (f *Facts) LastID(id ir.WorkItem) int64 {
 	size := int64(max(f.Local[id.Dim()], 1))
 	switch {
 	case id == ir.SubGroupLane:
 		return int64(f.SubGroup) - 1
-	case id.Base() == ir.LocalID:
+	case id.Base() == ir.LocalID && f.Local[0] != 0:
 		return size + maxLanes
 	case !f.SmallIDs:
 		return -1
 	case id.Base() == ir.GroupID:
 		return SmallLimit / size
 	}
-	return LastSmallID
+	return SmallLimit + maxLanes
 }
 
 // neverWraps reports whether a value that steps by stride is sure not to pass the end of its type.

@@ -97,8 +97,7 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 	if sure.form != varied || !ok || !compares && !a.addresses[v] {
 		return sure
 	}
-	op := a.Op(v)
-	periodic := (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst
+	periodic := a.hasUnknownPeriod(v, g)
 	if span := a.intervals.Of(g.x, true).Span(); g.bound != ir.None && g.lanes == maxLanes {
 		// Within a short range, such as that of a local id, the odd gang is not rare.
 		g.lanes = int(min(span/magnitude(a.shapes[g.x].stride)/4, maxLanes))
@@ -117,6 +116,30 @@ func (a *analysis) assumeShape(v ir.Value, sure shape) shape {
 		return uniform
 	}
 	return g.shape(a.shapes, sure)
+}
+
+// hasUnknownPeriod reports whether a guess about v holds within runs whose length is some power of two.
+func (a *analysis) hasUnknownPeriod(v ir.Value, g guess) bool {
+	op := a.Op(v)
+	return (op == ir.OpAnd || op == ir.OpShrS || op == ir.OpShrU) && a.Op(g.bound) != ir.OpConst
+}
+
+// shortRange is above the span of the ids within any work-group.
+const shortRange = 1 << 13
+
+// splitsLocalIDs reports whether a local id is cut at a period that only the access can test. Wide gangs would mostly fail there.
+func (a *analysis) splitsLocalIDs() bool {
+	for _, b := range a.order {
+		for _, v := range a.Blocks[b].Code {
+			if !a.addresses[v] || a.early[v] {
+				continue
+			}
+			if g, ok := a.guessAt(v, a.shapes); ok && a.hasUnknownPeriod(v, g) && a.intervals.Of(g.x, true).Span() <= shortRange {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hasRowEdges reports whether the assumptions are likely to fail at both ends of every row.

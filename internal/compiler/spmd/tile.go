@@ -72,7 +72,7 @@ func (k *kernel) analyseWholeGangs(g *graph) *analysis {
 	for i := range g.Insts {
 		a.widest = min(a.widest, maxElements/g.Insts[i].Type.Lanes())
 	}
-	if k.SubGroup != 0 && needsSubGroupGangs(g.Func) {
+	if k.SubGroup != 0 && needsSubGroupGangs(g.Func) || a.splitsLocalIDs() {
 		a.widest = k.baseLanes
 	}
 	if k.ShortRow != 0 && k.laneDim == 0 {

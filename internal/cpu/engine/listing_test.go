@@ -48,6 +48,16 @@ func TestCursorsKeepTheirShapeAcrossBarriers(t *testing.T) {
 	}
 }
 
+func TestStridesThatDoubleOrHalveNeedNoDivision(t *testing.T) {
+	for _, loop := range []string{"int d = 1; d < n; d *= 2", "uint d = get_local_size(0) / 2; d > 0; d >>= 1", "int d = 256; d > m; d /= 2"} {
+		p := build(t, preamble+"KERNEL(k) { for ("+loop+") { barrier(CLK_GLOBAL_MEM_FENCE); out[I] += LID / d ^ LID % (2 * d); } }", "")
+		text, err := load(t, p, "k", Options{Target: target.AVX2}).Listing("explain", 1, [3]int{64})
+		if err != nil || strings.Contains(text, "division") {
+			t.Errorf("%s\n%s%v", loop, text, err)
+		}
+	}
+}
+
 // No feature sends a kernel to the interpreter or to scalar code.
 func TestEveryFeatureIsVectorised(t *testing.T) {
 	const work = "float f = as_float(in[I]); for (int j = 0; j < n; j++) f = f * f + 1.0f; "
