@@ -168,6 +168,26 @@ func TestCallbacksThatEnqueueMoreDoNotRecurse(t *testing.T) {
 	})
 }
 
+// Either a courier or the thread in Finish may deliver them, whichever comes first.
+func TestCCallbacksRunInTurnBeforeFinishReturns(t *testing.T) {
+	r := cRig(t)
+	for range 200 {
+		var order []int
+		gate := r.gate()
+		for i := range 3 {
+			e := must(r.q.Marker(after(gate)))
+			r.ok(e.OnStatus(driver.COMPLETE, func(int32) {
+				r.ok(r.q.Finish(background))
+				order = append(order, i)
+			}))
+			e.Release()
+		}
+		r.open(gate)
+		r.ok(r.q.Finish(background))
+		r.equal(order, []int{0, 1, 2})
+	}
+}
+
 func TestABlockedCallbackStallsOnlyFinish(t *testing.T) {
 	r := goRig(t)
 	unblock, others := make(chan bool), make(chan bool)
