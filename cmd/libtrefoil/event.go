@@ -22,7 +22,13 @@ func (a *clWaitForEvents) call() error {
 func (a *clSetEventCallback) call() error {
 	var f func(int32)
 	if notify, event, userData := a.pfnNotify, uintptr(a.event), a.userData; notify != 0 {
-		f = func(status int32) { notify.call(event, uintptr(status), userData, 0) }
+		// A clFinish on the exiting thread may deliver it, when the data of one that was set earlier may be destroyed.
+		setInExit := isExiting()
+		f = func(status int32) {
+			if setInExit || !isExiting() {
+				notify.call(event, uintptr(status), userData, 0)
+			}
+		}
 	}
 	return a.event.get().OnStatus(a.commandExecCallbackType, f)
 }

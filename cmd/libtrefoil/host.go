@@ -21,8 +21,11 @@ import "C"
 import (
 	"io"
 	"os"
+	"sync/atomic"
 	"unsafe"
 )
+
+func isExiting() bool { return atomic.LoadUint32((*uint32)(&shared.exiting)) != 0 }
 
 // callback is a function of the program's, or zero.
 type callback uintptr

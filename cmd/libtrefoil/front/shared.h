@@ -47,6 +47,7 @@ struct shared {
     uintptr_t arena;                /* of all other handles */
     uintptr_t arena_used;           /* in bytes */
     uintptr_t postponed;            /* a buffer whose last release the next crossing must make, or zero */
+    uint32_t exiting;               /* set once the program has begun to exit */
     void (*call_back)(uintptr_t function, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 };
 
