@@ -25,7 +25,7 @@ type Arrangement int8
 const (
 	AsModelled Arrangement = iota
 	Together
-	Alone        // for kernels without barriers
+	Alone        // for kernels without barriers or collectives
 	AloneInLoops // in the regions between barriers whose loops would gather
 )
 
